@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN = .venv/bin
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIN = uv pip compile --quiet --universal --python-version 3.11 --fork-strategy fewest \
+	--no-header --no-annotate pyproject.toml
+
+.PHONY: serve test lint benchmark pins
+
+serve: .venv/.run
+	$(BIN)/sineless serve $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/.dev
+	FORCE_NO_CUDA=1 $(INSTALL) -c requirements/dev.txt -r benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Needs uv. Run it after changing the dependencies in pyproject.toml.
+pins:
+	$(PIN) -o requirements/run.txt
+	$(PIN) --extra dev -c requirements/run.txt -o requirements/dev.txt
+
+.venv/.run: pyproject.toml requirements/run.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Sineless needs Python 3.11+. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(INSTALL) -r requirements/run.txt
+	$(INSTALL) --no-deps -e .
+	touch $@
+
+.venv/.dev: .venv/.run requirements/dev.txt
+	$(INSTALL) -r requirements/dev.txt
+	touch $@

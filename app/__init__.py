@@ -1,0 +1,1 @@
+"""Sineless: time series clustering that says whether the clusters are real."""

@@ -1,0 +1,8 @@
+"""The table of what was clustered."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+# Equally long columns, in series and start order: series, start, length, cluster and distance.
+Members = dict[str, NDArray[Any]]

@@ -1,0 +1,94 @@
+"""The `sineless` command.
+
+Each compute process imports this module again as it starts, so the server's own imports wait
+inside the commands.
+"""
+
+import logging
+import signal
+import threading
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+if TYPE_CHECKING:
+    from app.db import Database
+    from app.settings import Settings
+
+cli = typer.Typer(
+    help="Cluster time series, and learn whether the clusters are real.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+log = logging.getLogger("sineless")
+
+
+@cli.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Any address but loopback needs keys.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    worker: Annotated[bool, typer.Option(help="Also run jobs in this process.")] = True,
+) -> None:
+    """Migrate the database, then run the API and a worker."""
+    import uvicorn
+
+    from app.main import create_app
+    from app.web.guard import is_loopback
+
+    settings = _read_settings()
+    if not settings.owners and not is_loopback(host):
+        _refuse(f"Listening on {host} needs keys. Set SINELESS_API_KEYS to owner:key pairs.")
+    app = create_app(settings, _open_database(settings), worker)
+    uvicorn.run(app, host=host, port=port, log_config=None, timeout_graceful_shutdown=3)
+
+
+@cli.command("worker")
+def work() -> None:
+    """Run jobs only, on any machine that reaches the database."""
+    from app.worker.engine import JobQueue, Worker
+
+    settings = _read_settings()
+    database = _open_database(settings)
+    JobQueue(database)
+    stopped = threading.Event()
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: stopped.set())
+    worker = Worker(database, settings, on_end=lambda _job_id: None)
+    worker.start()
+    stopped.wait()
+    worker.stop()
+
+
+def _read_settings() -> "Settings":
+    from pydantic import ValidationError
+
+    from app.settings import Settings
+
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("alembic").setLevel(logging.WARNING)
+    try:
+        return Settings()
+    except ValidationError as error:
+        _refuse(
+            "\n".join(f"SINELESS_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        )
+
+
+def _open_database(settings: "Settings") -> "Database":
+    from sqlalchemy.exc import SQLAlchemyError
+
+    from app.db import Database
+
+    try:
+        database = Database(settings.database_url)
+        log.info("Database: %s", database.engine.url)  # the URL's text hides its password
+        database.migrate()
+    except (SQLAlchemyError, OSError) as error:
+        _refuse(f"Cannot open the database: {getattr(error, 'orig', error)}")
+    return database
+
+
+def _refuse(message: str) -> NoReturn:
+    typer.echo(message, err=True)
+    raise typer.Exit(1)

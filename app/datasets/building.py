@@ -1,0 +1,141 @@
+"""From the JSON forms of data to a dataset, with the checks that a schema cannot express."""
+
+from collections import Counter
+from datetime import UTC, datetime
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from app.analysis import generators
+from app.analysis.recordings import Recordings, offsets_of
+from app.datasets.dataset import Dataset, Kind, Times, numbered
+from app.datasets.schemas import CylinderBellFunnel, Generate, Points, RandomWalk, Series, Values
+from app.errors import InvalidError
+from app.settings import Settings
+
+# A block holds whole series, and both databases cap a single value at about a gigabyte.
+MOST_VALUES_IN_SERIES = 50_000_000
+
+
+def build(
+    form: Values | Series | Points | Generate, settings: Settings, prefix: str = ""
+) -> Dataset:
+    """`prefix` is where the form stands in the request, such as "data."."""
+    if isinstance(form, Generate):
+        return _generate(form.generate, settings, f"{prefix}generate")
+    if isinstance(form, Values):
+        data = _join([form.values], settings, f"{prefix}values", indexed=False)
+        return Dataset(data, [form.name], times=_shared_times(form.times, data, prefix))
+    if isinstance(form, Series):
+        data = _join(form.series, settings, f"{prefix}series")
+        return _describe(data, form, "series", _shared_times(form.times, data, prefix), prefix)
+    data = _join(form.points, settings, f"{prefix}points")
+    for odd in np.flatnonzero(data.lengths != data.lengths[0])[:1]:
+        raise InvalidError(
+            f"{prefix}points[{odd}]",
+            f"has {data.lengths[odd]} numbers but the first point has {data.lengths[0]}. "
+            "Make them equal, or send `series`.",
+        )
+    return _describe(data, form, "points", None, prefix)
+
+
+def check_size(count: int, total: int, longest: int, settings: Settings, field: str) -> None:
+    for size, limit, noun in (
+        (count, settings.max_series, "series"),
+        (total, settings.max_values, "values"),
+        (longest, MOST_VALUES_IN_SERIES, "values in one series"),
+    ):
+        if size > limit:
+            raise InvalidError(field, f"makes {size:,} {noun}; the limit is {limit:,}. Use fewer.")
+
+
+def _generate(spec: CylinderBellFunnel | RandomWalk, settings: Settings, field: str) -> Dataset:
+    rng = np.random.default_rng(spec.seed)
+    if isinstance(spec, RandomWalk):
+        check_size(spec.count, spec.count * spec.length, spec.length, settings, f"{field}.length")
+        walks = generators.random_walks(spec.count, spec.length, rng)
+        return Dataset(Recordings.of_rows(walks), numbered(spec.count))
+    total = 3 * spec.per_class * generators.CBF_LENGTH
+    count = 1 if spec.joined else 3 * spec.per_class
+    check_size(count, total, total // count, settings, f"{field}.per_class")
+    rows, labels = generators.cylinder_bell_funnel(spec.per_class, rng)
+    data = Recordings.of_rows(rows.reshape(count, -1))
+    return Dataset(data, numbered(count), labels=None if spec.joined else list(labels))
+
+
+def _join(series: list[Any], settings: Settings, field: str, indexed: bool = True) -> Recordings:
+    def fault(index: int, message: str) -> InvalidError:
+        return InvalidError(f"{field}[{index}]" if indexed else field, message)
+
+    nested = [one if isinstance(one[0], list) else [one] for one in series]
+    channels, lengths = len(nested[0]), [len(one[0]) for one in nested]
+    check_size(len(nested), channels * sum(lengths), channels * max(lengths), settings, field)
+    for index, one in enumerate(nested):
+        if len(one) != channels:
+            raise fault(
+                index, f"has {len(one)} channels but the first has {channels}. Make them equal."
+            )
+        if channels > 1 and len(set(map(len, one))) > 1:
+            raise fault(index, "has channels of different lengths. Pad them with null.")
+    # NumPy reads None as NaN.
+    rows = [
+        list(chain.from_iterable(one[channel] for one in nested)) for channel in range(channels)
+    ]
+    data = Recordings(np.array(rows, dtype=np.float64), offsets_of(lengths))
+    all_gaps = np.logical_and.reduceat(np.isnan(data.values), data.offsets[:-1], axis=1).any(axis=0)
+    for index in np.flatnonzero(all_gaps)[:1]:
+        raise fault(
+            int(index), "holds only gaps. Give it a value in each channel, or leave it out."
+        )
+    return data
+
+
+def _describe(
+    data: Recordings, form: Series | Points, kind: Kind, times: Times | None, prefix: str
+) -> Dataset:
+    columns: dict[str, Any] = {"names": form.names, "labels": form.labels}
+    columns |= {f"attributes.{key}": column for key, column in form.attributes.items()}
+    for field, column in columns.items():
+        if column is not None and len(column) != data.count:
+            raise InvalidError(
+                prefix + field, f"has {len(column)} entries for {data.count} {kind}. Give one each."
+            )
+    if form.names and len(set(form.names)) < data.count:
+        repeated = Counter(form.names).most_common(1)[0][0]
+        raise InvalidError(f"{prefix}names", f"repeats {repeated!r}. Make every name distinct.")
+    return Dataset(
+        data, form.names or numbered(data.count), kind, form.labels, form.attributes, times
+    )
+
+
+def _shared_times(given: list[Any] | None, data: Recordings, prefix: str) -> Times | None:
+    if given is None:
+        return None
+    field = f"{prefix}times"
+    if len(given) != data.lengths.max():
+        raise InvalidError(
+            field, f"has {len(given)} entries for {data.lengths.max()} steps. Give one per step."
+        )
+    firsts = np.zeros(data.count, dtype=np.int64)
+    if any(isinstance(time, str) for time in given):
+        dates = [_parse_date(time, f"{field}[{index}]") for index, time in enumerate(given)]
+        if len(zoned := {date.tzinfo is not None for date in dates}) > 1:
+            raise InvalidError(field, "mixes times with and without a zone. Use one form.")
+        naive = [date.replace(tzinfo=None) for date in dates]
+        times = Times(np.array(naive, dtype="datetime64[us]"), firsts, zoned.pop())
+    else:
+        times = Times(np.array(given, dtype=np.float64), firsts)
+    for index in np.flatnonzero(times.values[1:] <= times.values[:-1])[:1] + 1:
+        raise InvalidError(
+            f"{field}[{index}]", f"is {given[index]!r}, not after the one before. Sort by time."
+        )
+    return times
+
+
+def _parse_date(text: Any, field: str) -> datetime:
+    try:
+        date = datetime.fromisoformat(text)
+        return date.astimezone(UTC) if date.tzinfo else date
+    except (TypeError, ValueError, OverflowError):
+        raise InvalidError(field, f"is {text!r}. Write it like 2024-01-31T12:00:00Z.") from None

@@ -1,0 +1,40 @@
+"""Running a clustering job. Only compute processes import this."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from app.analysis.members import Members
+from app.analysis.pipeline import cluster
+from app.analysis.progress import Progress
+from app.datasets.dataset import Dataset
+from app.jobs.clustering.planning import plan
+from app.jobs.clustering.schemas import Cluster, ClusteringRequest, ClusteringResult, Quality
+
+METHOD_VERSION = 1
+
+
+def run(
+    request: ClusteringRequest, inputs: Mapping[str, Dataset], progress: Progress
+) -> tuple[dict[str, Any], Members]:
+    outcome = cluster(inputs["data"].recordings, plan(request, inputs), progress)
+    noise, *sizes = np.bincount(outcome.members["cluster"] + 1, minlength=1).tolist()
+    result = ClusteringResult(
+        method_version=METHOD_VERSION,
+        parameters=outcome.recipe,
+        chosen=outcome.chosen,
+        clusters=[
+            Cluster(
+                id=index, size=size, center=(center[0] if len(center) == 1 else center).tolist()
+            )
+            for index, (size, center) in enumerate(zip(sizes, outcome.centers, strict=True))
+        ],
+        member_count=noise + sum(sizes),
+        noise_count=noise,
+        quality=Quality(**outcome.quality),
+        notes=outcome.notes,
+        **outcome.details,
+    )
+    parameters = outcome.recipe.model_dump(exclude_none=True)
+    return result.model_dump() | {"parameters": parameters}, outcome.members

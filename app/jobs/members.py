@@ -1,0 +1,134 @@
+"""A job's members: stored in blocks of columns, read back as rows."""
+
+import csv
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sqlalchemy import func, insert, select
+from sqlalchemy.orm import Session
+
+from app.analysis.members import Members
+from app.blobs import Arrays, pack, unpack
+from app.datasets.dataset import Dataset
+from app.jobs.models import MemberBlock
+
+_BLOCK = 1 << 16
+_STEPS, _REPEATS = ".steps", ".repeats"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def encode(members: Members) -> list[dict[str, Any]]:
+    """The blocks to store. This is apart from `save` so that it runs outside the transaction."""
+    count = len(members["cluster"])
+    blocks = []
+    for first in range(0, max(count, 1), _BLOCK):
+        arrays: Arrays = {}
+        for name, column in members.items():
+            arrays |= _compress(name, column[first : first + _BLOCK])
+        blocks.append({"first": first, "end": min(first + _BLOCK, count), "arrays": pack(arrays)})
+    return blocks
+
+
+def _compress(name: str, column: Any) -> Arrays:
+    if column.dtype.kind != "i" or len(column) == 0:
+        return {name: column}
+    steps = np.diff(column, prepend=0)
+    changed = np.append(True, steps[1:] != steps[:-1])
+    if np.count_nonzero(changed) * 16 < len(
+        column
+    ):  # evenly spaced, as the starts of sliding windows
+        edges = np.flatnonzero(changed)
+        return {name + _STEPS: steps[edges], name + _REPEATS: np.diff(edges, append=len(column))}
+    return {name: column.astype(np.min_scalar_type(-int(np.abs(column).max()) - 1))}
+
+
+def _expand(arrays: Arrays) -> Members:
+    members = {}
+    for key, array in arrays.items():
+        if key.endswith(_STEPS):
+            name = key.removesuffix(_STEPS)
+            members[name] = np.cumsum(np.repeat(array, arrays[name + _REPEATS]))
+        elif not key.endswith(_REPEATS):
+            members[key] = array.astype(np.int64) if array.dtype.kind == "i" else array
+    return members
+
+
+def save(session: Session, job_id: str, blocks: list[dict[str, Any]]) -> None:
+    if blocks:
+        session.execute(insert(MemberBlock), [{"job_id": job_id, **block} for block in blocks])
+
+
+def count(session: Session, job_id: str) -> int | None:
+    """None for a kind of job that has no members."""
+    return session.scalar(select(func.max(MemberBlock.end)).filter_by(job_id=job_id))
+
+
+def scan(session: Session, job_id: str, offset: int = 0) -> Iterator[tuple[int, Members]]:
+    """The members from `offset` on, a block at a time, each with the offset of its first."""
+    firsts = select(MemberBlock.first).filter_by(job_id=job_id).where(MemberBlock.end > offset)
+    for first in session.scalars(firsts.order_by(MemberBlock.first)).all() or [0]:
+        blob = session.scalars(
+            select(MemberBlock.arrays).filter_by(job_id=job_id, first=first)
+        ).one()
+        skipped = max(offset - first, 0)
+        yield first + skipped, take(_expand(unpack(blob)), slice(skipped, None))
+
+
+def take(members: Members, which: Any) -> Members:
+    return {name: column[which] for name, column in members.items()}
+
+
+def _in_cluster(members: Members, cluster: int | None) -> Any:
+    labels = members["cluster"]
+    return np.arange(len(labels)) if cluster is None else np.flatnonzero(labels == cluster)
+
+
+def _with_nulls(column: Any) -> list[Any]:
+    missing = np.flatnonzero(column != column)
+    values: list[Any] = column.tolist()
+    for index in missing:
+        values[index] = None
+    return values
+
+
+def _readable(members: Members, dataset: Dataset, names: list[str]) -> dict[str, list[Any]]:
+    series, starts = members["series"], members["start"]
+    columns = {name: _with_nulls(column) for name, column in members.items()}
+    columns["series"] = [names[index] for index in columns["series"]]
+    if dataset.times:
+        columns["start_time"] = dataset.times.at(series, starts)
+        columns["end_time"] = dataset.times.at(series, starts + members["length"] - 1)
+    return columns
+
+
+def page(
+    session: Session, job_id: str, dataset: Dataset, cluster: int | None, offset: int, limit: int
+) -> dict[str, Any]:
+    items: list[dict[str, Any]] = []
+    for first, members in scan(session, job_id, offset):
+        wanted, room = _in_cluster(members, cluster), limit - len(items)
+        columns = _readable(take(members, wanted[:room]), dataset, dataset.names)
+        items += (
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        )
+        if len(wanted) > room:
+            return {"items": items, "next": str(first + wanted[room])}
+    return {"items": items, "next": None}
+
+
+def as_csv(session: Session, job_id: str, dataset: Dataset, cluster: int | None) -> Iterator[str]:
+    # A leading apostrophe keeps a spreadsheet from running a name as a formula.
+    names = [
+        f"'{name}" if name.lstrip(" ").startswith(_FORMULA_STARTS) else name
+        for name in dataset.names
+    ]
+    for first, members in scan(session, job_id):
+        columns = _readable(take(members, _in_cluster(members, cluster)), dataset, names)
+        text = io.StringIO()
+        writer = csv.writer(text)
+        if first == 0:
+            writer.writerow(columns)
+        writer.writerows(zip(*columns.values(), strict=True))
+        yield text.getvalue()

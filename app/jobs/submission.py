@@ -1,0 +1,90 @@
+"""Accepting a job: check it, then store its data, its row and its place in the queue as one."""
+
+from collections.abc import Callable, Mapping
+from hashlib import sha256
+from typing import Any, TypeVar
+
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
+
+from app.datasets import service as datasets
+from app.datasets import storage
+from app.datasets.building import build
+from app.datasets.dataset import Dataset
+from app.datasets.schemas import Stored
+from app.db import new_id, now
+from app.errors import ConflictError, InvalidError
+from app.jobs.models import Job, JobDataset
+from app.jobs.schemas import JobRequest
+from app.web.context import Service
+
+Request = TypeVar("Request", bound=JobRequest)
+
+
+def submit(
+    service: Service,
+    owner: str,
+    kind: str,
+    request: Request,
+    check: Callable[[Request, Mapping[str, Dataset]], object],
+    key: str | None = None,
+) -> str:
+    """The id of the new job, or of the one that already has this idempotency key."""
+    fingerprint = key and sha256(f"{kind} {request.model_dump_json()}".encode()).hexdigest()
+    if key and (repeated := _find_repeat(service, owner, key, fingerprint)):
+        return repeated
+    if (request.time_limit or 0) > service.settings.time_limit:
+        raise InvalidError(
+            "time_limit",
+            f"is over the server's limit. Ask for at most {service.settings.time_limit:g}.",
+        )
+    forms = request.data_forms()
+    inputs = {name: _open(service, owner, name, form) for name, form in forms.items()}
+    check(request, inputs)
+
+    job = Job(
+        id=new_id(),
+        owner=owner,
+        kind=kind,
+        created_at=now(),
+        idempotency_key=key,
+        fingerprint=fingerprint,
+    )
+    try:
+        with service.database.write() as session:
+            for name, form in forms.items():
+                if not isinstance(form, Stored):
+                    stored = storage.save(session, inputs[name], owner, inline=True)
+                    forms[name] = Stored(dataset_id=stored.id)
+            job.request = request.model_copy(update=forms).model_dump(exclude_none=True)
+            session.add(job)
+            session.flush()
+            used = {form.dataset_id for form in forms.values()}
+            session.add_all(JobDataset(job_id=job.id, dataset_id=one) for one in used)
+            service.queue.add(session, job.id)
+    except IntegrityError:
+        if key and (repeated := _find_repeat(service, owner, key, fingerprint)):
+            return repeated
+        raise ConflictError(
+            "What the job refers to was deleted while it was being submitted."
+        ) from None
+    if service.worker:
+        service.worker.wake()
+    return job.id
+
+
+def _open(service: Service, owner: str, field: str, form: Any) -> Dataset:
+    if not isinstance(form, Stored):
+        return build(form, service.settings, f"{field}.")
+    with service.database.read() as session:
+        return datasets.resolve(session, owner, form, field)
+
+
+def _find_repeat(service: Service, owner: str, key: str, fingerprint: str | None) -> str | None:
+    with service.database.read() as session:
+        job = session.scalar(select(Job).filter_by(owner=owner, idempotency_key=key))
+    if job and job.fingerprint != fingerprint:
+        raise InvalidError(
+            "Idempotency-Key", f"belongs to job {job.id}, whose request differs. Use a new key."
+        )
+    return job.id if job else None
