@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -53,7 +54,8 @@ def new_id() -> str:
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, checkpoints: bool = True) -> None:
+        """Without `checkpoints`, a large commit on SQLite leaves tidying the log to others."""
         self.url = url
         self.engine = sa.create_engine(
             url,
@@ -65,7 +67,7 @@ class Database:
         self._writer = self.engine.execution_options(writing=True)
         if self.engine.dialect.name == "sqlite":
             Path(self.engine.url.database or "").parent.mkdir(parents=True, exist_ok=True)
-            sa.event.listen(self.engine, "connect", _configure_sqlite)
+            sa.event.listen(self.engine, "connect", partial(_configure_sqlite, checkpoints))
             sa.event.listen(self.engine, "begin", _begin_sqlite)
 
     def read(self) -> Session:
@@ -90,10 +92,12 @@ class Database:
             command.upgrade(options, "head")
 
 
-def _configure_sqlite(connection: Any, _record: Any) -> None:
+def _configure_sqlite(checkpoints: bool, connection: Any, _record: Any) -> None:
     connection.isolation_level = None  # transactions begin in _begin_sqlite, not in the driver
     for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+    if not checkpoints:
+        connection.execute("PRAGMA wal_autocheckpoint=0")
 
 
 def _begin_sqlite(connection: sa.Connection) -> None:

@@ -3,12 +3,7 @@
 import numpy as np
 
 from benchmarks.timing import Row, fastest
-
-TRIVIAL = {
-    "data": {"points": [[0, 0], [0, 1], [9, 9], [9, 8]]},
-    "algorithm": {"name": "kmeans", "k": 2},
-}
-ENDLESS = {"data": {"generate": {"kind": "random_walk"}}, "repeats": 10_000}
+from tests.server import ENDLESS, TRIVIAL
 
 
 def _row(work, call):

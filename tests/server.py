@@ -14,6 +14,11 @@ import psutil
 
 COMMAND = str(Path(sys.executable).with_name("sineless"))
 WAIT = {"Prefer": "wait=60"}
+TRIVIAL = {
+    "data": {"points": [[0, 0], [0, 1], [9, 9], [9, 8]]},
+    "algorithm": {"name": "kmeans", "k": 2},
+}
+ENDLESS = {"data": {"generate": {"kind": "random_walk"}}, "repeats": 10_000}
 
 
 def eventually(condition, seconds=30):

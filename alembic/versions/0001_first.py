@@ -41,7 +41,7 @@ def upgrade() -> None:
         required("owner", sa.String()),
         required("kind", sa.String()),
         required("status", sa.String()),
-        required("progress", sa.Float()),
+        required("progress", sa.Double()),
         required("attempts", sa.Integer()),
         required("created_at", MOMENT),
         sa.Column("started_at", MOMENT),
@@ -77,6 +77,6 @@ def upgrade() -> None:
         sa.Column("id", sa.String(), primary_key=True),
         required("host", sa.String()),
         required("pid", sa.Integer()),
-        required("process_started", sa.Float()),
+        required("process_started", sa.Double()),
         required("beats", sa.BigInteger()),
     )

@@ -66,7 +66,9 @@ def cluster(data: Recordings, recipe: Recipe, progress: Progress = silent) -> Ou
 
 def _members(data: Recordings, objects: Objects, found: Partition) -> Members:
     labels, windows = found.labels, objects.windows
-    distances = np.sqrt(squared_distances(windows, found.centers, labels)) * windows.unit
+    distances = squared_distances(windows, found.centers, labels)
+    np.sqrt(distances, out=distances)
+    distances *= windows.unit
     if objects.clustered is not None:
         labels = np.full(len(objects.positions), NOISE)
         labels[objects.clustered] = found.labels

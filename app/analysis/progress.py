@@ -17,15 +17,21 @@ def portion(progress: Progress, start: float, end: float) -> Progress:
     return lambda share: progress(start + (end - start) * share)
 
 
+def counter(progress: Progress, total: int) -> Callable[[], None]:
+    """A function to call, from any thread, as each of `total` steps ends."""
+    finished = itertools.count(1)
+    return lambda: progress(next(finished) / total)
+
+
 def tracked_map(
     function: Callable[[Item], Result], items: Sequence[Item], progress: Progress
 ) -> list[Result]:
     """`parallel_map`, reporting the share of items that are done."""
-    finished = itertools.count(1)
+    tick = counter(progress, len(items))
 
     def run(item: Item) -> Result:
         result = function(item)
-        progress(next(finished) / len(items))
+        tick()
         return result
 
     return parallel_map(run, items)

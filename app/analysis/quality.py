@@ -1,9 +1,9 @@
 """Scores of a clustering."""
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
 
 from app.analysis.arrays import Floats, Ints
+from app.analysis.distances.euclidean import all_pairs
 
 
 def silhouette(rows: Floats, labels: Ints) -> float | None:
@@ -13,7 +13,7 @@ def silhouette(rows: Floats, labels: Ints) -> float | None:
         return None
     membership = np.eye(len(present))[labels]
     sizes = membership.sum(axis=0)
-    totals = squareform(pdist(rows)) @ membership
+    totals = all_pairs(rows) @ membership
     own = (totals * membership).sum(axis=1) / np.maximum(sizes[labels] - 1, 1)
     other = np.where(membership > 0, np.inf, totals / sizes).min(axis=1)
     larger = np.maximum(own, other)

@@ -24,7 +24,9 @@ def usable_lengths(dataset: Dataset, field: str, objects: int = 2) -> range:
     return range(SHORTEST_WINDOW, low + 1)
 
 
-def check_length(dataset: Dataset, length: int, field: str, objects: int) -> None:
+def check_length(
+    dataset: Dataset, length: int, field: str, objects: int, source: str = "data"
+) -> None:
     """Refuse a window length that leaves fewer than `objects` windows."""
     data = dataset.recordings
     fits = length >= SHORTEST_WINDOW and data.window_count(length) >= objects
@@ -34,13 +36,13 @@ def check_length(dataset: Dataset, length: int, field: str, objects: int) -> Non
     if not usable:
         raise InvalidError(
             field,
-            f"the data is too short or too full of gaps for {objects} windows of any length. "
+            f"`{source}` is too short or too full of gaps for {objects} windows of any length. "
             "Send more data, or ask for fewer clusters.",
         )
     raise InvalidError(
         field,
         f"is {length}; use {usable[0]} to {usable[-1]}, so that at least {objects} windows fit "
-        "without a gap.",
+        f"in `{source}` without a gap.",
     )
 
 

@@ -46,7 +46,7 @@ def serve(database_url: str, pipe: "Connection[Any, Any]", signals: Signals) -> 
 
     limit_threads(allowed_threads)
     warm_up()
-    database = Database(database_url)
+    database = Database(database_url, checkpoints=False)
     with database.read() as session:
         session.get(Job, "")  # connects, and has SQLAlchemy do its own first-use work
     pipe.send(None)

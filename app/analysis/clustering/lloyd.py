@@ -44,8 +44,8 @@ class Run(NamedTuple):
     sums: Floats
     counts: Ints
     labels: NDArray[np.int32]  # -1: in no cluster's sum
-    margins: Floats  # at most the distance to the second center less that to the first
-    erosion: Floats  # at label + 1: how much the last move may have cost its members' margins
+    erosion: Floats  # at label + 1: what all moves so far may have cost its members' margins
+    safe_until: Floats  # per window: the erosion at which its margin is used up
     sum_changes: Floats  # (pieces, k, width); each piece writes its own, so threads do not meet
     count_changes: Ints  # (pieces, k)
     moved: Ints  # (pieces,)
@@ -76,8 +76,8 @@ def lloyd(
         np.zeros((k, width)),
         np.zeros(k, dtype=np.int64),
         np.full(windows.size, -1, dtype=np.int32),
-        np.zeros(windows.size),
         np.zeros(k + 1),
+        np.zeros(windows.size),
         np.zeros((pieces, k, width)),
         np.zeros((pieces, k), dtype=np.int64),
         np.zeros(pieces, dtype=np.int64),
@@ -132,15 +132,14 @@ def _assign(problem: Problem, run: Run, piece: int) -> None:
 
 @inlined
 def _gather_doubtful(run: Run, index: int, end: int, batch: Ints) -> tuple[int, int]:
-    """Erode margins from `index` on, listing the windows left with none until the batch is full."""
+    """List the windows from `index` on whose margins are used up, until the batch is full."""
     count = 0
     while index < end and count < BATCH - LANES:
         stop = min(end, index + BATCH - count)
         for i in range(unsigned(index), unsigned(stop)):
-            margin = run.margins[i] - run.erosion[unsigned(run.labels[i] + 1)]
-            run.margins[i] = margin
             batch[unsigned(count)] = i
-            count += not margin > 0  # no branch: which windows are in doubt is unpredictable
+            # No branch: which windows are in doubt is unpredictable.
+            count += not run.safe_until[i] > run.erosion[unsigned(run.labels[i] + 1)]
         index = stop
     return index, count
 
@@ -158,7 +157,7 @@ def _settle(
                 label, margin = _nearest_exactly(row, run.centers, SAME * windows.energy[index])
             if label != run.labels[index]:
                 _transfer(run, piece, row, index, label)
-        run.margins[index] = margin
+        run.safe_until[index] = run.erosion[unsigned(label + 1)] + margin
 
 
 @inlined
@@ -226,7 +225,7 @@ def _fill_empty_cluster(windows: Windows, run: Run, empty: int) -> bool:
         return False
     read_row(windows, farthest, row, 0)
     _transfer(run, 0, row, farthest, empty)
-    run.margins[farthest] = 0
+    run.safe_until[farthest] = 0
     _collect_changes(run)
     return True
 
@@ -243,6 +242,7 @@ def _move_centers(problem: Problem, run: Run, tolerance: float) -> bool:
                 break
             refilled = True
 
+    steps = np.empty(k)
     total = longest = runner_up = 0.0
     for c in range(k):
         step = 0.0
@@ -251,10 +251,10 @@ def _move_centers(problem: Problem, run: Run, tolerance: float) -> bool:
             step += (mean - run.centers[c, column]) ** 2
             run.centers[c, column] = mean
         total += step
-        run.erosion[c + 1] = step = np.sqrt(step)
+        steps[c] = step = np.sqrt(step)
         longest, runner_up = max(longest, step), max(runner_up, min(longest, step))
-    for c in range(1, k + 1):
-        run.erosion[c] += runner_up if run.erosion[c] == longest else longest
+    for c in range(k):
+        run.erosion[c + 1] += steps[c] + (runner_up if steps[c] == longest else longest)
     if problem.has_giants:  # the next pass sums afresh
-        run.labels[:], run.margins[:], run.sums[:], run.counts[:] = -1, 0, 0, 0
+        run.labels[:], run.safe_until[:], run.sums[:], run.counts[:] = -1, 0, 0, 0
     return not refilled and (moved == 0 or total <= tolerance * problem.variance)

@@ -19,7 +19,8 @@ class Partition:
 
     @property
     def sizes(self) -> Ints:
-        return np.bincount(self.labels + 1, minlength=len(self.centers) + 1)[1:]
+        labels = self.labels if self.labels.min(initial=0) >= 0 else self.labels[self.labels >= 0]
+        return np.bincount(labels, minlength=len(self.centers))
 
     def largest_first(self) -> "Partition":
         order = np.argsort(-self.sizes, kind="stable")

@@ -7,6 +7,8 @@ import numpy as np
 from app.analysis.arrays import Floats, Ints, Singles
 from app.analysis.compiled import inlined, kernel, unsigned
 from app.analysis.lanes import LANES, lesser, load, load_one, splat, store, transpose, where_less
+from app.analysis.parallel import parallel_map, spans
+from app.analysis.recordings import offsets_of
 from app.analysis.windows import Windows
 
 BATCH = 256
@@ -27,24 +29,31 @@ class Sketch(NamedTuple):
 
 
 def make_sketch(windows: Windows) -> Sketch:
-    channels, positions = windows.values.shape
+    channels, length, starts = len(windows.values), windows.length, windows.starts
+    pieces = spans(windows.size, 1 << 16)
+    room = offsets_of(
+        [
+            min(2 * (starts[end - 1] + length - starts[first]), (end - first) * length)
+            for first, end in pieces
+        ]
+    )
     sketch = Sketch(
-        np.empty((channels, min(2 * positions, windows.size * windows.length)), dtype=np.float32),
+        np.empty((channels, room[-1]), dtype=np.float32),
         np.empty(windows.size, dtype=np.int64),
         np.zeros((windows.size, 2 + 2 * channels), dtype=np.float32),
     )
-    _fill_sketch(windows, sketch)
+    parallel_map(lambda i: _fill_sketch(windows, sketch, room[i], *pieces[i]), range(len(pieces)))
     return sketch
 
 
 @kernel
-def _fill_sketch(windows: Windows, sketch: Sketch) -> None:
-    length, channels, size = windows.length, len(windows.values), len(windows.starts)
+def _fill_sketch(windows: Windows, sketch: Sketch, offset: int, first: int, end: int) -> None:
+    length, channels = windows.length, len(windows.values)
     values, starts, terms = sketch
     for channel in range(channels):
         pivot = copied = -1
-        base, filled = 0.0, 0
-        for i in range(size):
+        base, filled = 0.0, offset
+        for i in range(unsigned(first), unsigned(end)):
             start = windows.starts[i]
             if start > pivot:
                 pivot, copied = start + length - 1, start

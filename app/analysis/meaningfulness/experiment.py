@@ -1,6 +1,6 @@
 """Keogh and Lin's experiment: do restarts on one dataset agree more than two datasets do?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +11,9 @@ from app.analysis.clustering.registry import METHODS
 from app.analysis.generators import random_walks
 from app.analysis.meaningfulness.matching import mean_set_distance
 from app.analysis.objects import extract
+from app.analysis.parallel import parallel_map
 from app.analysis.parameters import Experiment, Mode, WindowOptions
-from app.analysis.progress import Progress, tracked_map
+from app.analysis.progress import Progress, counter
 from app.analysis.recordings import Recordings
 
 # Every draw has a seed of its own, so a cell's numbers do not depend on the rest of the grid.
@@ -50,7 +51,8 @@ def run_experiment(
     data: Recordings, reference: Recordings | None, plan: Experiment, progress: Progress
 ) -> list[Cell]:
     tasks = split(plan)
-    measured = tracked_map(lambda task: measure(data, reference, plan, task), tasks, progress)
+    tick = counter(progress, len(plan.rows()) * plan.repeats)
+    measured = parallel_map(lambda task: measure(data, reference, plan, task, tick), tasks)
     return summarize(plan, measured)
 
 
@@ -62,7 +64,13 @@ def split(plan: Experiment) -> list[Task]:
     ]
 
 
-def measure(data: Recordings, reference: Recordings | None, plan: Experiment, task: Task) -> Floats:
+def measure(
+    data: Recordings,
+    reference: Recordings | None,
+    plan: Experiment,
+    task: Task,
+    tick: Callable[[], None],
+) -> Floats:
     """(repeats, k, 4): within and between for the data, then for a random walk in its place."""
 
     def cluster(recordings: Recordings, stream: int, repeat: int) -> list[list[Floats]]:
@@ -85,6 +93,7 @@ def measure(data: Recordings, reference: Recordings | None, plan: Experiment, ta
                 for against in (runs, other)
             ]
         others = walk  # this repeat's stand-in for the data is the next one's fresh reference
+        tick()
     return measured
 
 

@@ -36,7 +36,7 @@ def _check_row(
                 "k", f"goes up to {k}, but `{name}` has {data.count} series. Lower it."
             )
         return
-    checks.check_length(dataset, window, "window", max(k, 2))
+    checks.check_length(dataset, window, "window", max(k, 2), name)
     if mode == "random":
         count, most = grid.count or data.random_window_count(window), data.window_count(window)
         if not k <= count <= most:

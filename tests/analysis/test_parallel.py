@@ -1,0 +1,28 @@
+import threading
+import time
+
+import pytest
+
+from app.analysis import parallel
+
+
+def test_results_keep_their_order_and_nested_calls_finish():
+    nested = parallel.parallel_map(lambda n: sum(parallel.parallel_map(abs, range(n))), range(50))
+    assert nested == [sum(range(n)) for n in range(50)]
+
+
+@pytest.mark.parametrize("failing", range(4))
+def test_an_error_in_any_thread_reaches_the_caller(failing):
+    def work(item):
+        time.sleep(0.01)
+        return 1 / (item - failing)
+
+    with pytest.raises(ZeroDivisionError):
+        parallel.parallel_map(work, range(8))
+
+
+def test_one_allowed_thread_is_the_callers(monkeypatch):
+    monkeypatch.setattr(parallel, "_allowed_threads", lambda: 1)
+    assert set(parallel.parallel_map(lambda _: threading.get_ident(), range(9))) == {
+        threading.get_ident()
+    }
