@@ -3,17 +3,23 @@
 import argparse
 import tempfile
 
-from benchmarks import kmeans, latency
+from benchmarks import kmeans, latency, motif_accuracy
 from benchmarks.timing import HEADER
 from tests.server import Server
 
-BENCHMARKS = {"latency": latency.latency, "sliding": kmeans.sliding, "grid": kmeans.grid}
+SPEED = {"latency": latency.latency, "sliding": kmeans.sliding, "grid": kmeans.grid}
+ACCURACY = {"motif-accuracy": motif_accuracy.accuracy, "calibration": motif_accuracy.calibration}
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}")
+parser.add_argument(
+    "names", nargs="*", metavar="NAME", help=f"{', '.join(SPEED | ACCURACY)}; default: all of speed"
+)
+parser.add_argument("--data", default="../shared/data", help="the folder of public data")
 options = parser.parse_args()
+names = options.names or list(SPEED)
 with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
-    print(HEADER)
-    for name in options.names or BENCHMARKS:
-        for row in BENCHMARKS[name](server, options):
+    if names[0] in SPEED:
+        print(HEADER)
+    for name in names:
+        for row in (SPEED | ACCURACY)[name](server, options):
             print(row, flush=True)

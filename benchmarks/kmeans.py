@@ -29,6 +29,7 @@ def _sliding_row(server, name, series, rng):
     request = {
         "data": server.store(values=series.tolist()),
         "windows": {"mode": "sliding", "length": 128},
+        "verdict": False,
         "algorithm": {
             "name": "kmeans",
             "init": start.tolist(),

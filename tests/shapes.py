@@ -14,6 +14,7 @@ def run(series, mode, length=None, normalization="z", seed=0, **algorithm):
         "normalization": normalization,
         "algorithm": {"name": "kmeans"} | algorithm,
         "seed": seed,
+        "verdict": False,
     }
     return cluster(Recordings.of(series), Recipe.model_validate(recipe))
 

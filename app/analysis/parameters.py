@@ -30,18 +30,28 @@ NORMALIZATION_HELP = (
     "Defaults to `z`, or to `none` for `points`."
 )
 Mode = Literal["sliding", "random", "whole"]
+ALPHA = 0.05
+Finding = Literal[
+    "sinusoidal_centers",
+    "flat_centers",
+    "time_intervals",
+    "trivial_matches",
+    "periodic",
+    "stuck_sensor",
+    "too_little_data",
+]
 Matching = Literal["nearest", "pairwise", "minimum", "maximum"]
 
 
 class WindowOptions(Strict):
     """Which pieces of the data are clustered. A window never spans two series or a gap."""
 
-    mode: Mode | None = Field(
+    mode: Literal["motif", Mode] | None = Field(
         None,
-        description="`sliding`: every `step`-th window. `random`: `count` windows drawn at random. "
+        description="`motif`: only the shapes that recur, the default for one series or when `length` is given. `sliding`: every `step`-th window. `random`: `count` windows drawn at random. "
         "`whole`: each series is one object, the default for a collection.",
     )
-    length: WindowLength | None = Field(None, description="Steps in a window.")
+    length: WindowLength | None = Field(None, description="Steps in a window. Default: chosen.")
     step: int | None = Field(
         None, ge=1, le=MOST_STEPS, description="`sliding` only: steps between starts. Default 1."
     )
@@ -116,7 +126,14 @@ class KMeans(Strict):
         return self
 
 
-Algorithm = KMeans
+class Auto(Strict):
+    """The best general choice for the mode."""
+
+    name: Literal["auto"] = Field("auto", description="The algorithm.")
+    k: ClusterCount | None = Field(None, description="Number of clusters. Default: chosen.")
+
+
+Algorithm = Annotated[Auto | KMeans, Field(discriminator="name")]
 
 
 class Recipe(Strict):
@@ -125,16 +142,15 @@ class Recipe(Strict):
     windows: WindowOptions = Field(default_factory=WindowOptions, description="What to cluster.")
     normalization: Normalization | None = Field(None, description=NORMALIZATION_HELP)
     distance: Distance = Field(default_factory=Distance, description="How objects are compared.")
-    algorithm: Algorithm = Field(
-        default_factory=lambda: KMeans(name="kmeans"), description="How objects are grouped."
-    )
+    algorithm: Algorithm = Field(default_factory=Auto, description="How objects are grouped.")
+    verdict: bool = Field(True, description="Test the clusters against shape-free surrogates.")
     seed: Seed = 0
 
 
 class Experiment(Strict):
     """The grid of the meaningfulness experiment. The defaults are the paper's protocol."""
 
-    algorithm: Algorithm = Field(
+    algorithm: KMeans = Field(
         default_factory=lambda: KMeans(name="kmeans"),
         description="The algorithm under test, without `k` or `restarts`.",
     )

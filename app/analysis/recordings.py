@@ -99,3 +99,11 @@ def ranges(firsts: Ints, counts: Ints, step: int = 1) -> Ints:
     return np.repeat(firsts - before[:-1] * step, counts) + np.arange(
         0, int(before[-1]) * step, step
     )
+
+
+def stuck_steps(data: Recordings, shortest: int) -> int:
+    """The steps in runs of at least `shortest` equal values."""
+    repeats = (data.values[:, 1:] == data.values[:, :-1]).all(axis=0)
+    edges = np.flatnonzero(np.diff(repeats, prepend=False, append=False))
+    runs = edges[1::2] - edges[::2] + 1
+    return int(runs[runs >= shortest].sum())

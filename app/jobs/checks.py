@@ -1,5 +1,8 @@
 """Checks of window options against the data, shared by the kinds of job that take windows."""
 
+from bisect import bisect_left
+from collections.abc import Callable
+
 from app.analysis.parameters import Normalization
 from app.datasets.dataset import Dataset
 from app.errors import InvalidError
@@ -12,28 +15,29 @@ def default_normalization(dataset: Dataset) -> Normalization:
     return "none" if dataset.kind == "points" else "z"
 
 
-def usable_lengths(dataset: Dataset, field: str, objects: int = 2) -> range:
-    """The window lengths that leave at least `objects` windows."""
+def refuse_points(dataset: Dataset, field: str) -> None:
     if dataset.kind == "points":
         raise InvalidError(field, "points have no windows. Use mode 'whole', or send `series`.")
-    data = dataset.recordings
-    low, high = SHORTEST_WINDOW - 1, int(data.stretches[1].max(initial=0))
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if data.window_count(middle) >= objects else (low, middle - 1)
-    return range(SHORTEST_WINDOW, low + 1)
+
+
+def longest_length(dataset: Dataset, fits: Callable[[int], bool]) -> int:
+    """The longest window that `fits`, given that every shorter one does."""
+    lengths = range(1, int(dataset.recordings.stretches[1].max(initial=0)) + 1)
+    return bisect_left(lengths, True, key=lambda length: not fits(length))
 
 
 def check_length(
     dataset: Dataset, length: int, field: str, objects: int, source: str = "data"
 ) -> None:
     """Refuse a window length that leaves fewer than `objects` windows."""
-    data = dataset.recordings
-    fits = length >= SHORTEST_WINDOW and data.window_count(length) >= objects
-    if fits and dataset.kind != "points":
+    refuse_points(dataset, field)
+
+    def fits(tried: int) -> bool:
+        return dataset.recordings.window_count(tried) >= objects
+
+    if length >= SHORTEST_WINDOW and fits(length):
         return
-    usable = usable_lengths(dataset, field, objects)
-    if not usable:
+    if (longest := longest_length(dataset, fits)) < SHORTEST_WINDOW:
         raise InvalidError(
             field,
             f"`{source}` is too short or too full of gaps for {objects} windows of any length. "
@@ -41,7 +45,7 @@ def check_length(
         )
     raise InvalidError(
         field,
-        f"is {length}; use {usable[0]} to {usable[-1]}, so that at least {objects} windows fit "
+        f"is {length}; use {SHORTEST_WINDOW} to {longest}, so that at least {objects} windows fit "
         f"in `{source}` without a gap.",
     )
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from app.analysis.clustering import kmeans
-from app.analysis.clustering.partition import Partition
-from app.analysis.parameters import Algorithm
+from app.analysis.clustering.partition import Partition, from_labels
+from app.analysis.parameters import Algorithm, KMeans
 from app.analysis.progress import Progress, portion, silent
 from app.analysis.quality import silhouette
 from app.analysis.sampling import sample_indices
@@ -35,16 +35,32 @@ def fit(
     windows: Windows, options: Algorithm, rng: np.random.Generator, progress: Progress = silent
 ) -> Partition:
     """Cluster the windows, choosing k if it is left out. Clusters come largest first."""
-    method = METHODS[options.name]
+    if windows.size == 0:
+        return from_labels(windows, np.empty(0, dtype=np.int64))
+    if options.name == "auto":
+        found = fit(windows, KMeans(name="kmeans", k=options.k), rng, progress)
+        return replace(found, settings={"k": found.settings["k"]})
     choosing, fitting = rng.spawn(2)
-    k, details = options.k, {}
+    k, details, notes = options.k, {}, []
     if k is None:
         candidates = _score_each_k(windows, options, choosing, portion(progress, 0, 0.2))
         k, details = candidates[0]["k"] if candidates else 1, {"k_candidates": candidates}
         progress = portion(progress, 0.2, 1)
-    options = options.model_copy(update={"k": min(k, windows.size)})
-    found = method.fit(windows, options, fitting, progress).largest_first()
-    return replace(found, settings=found.settings | {"k": k}, details=found.details | details)
+        if windows.size > K_SAMPLE:
+            notes.append(f"k was chosen on a sample of {K_SAMPLE} objects.")
+    settled = options.model_copy(update={"k": min(k, windows.size)})
+    found = METHODS[options.name].fit(windows, settled, fitting, progress).largest_first()
+    if len(found.centers) < k:
+        notes.append(
+            f"There are {len(found.centers)} clusters, not {k}, because the data has no more distinct objects."
+        )
+    return replace(
+        found,
+        settings=found.settings | {"k": k},
+        chosen=["k"] * (options.k is None),
+        notes=found.notes + notes,
+        details=found.details | details,
+    )
 
 
 def _score_each_k(

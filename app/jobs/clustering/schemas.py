@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from app.analysis.parameters import Recipe
+from app.analysis.parameters import ALPHA, Finding, Recipe
 from app.datasets.schemas import Data
 from app.jobs.schemas import REQUEST_HELP, RESULT_HELP, JobBase, JobRequest
 
@@ -15,7 +15,30 @@ class ClusteringRequest(JobRequest, Recipe):
     data: Data = Field(description="Inline data, a generator or a stored dataset.")
 
 
-class Cluster(BaseModel):
+class Judged(BaseModel):
+    meaningful: bool | None = Field(
+        None, description="Whether it is real. Null with too little data to tell, or no verdict."
+    )
+    p_value: float | None = Field(
+        None, description="How often shape-free data does as well, allowing for all that was tried."
+    )
+    effect_size: float | None = Field(
+        None, description="From 0 to 1: the share of its strength that shape-free data lacks."
+    )
+    findings: list[Finding] = Field([], description="Known artifacts and traits that explain it.")
+
+
+class Verdict(Judged):
+    """Whether the clusters are real."""
+
+    alpha: float = Field(ALPHA, description="The largest p-value that counts as meaningful.")
+    surrogates: int = Field(
+        description="Shape-free datasets that were put through the same search."
+    )
+    explanation: str = Field(description="What it means and what to try next, in plain words.")
+
+
+class Cluster(Judged):
     """A group of similar objects."""
 
     id: int = Field(description="From 0, largest first.")
@@ -46,6 +69,11 @@ class ClusteringResult(BaseModel):
     parameters: Recipe = Field(description="What was used, with nothing left open.")
     chosen: list[str] = Field(description="The parameters that the service chose from the data.")
     clusters: list[Cluster] = Field(description="Largest first.")
+    verdict: Verdict | None = Field(description="Null if it was turned off.")
+    period: float | None = Field(None, description="Steps between repeats, if they are regular.")
+    other_lengths: list[int] = Field(
+        [], description="Further promising values of `windows.length`."
+    )
     member_count: int = Field(description="Objects listed as members.")
     noise_count: int = Field(description="Members that are in no cluster.")
     quality: Quality = Field(description="Scores of the clustering.")
@@ -65,6 +93,14 @@ class ClusteringJob(JobBase):
 
 
 EXAMPLES: dict[str, Any] = {
+    "default": {
+        "summary": "Find the shapes that recur in a long series",
+        "value": {"data": {"generate": {"kind": "cbf", "joined": True}}},
+    },
+    "nothing": {
+        "summary": "A random walk, in which nothing recurs",
+        "value": {"data": {"generate": {"kind": "random_walk", "length": 3000}}},
+    },
     "sliding": {
         "summary": "Sliding windows give sine waves, whatever the data",
         "value": {

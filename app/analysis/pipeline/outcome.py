@@ -1,4 +1,4 @@
-"""One clustering from start to finish: objects, clusters, members and scores."""
+"""What a clustering hands back, whatever its mode."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 
 from app.analysis.arrays import Floats
-from app.analysis.clustering import registry
 from app.analysis.clustering.partition import NOISE, Partition
 from app.analysis.members import Members
-from app.analysis.objects import Objects, extract
-from app.analysis.parameters import Recipe
-from app.analysis.progress import Progress, portion, silent
+from app.analysis.objects import Objects
+from app.analysis.parameters import Recipe, WindowOptions
 from app.analysis.quality import silhouette
 from app.analysis.recordings import Recordings
 from app.analysis.sampling import sample_indices
+from app.analysis.verdict.verdict import Verdict
 from app.analysis.windows import squared_distances
 
 QUALITY_SAMPLE = 1000
@@ -29,30 +28,25 @@ class Outcome:
     quality: dict[str, Any]
     details: dict[str, Any]
     notes: list[str]
+    verdict: Verdict | None
 
 
-def cluster(data: Recordings, recipe: Recipe, progress: Progress = silent) -> Outcome:
-    """`recipe` has its mode, normalization and window options settled."""
-    assert recipe.normalization is not None
-    drawing, fitting, scoring = np.random.default_rng(recipe.seed).spawn(3)
-    objects = extract(data, recipe.windows, recipe.normalization, drawing)
-    windows, notes = objects.windows, list(objects.notes)
-    if windows.size:
-        found = registry.fit(windows, recipe.algorithm, fitting, portion(progress, 0.02, 0.95))
-    else:
-        found = Partition(np.empty(0, dtype=np.int64), np.empty((0, windows.width)))
-    algorithm = recipe.algorithm.model_copy(update=found.settings)
-    if windows.size and len(found.centers) < (algorithm.k or 0):
-        notes.append(
-            f"There are {len(found.centers)} clusters, not {algorithm.k}, because the data has no "
-            "more distinct objects."
-        )
-    if recipe.algorithm.k is None and windows.size > registry.K_SAMPLE:
-        notes.append(f"k was chosen on a sample of {registry.K_SAMPLE} objects.")
-    scored = sample_indices(windows.size, QUALITY_SAMPLE, scoring)
+def assemble(
+    data: Recordings,
+    asked: Recipe,
+    window_options: WindowOptions,
+    objects: Objects,
+    found: Partition,
+    verdict: Verdict | None,
+) -> Outcome:
+    windows, notes = objects.windows, [*objects.notes, *found.notes]
+    scored = sample_indices(windows.size, QUALITY_SAMPLE, np.random.default_rng(asked.seed))
+    chosen = ["windows.length"] if asked.windows.length != window_options.length else []
+    chosen += [f"algorithm.{name}" for name in found.chosen]
+    algorithm = asked.algorithm.model_copy(update=found.settings)
     return Outcome(
-        recipe=recipe.model_copy(update={"algorithm": algorithm}),
-        chosen=["algorithm.k"] if recipe.algorithm.k is None else [],
+        recipe=asked.model_copy(update={"algorithm": algorithm, "windows": window_options}),
+        chosen=chosen,
         centers=windows.to_user_units(found.centers).reshape(-1, data.channels, windows.length),
         members=_members(data, objects, found),
         quality={
@@ -61,6 +55,7 @@ def cluster(data: Recordings, recipe: Recipe, progress: Progress = silent) -> Ou
         },
         details=found.details,
         notes=notes,
+        verdict=verdict,
     )
 
 

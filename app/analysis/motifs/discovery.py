@@ -1,0 +1,67 @@
+"""Motif discovery from start to finish: the length, the occurrences and their shapes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from app.analysis.arrays import Ints
+from app.analysis.motifs.cycles import find_cycles, find_period
+from app.analysis.motifs.length import choose_length
+from app.analysis.motifs.occurrences import find_occurrences
+from app.analysis.motifs.scan import FEWEST_OCCURRENCES
+from app.analysis.motifs.shapes import sort_into_shapes
+from app.analysis.motifs.survey import SHORTEST, Survey, make_survey, unseparated
+from app.analysis.progress import Progress
+from app.analysis.recordings import Recordings
+
+# The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
+_DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)
+
+
+class Motifs(NamedTuple):
+    length: int | None  # None if it was left open and nothing recurs
+    steps: Ints  # in the survey's values
+    starts: Ints  # in the data
+    labels: Ints
+    period: float | None
+
+
+def discover(
+    data: Recordings,
+    survey: Survey,
+    length: int | None,
+    k: int | None,
+    recurs: bool,
+    progress: Progress,
+) -> Motifs:
+    """`recurs` says whether the survey showed anything. If not, only a given k or a cycle gives clusters."""
+    nothing = np.empty(0, dtype=np.int64)
+    period = find_period(data, *(_DOMINANT if recurs else _NOTICEABLE)) if survey.lengths else None
+    if period and not recurs:
+        length = length or round(period)
+        found, k = find_cycles(survey.values, period, length), k or 1
+    elif survey.lengths and (recurs or k):
+        if length is None:
+            length, period = choose_length(survey, period)
+        progress(0.2)
+        tiles = period is not None and abs(period - length) <= max(0.05 * length, 1)
+        found = find_occurrences(survey, length, FEWEST_OCCURRENCES * (k or 1), tiles)
+        # At the length of one plain cycle, no window is a surprise.
+        if period and tiles and len(found.starts) * length < data.values.shape[1] / 4:
+            found = find_cycles(survey.values, period, length)
+    else:
+        return Motifs(length, nothing, nothing, nothing, None)
+    progress(0.7)
+    steps, labels = sort_into_shapes(survey.values, length, found, k)
+    return Motifs(length, steps, unseparated(data, steps), labels, period)
+
+
+def natural_length(data: Recordings, rng: np.random.Generator) -> int:
+    """For the modes that need a window whether or not anything recurs."""
+    survey = make_survey(data, None, rng)
+    period = find_period(data, *_DOMINANT)
+    if (survey.scores > survey.bars).any():
+        return choose_length(survey, period).length
+    return (
+        round(period) if period else int(np.clip(data.stretches[1].max() // 20, SHORTEST // 2, 32))
+    )

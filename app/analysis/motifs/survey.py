@@ -1,0 +1,84 @@
+"""The evidence for recurring shapes at each length, in a series and in its surrogates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from app.analysis.arrays import Floats, Ints
+from app.analysis.motifs.scan import FEWEST_OCCURRENCES, scan, scan_field
+from app.analysis.parallel import parallel_map
+from app.analysis.recordings import Recordings
+from app.analysis.verdict.surrogates import FAMILIES, Draw, dither, fit_family
+
+SHORTEST = 8
+_PILOTS_PER_FAMILY = 3
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Arrays are (channels, steps), with one gap between series so that no window spans two."""
+
+    lengths: list[int]
+    values: Floats
+    searched: Floats  # `values`, dithered if they are coarsely rounded
+    families: list[Draw]
+    pilots: list[Floats]  # a few surrogates that guide the search, whether or not it is tested
+
+    @cached_property
+    def scores(self) -> Floats:
+        return score_lengths(self.searched, self.lengths)
+
+    @cached_property
+    def bars(self) -> Floats:
+        """At each length, the evidence that the pilots suggest is more than chance."""
+        null = parallel_map(lambda pilot: score_lengths(pilot, self.lengths), self.pilots)
+        return self.bar(np.array(null))
+
+    def bar(self, pilot_scores: Floats) -> Floats:
+        by_family = pilot_scores.reshape(
+            len(self.families), _PILOTS_PER_FAMILY, *pilot_scores.shape[1:]
+        )
+        return np.asarray(5 + 1.3 * by_family.mean(axis=1).max(axis=0))
+
+
+def make_survey(data: Recordings, length: int | None, rng: np.random.Generator) -> Survey:
+    """Of the one length given, or else of all at which a shape could occur often enough."""
+    searched = dither(data, rng)
+    families = parallel_map(lambda family: fit_family(searched, family), FAMILIES)
+    draws = [(draw, stream) for draw in families for stream in rng.spawn(_PILOTS_PER_FAMILY)]
+    pilots = parallel_map(lambda pair: separated(pair[0](pair[1])), draws)
+    return Survey(
+        [length] if length else ladder(data), separated(data), separated(searched), families, pilots
+    )
+
+
+def ladder(data: Recordings) -> list[int]:
+    """Lengths that are each 1.4 times the last."""
+    lengths: list[int] = []
+    while (
+        data.random_window_count(length := round(SHORTEST * 2 ** (len(lengths) / 2)))
+        >= FEWEST_OCCURRENCES
+    ):
+        lengths.append(length)
+    return lengths
+
+
+def score_lengths(values: Floats, lengths: Sequence[int]) -> Floats:
+    return np.array(parallel_map(lambda length: scan(scan_field(values, length)).score, lengths))
+
+
+def separated(data: Recordings) -> Floats:
+    return (
+        data.values
+        if data.count == 1
+        else np.insert(data.values, data.offsets[1:-1], np.nan, axis=1)
+    )
+
+
+def unseparated(data: Recordings, steps: Ints) -> Ints:
+    """Steps of `separated(data)` as positions in the data."""
+    return (
+        steps - np.searchsorted(data.offsets + np.arange(data.count + 1), steps, side="right") + 1
+    )

@@ -1,0 +1,161 @@
+"""From a seed and its closest matches to an averaged shape that sits on the pattern."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from app.analysis.arrays import Floats, Ints, Singles
+from app.analysis.compiled import kernel
+from app.analysis.motifs.chance import Field, surprises
+from app.analysis.motifs.scan import FEWEST_OCCURRENCES, WEAKEST, separation, tries_in
+from app.analysis.motifs.spacing import local_maxima, spaced
+from app.analysis.motifs.view import unit
+
+RESOLUTION = 56
+_STRETCHES: Floats = np.geomspace(1.055**-3, 1.055**3, 7)
+_STRETCH_COSTS = (np.arange(-3, 4) / 3) ** 2  # in surprise
+_TRIES_PER_STRETCHED_MATCH = 2
+_MOST_AVERAGED = 50
+_MOST_CENTERED = 12
+
+
+class Members(NamedTuple):
+    positions: Floats
+    stretches: Floats  # each one's duration over the shape's
+
+    def take(self, which: Any) -> "Members":
+        return Members(self.positions[which], self.stretches[which])
+
+
+class Template(NamedTuple):
+    members: Members  # the occurrences that were averaged, closest first
+    typical: float  # their median correlation with the others' average
+    peaks: Ints  # every position that matches better than its neighbours do
+    correlations: Singles  # at the peaks
+    stretches: Floats
+    surprises: Floats
+    bar: float  # the surprise that an occurrence has to exceed
+
+
+def refine(field: Field, positions: Ints) -> Template:
+    """Center, average and match again, three times over."""
+    template = match(
+        field, center(field, Members(positions.astype(np.float64), np.ones(len(positions))))
+    )
+    for _ in range(2):
+        template = match(field, center(field, _closest(field, template)))
+    return template
+
+
+def match(field: Field, members: Members) -> Template:
+    view, chance = field
+    rows = unit(view.sample(members.positions[:, None], members.stretches[:, None] / _STRETCHES))
+    total = rows.sum(axis=0)
+    shapes = unit(total)
+    correlations = np.empty(view.size, dtype=np.float32)
+    variants = np.empty(view.size, dtype=np.int64)
+    for first, chunk in view.chunks():
+        here = slice(first, first + len(chunk))
+        correlations[here], variants[here] = _column_maxima(shapes @ chunk.T)
+    # A member is matched with the average of the others, or it would vouch for itself.
+    around = view.nearby(members.positions, view.width // 2)
+    fair = view.rows_at(around) @ unit(total - rows).transpose(0, 2, 1)
+    correlations[around], variants[around] = fair.max(axis=2), fair.argmax(axis=2)
+
+    peaks = local_maxima(correlations, 0.1)
+    correlations, variants = correlations[peaks], variants[peaks]
+    found = surprises(correlations, chance.volume, chance.commonness(shapes)[variants])
+    found -= _STRETCH_COSTS[variants] + _size_costs(field, around[:, view.width // 2], peaks)
+    typical = float(np.median(fair.max(axis=(1, 2))))
+    return Template(
+        members,
+        typical,
+        peaks,
+        correlations,
+        _STRETCHES[variants],
+        found,
+        _bar(field, peaks, found),
+    )
+
+
+def _size_costs(field: Field, members: Ints, peaks: Ints) -> Floats:
+    """A weak match of another size than the members' is likely chance. A strong one still wins."""
+    scales = field.view.windows.scale.max(axis=0)
+    ratios = scales[peaks] / (np.median(scales[members]) or 1)
+    return np.asarray(np.minimum(8 * np.log(np.clip(ratios, 0.1, 10)) ** 2, 4))
+
+
+def _bar(field: Field, peaks: Ints, found: Floats) -> float:
+    """The commoner a shape is, the less surprise it takes to believe in one more occurrence."""
+    view, worthy = field.view, found > 0
+    ranked = found[worthy][spaced(peaks[worthy], found[worthy], separation(view.width))]
+    tries = tries_in(view, view.usable) * _TRIES_PER_STRETCHED_MATCH
+    expected = np.maximum(np.log(tries / np.arange(1, len(ranked) + 1)), WEAKEST)
+    count = int(np.cumsum(ranked - expected).argmax()) + 1 if len(ranked) else 0
+    return float(max(np.log(tries / max(count, FEWEST_OCCURRENCES)), WEAKEST))
+
+
+def _closest(field: Field, template: Template) -> Members:
+    """The matches that are clearly of this shape, rather than of a relative."""
+    chosen = spaced(template.peaks, template.surprises, separation(field.view.width))
+    if len(chosen) < FEWEST_OCCURRENCES:
+        return template.members
+    found = template.surprises[chosen]
+    count = np.count_nonzero(found >= max(template.bar, 0.4 * found[1]))
+    chosen = chosen[: np.clip(count, FEWEST_OCCURRENCES, _MOST_AVERAGED)]
+    stretches = template.stretches[chosen]
+    return Members(
+        template.peaks[chosen].astype(np.float64), stretches / np.exp(np.log(stretches).mean())
+    )
+
+
+def agreement(field: Field, members: Members, shifts: Ints) -> tuple[Floats, Floats]:
+    """For each common shift: how surprisingly alike the members are, and how much movement they share.
+
+    Likeness alone would settle for half a pattern beside a quiet stretch, which is unusual too.
+    """
+    view, chance = field
+    members = members.take(slice(_MOST_CENTERED))
+    stretches = members.stretches[:, None]
+    raw = view.sample(members.positions[:, None] + shifts * stretches, stretches)
+    rows = unit(raw)
+    total = rows.sum(axis=0)
+    correlations = np.einsum("msw,msw->ms", rows, unit(total - rows))
+    commonness = chance.commonness(unit(total))
+    alike = np.mean([surprises(one, chance.volume, commonness) for one in correlations], axis=0)
+
+    lag = min(3, view.width - 1)
+    moves = raw[..., lag:] - raw[..., :-lag]
+    moves /= np.linalg.norm(moves, axis=2).max(axis=1)[:, None, None] + 1e-300
+    shared = np.square(moves.sum(axis=0)).sum(axis=1) - np.square(moves).sum(axis=(0, 2))
+    return alike, np.sqrt(np.maximum(shared, 0))
+
+
+def center(field: Field, members: Members) -> Members:
+    """Shift the members together onto the part that they share."""
+    view = field.view
+    shifts = np.arange(-view.width, view.width + 1, max(view.width // 24, 1))
+    alike, movement = agreement(field, members, shifts)
+    moved = members.positions + shifts[_middle_of_best(alike * movement)] * members.stretches
+    # An occurrence at the very edge of the data may be a little cut off.
+    kept = abs(moved - np.clip(moved, 0, view.size - 1)) <= view.width / 8
+    enough = np.count_nonzero(kept) >= FEWEST_OCCURRENCES
+    return Members(moved, members.stretches).take(kept) if enough else members
+
+
+def _middle_of_best(scores: Floats) -> int:
+    """The middle of the run of scores that are nearly as good as the best."""
+    peak = int(scores.argmax())
+    poor = np.concatenate([[-1], np.flatnonzero(scores < 0.9 * scores[peak]), [len(scores)]])
+    return int(poor[poor < peak][-1] + poor[poor > peak][0]) // 2
+
+
+@kernel
+def _column_maxima(table: Singles) -> tuple[Singles, Ints]:
+    best, where = table[0].copy(), np.zeros(table.shape[1], dtype=np.int64)
+    for row in range(1, len(table)):
+        for column in range(len(best)):
+            value, leader = table[row, column], best[column]
+            where[column] = row if value > leader else where[column]
+            best[column] = value if value > leader else leader
+    return best, where

@@ -1,0 +1,15 @@
+"""One clustering from start to finish: objects, clusters, members, scores and the verdict."""
+
+from app.analysis.parameters import Recipe
+from app.analysis.pipeline.motif_mode import cluster_motifs
+from app.analysis.pipeline.outcome import Outcome
+from app.analysis.pipeline.partition_modes import cluster_all
+from app.analysis.progress import Progress, silent
+from app.analysis.recordings import Recordings
+
+
+def cluster(data: Recordings, recipe: Recipe, progress: Progress = silent) -> Outcome:
+    """`recipe` has its mode and normalization settled."""
+    return (cluster_motifs if recipe.windows.mode == "motif" else cluster_all)(
+        data, recipe, progress
+    )

@@ -1,0 +1,133 @@
+"""The paper's cure: cluster only what recurs, and leave the rest of the series out."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from app.analysis.clustering import registry
+from app.analysis.clustering.partition import Partition, from_labels
+from app.analysis.motifs.discovery import Motifs, discover
+from app.analysis.motifs.length import other_lengths
+from app.analysis.motifs.scan import is_sampled
+from app.analysis.motifs.shapes import MOST_GROUPED
+from app.analysis.motifs.survey import SHORTEST, Survey, make_survey
+from app.analysis.objects import Objects
+from app.analysis.parameters import Finding, Recipe
+from app.analysis.pipeline.outcome import Outcome, assemble
+from app.analysis.progress import Progress, portion
+from app.analysis.recordings import Recordings, stuck_steps
+from app.analysis.verdict import wording
+from app.analysis.verdict.recurrence import RecurrenceTest, cluster_scores, run_recurrence_test
+from app.analysis.verdict.verdict import Judgement, Verdict
+from app.analysis.windows import Windows, make_windows
+
+# With less than this, a test that finds nothing would miss all but the plainest shapes too.
+_ENOUGH_STEPS = 200
+_ENOUGH_WINDOWS = 8
+
+
+def cluster_motifs(data: Recordings, recipe: Recipe, progress: Progress) -> Outcome:
+    surveying, judging, fitting = np.random.default_rng(recipe.seed).spawn(3)
+    asked_length, k = recipe.windows.length, recipe.algorithm.k
+    survey = make_survey(data, asked_length, surveying)
+    progress(0.03)
+    enough = data.random_window_count(asked_length or 1) >= (
+        _ENOUGH_WINDOWS if asked_length else _ENOUGH_STEPS
+    )
+    test, overall = None, Judgement()
+    if recipe.verdict and survey.lengths:
+        test = run_recurrence_test(survey, judging, portion(progress, 0.05, 0.75))
+        overall = test.judge(survey.scores, enough)
+    recurs = overall.meaningful if recipe.verdict else (survey.scores > survey.bars).any()
+    motifs = discover(
+        data, survey, asked_length, k, bool(recurs), portion(progress, 0.75 if test else 0.2, 0.9)
+    )
+
+    windows = make_windows(
+        data.values, motifs.starts, motifs.length or SHORTEST, recipe.normalization or "z"
+    )
+    found = _sort(windows, motifs, recipe, fitting)
+    details: dict[str, Any] = {"period": motifs.period}
+    if asked_length is None and recurs and motifs.length:
+        details["other_lengths"] = other_lengths(survey, motifs.length)
+    stuck = stuck_steps(data, max(windows.length, 30))
+    objects = Objects(
+        motifs.starts, windows.length, windows, None, _notes(data, survey, motifs, stuck)
+    )
+    verdict = None
+    if recipe.verdict:
+        verdict = _verdict(test, overall, enough, motifs, found, stuck)
+    options = recipe.windows.model_copy(update={"length": motifs.length})
+    return assemble(
+        data, recipe, options, objects, replace(found, details=found.details | details), verdict
+    )
+
+
+def _sort(windows: Windows, motifs: Motifs, recipe: Recipe, rng: np.random.Generator) -> Partition:
+    """The search has sorted the occurrences by shape. Another algorithm or normalization starts over."""
+    options, shapes = recipe.algorithm, int(motifs.labels.max(initial=-1)) + 1
+    open_k = ["k"] if options.k is None else []
+    if not windows.size:
+        return replace(from_labels(windows, motifs.labels), chosen=open_k)
+    if options.name == "auto" and recipe.normalization in ("z", "minmax"):
+        found = from_labels(windows, motifs.labels).largest_first()
+        short = [f"There are {shapes} clusters, not {options.k}: too few occurrences were found."]
+        return replace(
+            found,
+            settings={"k": options.k or shapes},
+            chosen=open_k,
+            notes=short * (shapes < (options.k or 0)),
+        )
+    found = registry.fit(windows, options.model_copy(update={"k": options.k or shapes}), rng)
+    return replace(found, chosen=found.chosen + open_k)
+
+
+def _notes(data: Recordings, survey: Survey, motifs: Motifs, stuck: int) -> list[str]:
+    notes = []
+    if gaps := int(np.isnan(data.values).any(axis=0).sum()):
+        lost = (
+            f" {data.windows_lost_to_gaps(motifs.length)} windows hold one."
+            if motifs.length
+            else ""
+        )
+        notes.append(f"{gaps} steps are gaps, which no occurrence spans.{lost}")
+    if stuck:
+        notes.append(
+            f"{stuck} steps lie in flat stretches, as from a stuck sensor. Those have no shape."
+        )
+    if sampled := [length for length in survey.lengths if is_sampled(data.values.shape[1], length)]:
+        notes.append(
+            f"At lengths up to {max(sampled)}, a sample of the windows was compared with the whole "
+            "series: evenly spaced ones, and the closest pairs that hashing found."
+        )
+    if len(motifs.starts) > MOST_GROUPED:
+        notes.append(f"The shapes were told apart on a sample of {MOST_GROUPED} occurrences.")
+    return notes
+
+
+def _verdict(
+    test: RecurrenceTest | None,
+    overall: Judgement,
+    enough: bool,
+    motifs: Motifs,
+    found: Partition,
+    stuck: int,
+) -> Verdict:
+    clusters = [overall] * len(found.centers)
+    is_the_cycle = motifs.period and len(clusters) == 1  # then all of the evidence is its own
+    if test and motifs.length and clusters and not is_the_cycle:
+        scores = cluster_scores(test.survey, motifs.steps, found.labels, motifs.length)
+        each = (test.judge(one, enough) for one in scores)
+        clusters = [
+            Judgement.of(max(one.p_value or 1, overall.p_value or 1), one.effect_size or 0, enough)
+            for one in each
+        ]
+    named: list[Finding] = ["periodic"] if motifs.period else []
+    explanation = wording.explain_motifs(
+        overall, clusters, len(motifs.starts), motifs.length, motifs.period
+    )
+    surrogates = test.surrogates if test else 0
+    return Verdict(
+        overall, clusters, surrogates, explanation, [*named, "stuck_sensor"] if stuck else named
+    )

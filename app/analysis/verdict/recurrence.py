@@ -1,0 +1,87 @@
+"""The test for motifs: does any shape, at any length searched, recur more than in surrogates?"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from app.analysis.arrays import Floats, Ints
+from app.analysis.motifs.scan import scan, scan_field
+from app.analysis.motifs.spacing import away_from
+from app.analysis.motifs.survey import Survey, score_lengths, separated
+from app.analysis.parallel import parallel_map
+from app.analysis.progress import Progress
+from app.analysis.verdict.surrogates import Draw
+from app.analysis.verdict.verdict import Judgement, p_value, run_surrogates
+
+# No model fits real data exactly, so its evidence has to beat the surrogates' by this factor.
+_MARGIN = 1.1
+_SEEDS_PER_CLUSTER = 12
+
+
+@dataclass(frozen=True)
+class RecurrenceTest:
+    survey: Survey
+    null: list[Floats]  # per family: (surrogates, lengths)
+
+    @property
+    def surrogates(self) -> int:
+        return sum(map(len, self.null))
+
+    def judge(self, scores: Floats, enough_data: bool) -> Judgement:
+        """Set the evidence at each length against the best that each surrogate has at any."""
+        p_values, effects = [], []
+        for family in self.null:
+            # Lengths are put on one scale by all runs alike, so the observed one has no advantage.
+            roots = np.sqrt(np.vstack([self.survey.scores / _MARGIN, family]) + 2)
+            middle = np.median(roots, axis=0)
+            spread = np.abs(roots - middle).clip(max=2).mean(axis=0) * 0.6 + 0.25
+            standing = (np.sqrt(scores / _MARGIN + 2) - middle) / spread
+            by_chance = ((roots[1:] - middle) / spread).max(axis=1)
+            p_values.append(p_value(standing.max(), by_chance))
+            effects.append(1 - (np.median(by_chance) + 1) / max(standing.max() + 1, 1e-9))
+        return Judgement.of(float(max(p_values)), max(min(effects), 0), enough_data)
+
+
+def run_recurrence_test(
+    survey: Survey, rng: np.random.Generator, progress: Progress
+) -> RecurrenceTest:
+    def as_test(measured: list[list[Floats]]) -> RecurrenceTest:
+        return RecurrenceTest(survey, [np.array(family) for family in measured])
+
+    def measure(draw: Draw, stream: np.random.Generator) -> Floats:
+        return score_lengths(separated(draw(stream)), survey.lengths)
+
+    survey.scores  # noqa: B018  (computed here, where it can use every core)
+    return as_test(
+        run_surrogates(
+            [partial(measure, draw) for draw in survey.families],
+            lambda measured: as_test(measured).judge(survey.scores, True).p_value or 1,
+            49 if survey.values.size <= 10_000 else 24,
+            rng,
+            progress,
+        )
+    )
+
+
+def cluster_scores(survey: Survey, steps: Ints, labels: Ints, length: int) -> Floats:
+    """(clusters, lengths): the evidence that each cluster's members give on their own.
+
+    It comes from the whole members, and from parts of them down to an eighth of their length.
+    """
+    clusters = [steps[labels == label] for label in range(labels.max(initial=-1) + 1)]
+
+    def at_length(part: int) -> list[float]:
+        if not length / 8 <= part <= max(length * 1.2, survey.lengths[0]):
+            return [0.0] * len(clusters)
+        field = scan_field(survey.searched, part)
+        spare, scores = max(length - part, 0), []
+        for members in clusters:
+            chosen = members[:: len(members) // _SEEDS_PER_CLUSTER + 1]
+            seeds = chosen[:, None] + np.unique([0, spare // 2, spare])
+            found = scan(field, seeds=seeds.ravel())
+            inside = ~away_from(members + spare // 2, found.matches, spare / 2 + length / 4)
+            scores.append(found.evidence(inside).max())
+        return scores
+
+    return np.array(parallel_map(at_length, survey.lengths)).T
