@@ -3,11 +3,18 @@
 import argparse
 import tempfile
 
-from benchmarks import kmeans, latency, motif_accuracy
+from benchmarks import kmeans, latency, motif_accuracy, motif_speed
 from benchmarks.timing import HEADER
 from tests.server import Server
 
-SPEED = {"latency": latency.latency, "sliding": kmeans.sliding, "grid": kmeans.grid}
+SPEED = {
+    "latency": latency.latency,
+    "sliding": kmeans.sliding,
+    "grid": kmeans.grid,
+    "motifs": motif_speed.length_given,
+    "default-job": motif_speed.default_job,
+    "long-series": motif_speed.long_series,
+}
 ACCURACY = {"motif-accuracy": motif_accuracy.accuracy, "calibration": motif_accuracy.calibration}
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -59,6 +59,26 @@ def joined_cbf(seed):
     return Case(f"cbf_{seed}", rows.ravel(), np.array(truth))
 
 
+def planted(steps, length, count, seed, shapes=2, stretch=0.0):
+    """Smooth random shapes, each `count` times, added to a random walk."""
+    rng = np.random.default_rng(seed)
+    values, truth = 0.1 * rng.standard_normal(steps).cumsum(), []
+    slots = iter(rng.permutation(steps // (2 * length)) * 2 * length)
+    for label in range(shapes):
+        shape = np.convolve(rng.standard_normal(length), np.hanning(length // 8), "same")
+        shape *= 2 * np.hanning(length) ** 0.3 / shape.std()
+        for _ in range(count):
+            start, size = (
+                next(slots) + rng.integers(length // 2),
+                round(length * rng.uniform(1 - stretch, 1 + stretch)),
+            )
+            values[start : start + size] += np.interp(
+                np.linspace(0, length - 1, size), range(length), shape
+            )
+            truth.append((start, size, label))
+    return Case(f"planted_{seed}", values, np.array(truth))
+
+
 def collections(folder):
     """Each UCR set's name, series and labels."""
     for path in sorted(Path(folder, "ucr").glob("*.csv.gz")):

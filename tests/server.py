@@ -70,6 +70,11 @@ class Process:
                     found.append(child)
         return found
 
+    def peak_memory(self):
+        """Bytes that the largest compute process has ever held. Linux only."""
+        reports = (Path(f"/proc/{child.pid}/status").read_text() for child in self.children())
+        return max(int(text.split("VmHWM:")[1].split()[0]) for text in reports) * 1024
+
     def kill(self):
         """kill -9 of the process and all its children."""
         with suppress(ProcessLookupError):

@@ -33,7 +33,8 @@ def find_period(data: Recordings, least_share: float, fewest_cycles: int) -> flo
         band = power[max(peak - around, 1) : peak + around + 1]
         stands_out = power[peak] > 3 * (np.log(count) + 10) * np.median(band)
         # A resonance is broad; a cycle keeps its time, and so its power in a narrow line.
-        needed = 0.7 if peak < 300 else 0.45  # many cycles resolve neighbouring lines, as in tides
+        # Many cycles resolve neighbouring lines, as in tides, so one need not hold as much.
+        needed = np.interp(np.log10(peak), [1.5, 2.5], [0.7, 0.45])
         if stands_out and power[line].sum() > max(needed * band.sum(), least_share * power.sum()):
             return float(count / np.average(line, weights=power[line]))
     return None

@@ -59,7 +59,7 @@ def _align(variants: Singles, shifted: Singles) -> tuple[Singles, Singles]:
     return rows, unit(shifted[best] + np.clip(share, 0, 1)[:, None] * step)
 
 
-def group(distances: Floats, k: int | None) -> Ints:
+def group(distances: Floats, owners: Ints, k: int | None) -> Ints:
     """Labels from Ward's tree, with -1 for strays. Without k: the most groups that are all distinct."""
     count = len(distances)
     labels = np.zeros(count, dtype=np.int64)
@@ -73,12 +73,12 @@ def group(distances: Floats, k: int | None) -> Ints:
         if len(large) == k:
             return np.asarray(cut)
         finer = k is None and len(large) > labels.max() + 1
-        if finer and np.mean(cut < 0) < 0.25 and _are_distinct(distances, cut):
+        if finer and np.mean(cut < 0) < 0.25 and _are_distinct(distances, owners, cut):
             labels = cut
     return labels if k is None else np.asarray(cuts[min(k, count) - 1])
 
 
-def _are_distinct(distances: Floats, labels: Ints) -> bool:
+def _are_distinct(distances: Floats, owners: Ints, labels: Ints) -> bool:
     """Whether every two groups lie well apart along the line through their means."""
     inside = [labels == label for label in range(labels.max() + 1)]
     to_means = [_squared_to_mean(distances, members) for members in inside]
@@ -90,6 +90,8 @@ def _are_distinct(distances: Floats, labels: Ints) -> bool:
         # In many dimensions noise alone can be sorted into groups, but their means stay close.
         radius = np.concatenate([to_means[a][inside[a]], to_means[b][inside[b]]]).mean()
         needed = _needed_separation(min(len(first), len(second)), len(labels))
+        if np.bincount(owners[inside[a]]).argmax() == np.bincount(owners[inside[b]]).argmax():
+            needed += 0.8  # one template did for both
         if second.mean() - first.mean() <= max(needed * spread, radius / 2, 1e-7):
             return False
     return True

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.analysis.arrays import Ints
 from app.analysis.motifs import templates
 from app.analysis.motifs.chance import Field, make_field
 from app.analysis.motifs.cycles import SHORTEST_PERIOD
@@ -60,12 +59,13 @@ def _period(field: Field, template: Template) -> float | None:
     """The spacing of the good matches, if it is regular over more than the template's own length."""
     view, good = field.view, template.correlations >= 0.75 * template.typical
     peaks = template.peaks[good]
-    gaps: Ints = np.diff(np.sort(peaks[spaced(peaks, template.correlations[good], 3)]))
+    gaps = np.diff(np.sort(peaks[spaced(peaks, template.correlations[good], 3)])).astype(np.int64)
     if len(gaps) < FEWEST_OCCURRENCES:
         return None
     usual = float(np.median(gaps))
     # Occurrences with room between them are roughly evenly spaced by chance, so more is asked.
-    regular = abs(gaps - usual) <= (0.1 if usual < 1.1 * view.width else 0.06) * usual + 0.5
+    tolerance = 0.1 if usual < 1.1 * view.width else min(len(gaps) / 400, 0.08)
+    regular = abs(gaps - usual) <= tolerance * usual + 0.5
     # A burst of a few cycles matches itself at a shift too, but that chain soon ends.
     chains = np.bincount(np.cumsum(~regular), weights=gaps * regular)
     in_long_chains = chains[chains >= max(1.5 * view.width, 2.5 * usual)].sum() / usual

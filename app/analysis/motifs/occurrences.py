@@ -49,7 +49,7 @@ def find_occurrences(survey: Survey, length: int, fewest: int, tiles: bool) -> O
             view.position_of(core) for core in best_cores(found, length, bar, _SEEDS_PER_ROUND)
         ]
         pool += parallel_map(lambda core: refine(field, core), seeds)
-        before, chosen = len(positions), _select(field, pool)
+        before, chosen = len(positions), _select(field, pool, fewest)
         positions, owners = place(field, chosen)
         if len(positions) <= before:
             break
@@ -92,7 +92,7 @@ def best_cores(found: Scan, length: int, bar: float, most: int) -> list[Ints]:
     return cores
 
 
-def _select(field: Field, pool: list[Template]) -> list[Template]:
+def _select(field: Field, pool: list[Template], fewest: int) -> list[Template]:
     """Greedily take the templates that explain the series clearly better than those already taken."""
     apart = separation(field.view.width)
     gains, total = np.zeros(field.view.size), 0.0
@@ -107,9 +107,10 @@ def _select(field: Field, pool: list[Template]) -> list[Template]:
         trial = with_template(template)
         positions = schedule(trial, apart)
         gain, won = trial[positions].sum() - total, trial[positions] @ (trial > gains)[positions]
-        return float(gain) if not chosen or gain > 4 + won / 4 else 0.0
+        return float(gain) if wanting or gain > 4 + won / 4 else 0.0
 
     while True:
+        wanting = len(schedule(gains, apart)) < fewest
         trials = [
             pair for pair in zip(parallel_map(improvement, pool), pool, strict=True) if pair[0] > 0
         ]

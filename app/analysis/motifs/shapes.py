@@ -23,7 +23,9 @@ def sort_into_shapes(
     positions = view.position_of(found.starts)
     sample = _sample(found.owners, max(MOST_GROUPED, 4 * (k or 0)))
     labels = np.full(len(positions), -1)
-    labels[sample] = grouping.group(grouping.aligned_distances(view, positions[sample]), k)
+    labels[sample] = grouping.group(
+        grouping.aligned_distances(view, positions[sample]), found.owners[sample], k
+    )
 
     # A shape's frame is that of the template which found most of it. The rest move to match.
     frames = [np.bincount(found.owners[labels == c]).argmax() for c in range(labels.max() + 1)]

@@ -92,7 +92,8 @@ def _bar(field: Field, peaks: Ints, found: Floats) -> float:
     tries = tries_in(view, view.usable) * _TRIES_PER_STRETCHED_MATCH
     expected = np.maximum(np.log(tries / np.arange(1, len(ranked) + 1)), WEAKEST)
     count = int(np.cumsum(ranked - expected).argmax()) + 1 if len(ranked) else 0
-    return float(max(np.log(tries / max(count, FEWEST_OCCURRENCES)), WEAKEST))
+    bar = max(np.log(tries / max(count, FEWEST_OCCURRENCES)), WEAKEST)
+    return float(min(bar, 0.99 * ranked[:FEWEST_OCCURRENCES].min(initial=np.inf)))
 
 
 def _closest(field: Field, template: Template) -> Members:

@@ -23,6 +23,7 @@ from app.analysis.verdict.verdict import Judgement, Verdict
 from app.analysis.windows import make_windows
 
 VERDICT_SAMPLE = 1000
+_RING = 7.0  # isolation that the phases of one wave can reach among themselves
 
 
 def cluster_all(data: Recordings, recipe: Recipe, progress: Progress) -> Outcome:
@@ -79,10 +80,12 @@ def _judge(
     def at_other_offsets(stream: np.random.Generator) -> Structure:
         """Shapes that cutting the data anywhere would give are not its own. Regimes are, though."""
         starts = everywhere[sample_indices(len(everywhere), tested.size, stream)]
-        return rerun(data.values, starts, stream)._replace(isolation=np.zeros(0))
+        theirs = rerun(data.values, starts, stream)
+        return theirs._replace(isolation=theirs.isolation.clip(max=0 if keeps_level else _RING))
 
     everywhere, modelled = data.window_starts(windows.length), dither(data, rng)
-    names = ["gaussian"] if normalization in ("none", "amplitude") else FAMILIES
+    keeps_level = normalization in ("none", "amplitude")
+    names = ["gaussian"] if keeps_level else FAMILIES
     families = [partial(on_surrogate, fit_family(modelled, name)) for name in names]
     independent = min(data.random_window_count(windows.length), windows.size)
     test = run_partition_test(

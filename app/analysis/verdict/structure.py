@@ -74,7 +74,7 @@ def _separation(first: Floats, second: Floats) -> float:
         np.count_nonzero(abs(everyone - spot) <= (high - low) / 6)
         for spot in (low, (low + high) / 2, high)
     )
-    if between >= 0.5 * min(at_low, at_high):  # arcs of one ring are far apart too
+    if between >= 0.4 * min(at_low, at_high):  # arcs of one ring are far apart too
         return 0.0
     spread = np.sqrt((places[0].var(ddof=1) + places[1].var(ddof=1)) / 2)
     return float((high - low) / (spread + 1e-3 * (high - low)))
