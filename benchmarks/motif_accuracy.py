@@ -41,7 +41,8 @@ def accuracy(server, options):
         motif_f1(_run(server, case.values, **request)[0], case.truth)
         for case in map(motif_data.joined_cbf, range(100, 120))
     ]
-    yield f"| Joined cylinder-bell-funnel, k 3 given too | 20 | {np.mean(scores):.2f} (least {min(scores):.2f}) | | |"
+    figure = f"{np.mean(scores):.2f} (least {min(scores):.2f})"
+    yield f"| Joined cylinder-bell-funnel, k 3 given too | 20 | {figure} | | |"
 
 
 def calibration(server, _options):

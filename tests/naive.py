@@ -47,3 +47,26 @@ def window_starts(series, length, step):
         starts += [offset + s for s in fitting if not np.isnan(one[s : s + length]).any()]
         offset += len(one)
     return starts
+
+
+def dtw(a, b, band):
+    """Each is (channels, steps)."""
+    steps = a.shape[1]
+    table = np.full((steps + 1, steps + 1), np.inf)
+    table[0, 0] = 0
+    for i in range(steps):
+        for j in range(max(i - band, 0), min(i + band + 1, steps)):
+            cost = ((a[:, i] - b[:, j]) ** 2).sum()
+            table[i + 1, j + 1] = cost + min(table[i, j], table[i, j + 1], table[i + 1, j])
+    return np.sqrt(table[-1, -1])
+
+
+def sbd(a, b):
+    correlations = sum(np.correlate(x, y, "full") for x, y in zip(a, b, strict=True))
+    return 1 - correlations.max() / np.linalg.norm(a) / np.linalg.norm(b)
+
+
+def neighbors(distances, count):
+    return np.argsort(distances + np.diag(np.full(len(distances), np.inf)), axis=1, kind="stable")[
+        :, :count
+    ]

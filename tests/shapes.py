@@ -33,3 +33,23 @@ def fit_sine(center):
 
 def with_nulls(series):
     return [None if np.isnan(value) else value for value in series]
+
+
+def analyse(series, mode="motif", length=None, step=None, **recipe):
+    """Any clustering of a list of series, with its verdict unless that is turned off."""
+    recipe = {
+        "windows": {"mode": mode, "length": length, "step": step},
+        "normalization": "z",
+    } | recipe
+    return cluster(Recordings.of(series), Recipe.model_validate(recipe))
+
+
+def found_rows(outcome):
+    return np.column_stack([outcome.members[name] for name in ("start", "length", "cluster")])
+
+
+def three_families(rng, each=15, length=48, noise=0.15):
+    steps = np.linspace(0, 1, length)
+    shapes = [np.sin(6 * np.pi * steps), np.exp(-60 * (steps - 0.5) ** 2) * 3, 3 * steps]
+    labels = np.repeat(range(3), each)
+    return np.array(shapes)[labels] + noise * rng.standard_normal((3 * each, length)), labels

@@ -26,7 +26,7 @@ def extract(
     data: Recordings, options: WindowOptions, normalization: Normalization, rng: np.random.Generator
 ) -> Objects:
     if options.mode == "whole":
-        return _whole_series(data, normalization)
+        return whole_series(data, normalization, data.common_length)
     assert options.length is not None
     step = options.step or 1
     starts = data.window_starts(options.length, step)
@@ -41,15 +41,15 @@ def extract(
     return _without_flat(starts, options.length, windows, notes, "windows")
 
 
-def _whole_series(data: Recordings, normalization: Normalization) -> Objects:
-    values, length, notes = data.values, data.common_length, []
+def whole_series(data: Recordings, normalization: Normalization, length: int) -> Objects:
+    values, notes = data.values, []
     gaps = int(np.isnan(values).sum())
     if gaps:
         notes.append(f"{gaps} gaps were filled by linear interpolation.")
     if unequal := (data.lengths != length).any():
         notes.append(
             f"The series have {data.lengths.min()} to {data.lengths.max()} steps. Each was "
-            f"stretched or shrunk to {length}, the median, by interpolation; none was cut short."
+            f"stretched or shrunk to {length} by interpolation; none was cut short."
         )
     if gaps or unequal:
         values = np.concatenate(

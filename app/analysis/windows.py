@@ -59,6 +59,12 @@ class Windows(NamedTuple):
     def to_user_units(self, rows: Floats) -> Floats:
         return (rows + np.repeat(self.level, self.length)) * self.unit
 
+    def in_units_of(self, other: "Windows") -> "Windows":
+        """The same windows, held so that their rows can be compared with the other's."""
+        moved = other.level * other.unit / self.unit - self.level
+        shift, scale = self.shift + moved[:, None], self.scale * (self.unit / other.unit)
+        return self._replace(shift=shift, scale=scale, level=other.level, unit=other.unit)
+
     def from_user_units(self, rows: Floats) -> Floats:
         return rows / self.unit - np.repeat(self.level, self.length)
 
@@ -88,6 +94,13 @@ def make_windows(
     method = _METHODS.index(normalization)
     parallel_map(lambda span: _normalize(windows, method, *span), spans(len(starts), 1 << 17))
     return windows
+
+
+def windows_of_rows(series: Floats, normalization: Normalization) -> Windows:
+    """From (objects, channels, length)."""
+    count, channels, length = series.shape
+    values = np.ascontiguousarray(series.transpose(1, 0, 2)).reshape(channels, -1)
+    return make_windows(values, np.arange(count) * length, length, normalization)
 
 
 @kernel

@@ -8,6 +8,8 @@ from app.datasets.dataset import Dataset
 from app.errors import InvalidError
 
 SHORTEST_WINDOW = 2
+SHORTEST_MOTIF = 4
+MOST_MOTIF_CHANNELS = 32
 MOST_CENTER_VALUES = 10_000_000
 
 
@@ -57,3 +59,39 @@ def check_center_size(k: int, width: int, field: str) -> None:
             f"{k} centers of {width} values exceed the limit of {MOST_CENTER_VALUES:,} values. "
             "Use fewer clusters or shorter windows.",
         )
+
+
+def check_channels(dataset: Dataset, like: Dataset, field: str) -> None:
+    if (has := dataset.recordings.channels) != (needs := like.recordings.channels):
+        raise InvalidError(field, f"has {has} channels. Give it {needs}, like the clustered data.")
+
+
+def check_season(dataset: Dataset, season: int | None, field: str) -> None:
+    shortest = dataset.recordings.lengths.min()
+    if season and 2 * season > shortest:
+        raise InvalidError(
+            field,
+            f"a season of {season} steps needs two cycles, but a series has {shortest} steps. "
+            "Use a shorter season or longer series.",
+        )
+
+
+def count_motif_places(dataset: Dataset, length: int | None, field: str) -> int:
+    data = dataset.recordings
+    refuse_points(dataset, field)
+    if data.channels > MOST_MOTIF_CHANNELS:
+        raise InvalidError(
+            "data",
+            f"has {data.channels} channels; mode 'motif' takes {MOST_MOTIF_CHANNELS}. Send fewer.",
+        )
+    if length is None:
+        return max(data.random_window_count(SHORTEST_MOTIF), 1)
+    if length < SHORTEST_MOTIF or data.random_window_count(length) < 3:
+        longest = longest_length(dataset, lambda tried: data.random_window_count(tried) >= 3)
+        fix = (
+            f"use {SHORTEST_MOTIF} to {longest}" if longest >= SHORTEST_MOTIF else "send more data"
+        )
+        raise InvalidError(
+            field, f"is {length}; {fix}, so that three occurrences fit without a gap."
+        )
+    return data.random_window_count(length)

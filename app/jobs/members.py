@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
-from app.analysis.members import Members
+from app.analysis.members import ROLES, Members
 from app.blobs import Arrays, pack, unpack
 from app.datasets.dataset import Dataset
 from app.jobs.models import MemberBlock
@@ -76,6 +76,11 @@ def scan(session: Session, job_id: str, offset: int = 0) -> Iterator[tuple[int, 
         yield first + skipped, take(_expand(unpack(blob)), slice(skipped, None))
 
 
+def load(session: Session, job_id: str) -> Members:
+    blocks = [block for _, block in scan(session, job_id)]
+    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+
+
 def take(members: Members, which: Any) -> Members:
     return {name: column[which] for name, column in members.items()}
 
@@ -97,6 +102,8 @@ def _readable(members: Members, dataset: Dataset, names: list[str]) -> dict[str,
     series, starts = members["series"], members["start"]
     columns = {name: _with_nulls(column) for name, column in members.items()}
     columns["series"] = [names[index] for index in columns["series"]]
+    if "role" in columns:
+        columns["role"] = [ROLES[index] for index in columns["role"]]
     if dataset.times:
         columns["start_time"] = dataset.times.at(series, starts)
         columns["end_time"] = dataset.times.at(series, starts + members["length"] - 1)

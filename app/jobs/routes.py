@@ -13,11 +13,15 @@ from app.datasets.schemas import Stored
 from app.errors import ConflictError
 from app.jobs import lifecycle, members
 from app.jobs import service as jobs
+from app.jobs.assignment import planning as assignment_planning
+from app.jobs.assignment import schemas as assignment
 from app.jobs.clustering import planning as clustering_planning
 from app.jobs.clustering import schemas as clustering
 from app.jobs.meaningfulness import planning as meaningfulness_planning
 from app.jobs.meaningfulness import schemas as meaningfulness
 from app.jobs.models import Status
+from app.jobs.rules import planning as rules_planning
+from app.jobs.rules import schemas as rules
 from app.jobs.schemas import JobRequest, Member
 from app.jobs.submission import submit
 from app.jobs.waiting import Prefer, read_job
@@ -36,7 +40,7 @@ from app.web.routing import (
 
 router = new_router("/v1/jobs", "jobs")
 
-Kind = Literal["clustering", "meaningfulness"]
+Kind = Literal["clustering", "meaningfulness", "assignment", "rules"]
 IdempotencyKey = Annotated[
     str | None,
     Header(
@@ -50,7 +54,12 @@ IdempotencyKey = Annotated[
 class AnyJob(RootModel[Any]):
     """A job of any kind."""
 
-    root: clustering.ClusteringJob | meaningfulness.MeaningfulnessJob = Field(discriminator="kind")
+    root: (
+        clustering.ClusteringJob
+        | meaningfulness.MeaningfulnessJob
+        | assignment.AssignmentJob
+        | rules.RulesJob
+    ) = Field(discriminator="kind")
 
 
 def _add_submission(
@@ -102,6 +111,22 @@ _add_submission(
     meaningfulness.MeaningfulnessJob,
     meaningfulness_planning.plan,
     meaningfulness.EXAMPLES,
+)
+_add_submission(
+    "assignment",
+    "Place new data in stored clusters",
+    assignment.AssignmentRequest,
+    assignment.AssignmentJob,
+    assignment_planning.check,
+    assignment.EXAMPLES,
+)
+_add_submission(
+    "rules",
+    "Find which shapes follow which",
+    rules.RulesRequest,
+    rules.RulesJob,
+    rules_planning.check,
+    rules.EXAMPLES,
 )
 
 

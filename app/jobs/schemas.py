@@ -1,7 +1,7 @@
 """What all kinds of job share."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -21,6 +21,13 @@ class JobRequest(Strict):
     def data_forms(self) -> dict[str, Any]:
         """The fields that hold or name data."""
         return {name: form for name in ("data", "reference") if (form := getattr(self, name, None))}
+
+
+class FollowUpRequest(JobRequest):
+    job_id: str = Field(max_length=100, description="A clustering job that has succeeded.")
+
+
+EXAMPLE_JOB_ID = "ID-OF-A-CLUSTERING-JOB"
 
 
 class JobBase(BaseModel):
@@ -45,6 +52,10 @@ class Member(BaseModel):
     length: int = Field(description="Its number of steps.")
     cluster: int = Field(description="Its cluster's id, or -1 for none.")
     distance: float | None = Field(description="To its cluster's center, after normalization.")
+    density: float | None = Field(None, description="Density algorithms only: from 0 to 1.")
+    role: Literal["core", "border", "noise"] | None = Field(
+        None, description="Density algorithms only."
+    )
     start_time: str | float | None = Field(
         None, description="Of its first step, if there are times."
     )

@@ -1,6 +1,6 @@
 """Accepting a job: check it, then store its data, its row and its place in the queue as one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from hashlib import sha256
 from typing import Any, TypeVar
 
@@ -14,6 +14,7 @@ from app.datasets.dataset import Dataset
 from app.datasets.schemas import Stored
 from app.db import new_id, now
 from app.errors import ConflictError, InvalidError
+from app.jobs.inputs import Inputs, load_source
 from app.jobs.models import Job, JobDataset
 from app.jobs.schemas import JobRequest
 from app.web.context import Service
@@ -26,7 +27,7 @@ def submit(
     owner: str,
     kind: str,
     request: Request,
-    check: Callable[[Request, Mapping[str, Dataset]], object],
+    check: Callable[[Request, Inputs], object],
     key: str | None = None,
 ) -> str:
     """The id of the new job, or of the one that already has this idempotency key."""
@@ -40,7 +41,10 @@ def submit(
         )
     forms = request.data_forms()
     inputs = {name: _open(service, owner, name, form) for name, form in forms.items()}
-    check(request, inputs)
+    source_id = getattr(request, "job_id", None)
+    with service.database.read() as session:
+        source = load_source(session, owner, source_id)
+    check(request, Inputs(inputs, source))
 
     job = Job(
         id=new_id(),
@@ -49,6 +53,7 @@ def submit(
         created_at=now(),
         idempotency_key=key,
         fingerprint=fingerprint,
+        source_job_id=source_id,
     )
     try:
         with service.database.write() as session:

@@ -25,7 +25,7 @@ class _StoppedError(Exception):
     pass
 
 
-def serve(database_url: str, pipe: "Connection[Any, Any]", signals: Signals) -> None:
+def serve(database_url: str, number: int, pipe: "Connection[Any, Any]", signals: Signals) -> None:
     # Ctrl-C and a deploy's SIGTERM reach the whole group. The worker decides what becomes of a job.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
@@ -45,7 +45,7 @@ def serve(database_url: str, pipe: "Connection[Any, Any]", signals: Signals) -> 
         return int(signals.threads)
 
     limit_threads(allowed_threads)
-    warm_up()
+    warm_up(number)
     database = Database(database_url, checkpoints=False)
     with database.read() as session:
         session.get(Job, "")  # connects, and has SQLAlchemy do its own first-use work

@@ -43,12 +43,12 @@ def _enter_child(*arguments: Any) -> None:
 class Slot:
     """One compute process. It answers each job id with None or a problem."""
 
-    def __init__(self, database_url: str) -> None:
+    def __init__(self, database_url: str, number: int) -> None:
         self.signals: Signals = _spawn.RawValue(Signals, 0.0, cpu_count(), False)
         self._pipe: Connection[Any, Any]
         self._pipe, far_end = _spawn.Pipe()
         self.process = _spawn.Process(
-            target=_enter_child, args=(database_url, far_end, self.signals), daemon=True
+            target=_enter_child, args=(database_url, number, far_end, self.signals), daemon=True
         )
         self.process.start()
         far_end.close()
@@ -98,21 +98,22 @@ class Slots:
 
     def _warm_all(self) -> None:
         log.info("Warming up. The first start compiles the kernels, which takes about a minute.")
-        self._add()  # alone, so that the others find its compiled kernels in the cache
-        rest = [threading.Thread(target=self._add, daemon=True) for _ in range(self._count - 1)]
-        for thread in rest:
+        threads = [
+            threading.Thread(target=self._add, args=[n], daemon=True) for n in range(self._count)
+        ]
+        for thread in threads:
             thread.start()
-        for thread in rest:
+        for thread in threads:
             thread.join()
         self.warm.set()
         log.info("Ready for jobs.")
 
-    def _add(self) -> None:
+    def _add(self, number: int = 0) -> None:
         while True:
             with self._lock:
                 if self.closed.is_set():
                     return
-                slot = Slot(self._database_url)
+                slot = Slot(self._database_url, number)
                 self._all.add(slot)
             try:
                 slot.answer()

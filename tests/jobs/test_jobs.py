@@ -119,6 +119,31 @@ def kmeans(**options):
         ("clustering", sliding(4) | {"seed": -1}, "seed"),
         ("clustering", sliding(4) | {"time_limit": 1e9}, "time_limit"),
         ("clustering", sliding(2) | {"data": TRIVIAL["data"]}, "points have no windows"),
+        (
+            "clustering",
+            {"data": TWENTY, "windows": {"length": 9}},
+            "windows.length: is 9; use 4 to 6",
+        ),
+        ("clustering", sliding(4) | {"season": 12}, "season"),
+        ("clustering", sliding(4) | {"distance": {"name": "sbd", "band": 0.1}}, "`band` needs"),
+        (
+            "clustering",
+            sliding(4)
+            | kmeans(name="hierarchical", linkage="ward")
+            | {"distance": {"name": "dtw"}},
+            "average linkage",
+        ),
+        (
+            "clustering",
+            sliding(4) | kmeans(name="snn", neighbors=5, min_shared=6),
+            "`min_shared` cannot",
+        ),
+        (
+            "clustering",
+            {"data": {"generate": {"kind": "random_walk", "length": 4, "count": 50_000}}}
+            | kmeans(name="hierarchical"),
+            "10.0 GB",
+        ),
         ("meaningfulness", {"data": TWENTY, "window": [4]}, "count: would be 5"),
         ("meaningfulness", {"data": TWENTY} | kmeans(k=3), "`algorithm.k` is refused"),
         ("meaningfulness", {"data": TWENTY} | kmeans(restarts=3), "`algorithm.restarts`"),

@@ -12,7 +12,10 @@ K2 = {"name": "kmeans", "k": 2}
 
 def slide(server, data, length, **options):
     return server.run(
-        data=data, windows={"mode": "sliding", "length": length} | options, algorithm=K2
+        data=data,
+        windows={"mode": "sliding", "length": length} | options,
+        algorithm=K2,
+        verdict=False,
     )
 
 

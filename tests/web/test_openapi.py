@@ -28,12 +28,15 @@ def test_everything_is_described(document):
 def test_every_example_runs_and_answers_as_documented(server, document):
     bodies = [(path, op["requestBody"]) for path, op in operations(document) if "requestBody" in op]
     assert len(bodies) >= 3
+    jobs = []  # the examples that build on a clustering ask for the first one's id
     for path, body in bodies:
         for example in body["content"]["application/json"]["examples"].values():
             if path == "/v1/datasets":
                 server.store(**example["value"])
             else:
-                AnyJob.model_validate(server.run(path.rsplit("/")[-1], **example["value"]))
+                source = {"job_id": jobs[0]["id"]} if "job_id" in example["value"] else {}
+                jobs.append(server.run(path.rsplit("/")[-1], **example["value"] | source))
+                AnyJob.model_validate(jobs[-1])
 
 
 def test_the_docs_page_loads_nothing_from_elsewhere(server):

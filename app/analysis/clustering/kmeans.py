@@ -1,24 +1,26 @@
-"""k-means with restarts."""
+"""k-means with restarts. Euclidean distance has a fast path of its own."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from app.analysis.clustering import alternation
 from app.analysis.clustering.lloyd import Problem, is_split, lloyd, prepare
 from app.analysis.clustering.partition import Partition
 from app.analysis.clustering.seeding import random_objects, spread_objects
+from app.analysis.distances.metric import Metric
 from app.analysis.parameters import KMeans
 from app.analysis.progress import Progress, portion, silent, tracked_map
 from app.analysis.windows import Windows, squared_distances
 
-DEFAULT_RESTARTS = 3
-
 
 def fit(
-    windows: Windows, options: KMeans, rng: np.random.Generator, progress: Progress
+    windows: Windows, options: KMeans, metric: Metric, rng: np.random.Generator, progress: Progress
 ) -> Partition:
+    if metric.name != "euclidean":
+        return alternation.fit(windows, options, metric, rng, progress)
     given = isinstance(options.init, list)
-    restarts = options.restarts or (1 if given else DEFAULT_RESTARTS)
+    restarts = options.restarts or (1 if given else alternation.DEFAULT_RESTARTS)
     options = options.model_copy(update={"init": options.init or "k-means++"})
     problem = prepare(windows)
     streams = rng.spawn(restarts)
@@ -39,17 +41,29 @@ def fit(
 
 
 def independent_runs(
-    windows: Windows, options: KMeans, ks: Sequence[int], runs: int, seed: Sequence[int]
+    windows: Windows,
+    options: KMeans,
+    metric: Metric,
+    ks: Sequence[int],
+    runs: int,
+    seed: Sequence[int],
 ) -> list[list[Partition]]:
     """For each k, `runs` single runs from random centers, as in the paper's experiment."""
-    problem = prepare(windows)
+    problem = prepare(windows) if metric.name == "euclidean" else None
     found = []
     for k in ks:
         one = options.model_copy(
-            update={"k": min(k, windows.size), "init": options.init or "random"}
+            update={"k": min(k, windows.size), "init": options.init or "random", "restarts": 1}
         )
         rng = np.random.default_rng([*seed, k])
-        found.append([_run(problem, one, rng, silent) for _ in range(runs)])
+        found.append(
+            [
+                _run(problem, one, rng, silent)
+                if problem
+                else fit(windows, one, metric, rng, silent)
+                for _ in range(runs)
+            ]
+        )
     return found
 
 

@@ -6,8 +6,12 @@ from typing import Any
 import numpy as np
 
 from app.analysis.arrays import Floats, Ints
-from app.analysis.parallel import spans
-from app.analysis.windows import Windows
+from app.analysis.compiled import kernel
+from app.analysis.distances.metric import Metric, nearest
+from app.analysis.members import Members
+from app.analysis.parallel import parallel_map
+from app.analysis.sampling import sample_indices
+from app.analysis.windows import Windows, read_row
 
 NOISE = -1
 
@@ -19,6 +23,7 @@ class Partition:
     settings: dict[str, Any] = field(default_factory=dict)  # parameters that were left open
     chosen: list[str] = field(default_factory=list)  # those of them that came from the data
     notes: list[str] = field(default_factory=list)
+    columns: Members = field(default_factory=dict)  # more to say about each object
     details: dict[str, Any] = field(default_factory=dict)  # facts about the fit, for the result
 
     @property
@@ -32,11 +37,56 @@ class Partition:
         return replace(self, labels=renumbered[self.labels], centers=self.centers[order])
 
 
-def from_labels(windows: Windows, labels: Ints) -> Partition:
-    """Each center is its members' mean. Labels are renumbered so that none is unused."""
+def from_labels(windows: Windows, labels: Ints, metric: Metric) -> Partition:
+    """Give each group its center. Labels are renumbered so that none is unused."""
     present = np.unique(labels[labels >= 0])
     labels = np.where(labels < 0, NOISE, np.searchsorted(present, labels))
-    sums = np.zeros((len(present) + 1, windows.width))
-    for first, end in spans(windows.size, (1 << 20) // windows.width + 1):
-        np.add.at(sums, labels[first:end], windows.rows(np.arange(first, end)))
-    return Partition(labels, sums[:-1] / np.bincount(labels[labels >= 0])[:, None])
+    if type(metric).center is Metric.center:
+        sums = _sums(windows, labels, len(present))
+        return Partition(labels, sums / np.bincount(labels[labels >= 0])[:, None])
+
+    def center(members: Ints) -> Floats:
+        rows = windows.rows(members[:: len(members) * windows.width // 5_000_000 + 1].copy())
+        few = rows[:: len(rows) // 32 + 1].copy()
+        return metric.center(rows, few[metric.between(few, few).sum(axis=1).argmin()])
+
+    centers = parallel_map(center, groups(labels))
+    return Partition(labels, np.array(centers).reshape(len(present), windows.width))
+
+
+def groups(labels: Ints) -> list[Ints]:
+    """The members of each cluster."""
+    return np.split(
+        np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels + 1, minlength=1))
+    )[1:-1]
+
+
+@kernel
+def _sums(windows: Windows, labels: Ints, count: int) -> Floats:
+    sums, row = (
+        np.zeros((count, len(windows.values) * windows.length)),
+        np.empty((1, len(windows.values) * windows.length)),
+    )
+    for index in range(len(labels)):
+        if labels[index] >= 0:
+            read_row(windows, index, row, 0)
+            for column in range(row.shape[1]):
+                sums[labels[index], column] += row[0, column]
+    return sums
+
+
+def around_centers(windows: Windows, centers: Floats, metric: Metric) -> Partition:
+    """Each window goes to its nearest center. Centers that get none are dropped."""
+    labels = nearest(windows, centers, metric)[0]
+    used = np.bincount(labels, minlength=len(centers)) > 0
+    return Partition((np.cumsum(used) - 1)[labels], centers[used])
+
+
+def training_sample(
+    windows: Windows, most: int, rng: np.random.Generator
+) -> tuple[Windows, list[str]]:
+    """The objects to fit on, and the note that a sample calls for."""
+    if windows.size <= most:
+        return windows, []
+    note = f"The clusters were fitted on a sample of {most} objects, and the rest assigned to them."
+    return windows.take(sample_indices(windows.size, most, rng)), [note]

@@ -7,14 +7,17 @@ import numpy as np
 from scipy.special import stdtrit
 
 from app.analysis.arrays import Floats
-from app.analysis.clustering.registry import METHODS
+from app.analysis.clustering.registry import independent_runs
+from app.analysis.distances.registry import make_metric
 from app.analysis.generators import random_walks
 from app.analysis.meaningfulness.matching import mean_set_distance
+from app.analysis.motifs.discovery import motif_starts
 from app.analysis.objects import extract
 from app.analysis.parallel import parallel_map
 from app.analysis.parameters import Experiment, Mode, WindowOptions
 from app.analysis.progress import Progress, counter
 from app.analysis.recordings import Recordings
+from app.analysis.windows import make_windows
 
 # Every draw has a seed of its own, so a cell's numbers do not depend on the rest of the grid.
 _DATA, _REFERENCE, _WALK, _WALK_STEPS = range(4)
@@ -73,8 +76,17 @@ def measure(
 ) -> Floats:
     """(repeats, k, 4): within and between for the data, then for a random walk in its place."""
 
+    # Nothing is random in these, so fixed data gives the same in every repeat.
+    is_fixed = plan.algorithm.name == "hierarchical" and task.mode in ("sliding", "whole")
+    reused: dict[int, list[list[Floats]]] = {}
+
     def cluster(recordings: Recordings, stream: int, repeat: int) -> list[list[Floats]]:
-        return _center_sets(recordings, plan, task, [plan.seed, stream, repeat, task.window or 0])
+        if stream in reused:
+            return reused[stream]
+        found = _center_sets(recordings, plan, task, [plan.seed, stream, repeat, task.window or 0])
+        if is_fixed and stream != _WALK:
+            reused[stream] = found
+        return found
 
     def cluster_walk(repeat: int) -> list[list[Floats]]:
         rng = np.random.default_rng([plan.seed, _WALK_STEPS, repeat])
@@ -109,16 +121,23 @@ def _center_sets(
     data: Recordings, plan: Experiment, task: Task, seed: list[int]
 ) -> list[list[Floats]]:
     """For each k, the centers of each run."""
-    count = None
-    if task.mode == "random":
+    normalization, rng = plan.normalization or "z", np.random.default_rng(seed)
+    if task.mode == "motif":
         assert task.window is not None
-        count = plan.count or data.random_window_count(task.window)
-    options = WindowOptions(mode=task.mode, length=task.window, count=count)
-    windows = extract(data, options, plan.normalization or "z", np.random.default_rng(seed)).windows
+        starts = motif_starts(data, task.window, max(plan.k), rng)
+        windows = make_windows(data.values, starts, task.window, normalization)
+    else:
+        count = (
+            plan.count or data.random_window_count(task.window or 1)
+            if task.mode == "random"
+            else None
+        )
+        options = WindowOptions(mode=task.mode, length=task.window, count=count)
+        windows = extract(data, options, normalization, rng).windows
     if windows.size == 0:
         raise NothingToClusterError
-    method = METHODS[plan.algorithm.name]
-    found = method.independent_runs(windows, plan.algorithm, plan.k, plan.restarts, seed)
+    metric = make_metric(plan.distance, windows)
+    found = independent_runs(windows, plan.algorithm, metric, plan.k, plan.restarts, seed)
     return [[windows.to_user_units(run.centers) for run in runs] for runs in found]
 
 

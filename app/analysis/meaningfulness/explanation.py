@@ -5,7 +5,12 @@ from statistics import fmean
 
 from app.analysis.meaningfulness.experiment import Cell
 
-_MODE_NAMES = {"sliding": "sliding windows", "random": "random windows", "whole": "whole series"}
+_MODE_NAMES = {
+    "motif": "motifs",
+    "sliding": "sliding windows",
+    "random": "random windows",
+    "whole": "whole series",
+}
 
 
 def explain(cells: Sequence[Cell], runs: int) -> str:

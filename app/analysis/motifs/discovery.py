@@ -65,3 +65,11 @@ def natural_length(data: Recordings, rng: np.random.Generator) -> int:
     return (
         round(period) if period else int(np.clip(data.stretches[1].max() // 20, SHORTEST // 2, 32))
     )
+
+
+def motif_starts(data: Recordings, length: int, k: int, rng: np.random.Generator) -> Ints:
+    """Enough occurrences for k clusters, however weak, for the paper's experiment."""
+    found = find_occurrences(
+        make_survey(data, length, rng), length, FEWEST_OCCURRENCES * k, tiles=False
+    )
+    return np.intersect1d(unseparated(data, found.starts), data.window_starts(length))

@@ -33,8 +33,8 @@ def aligned_distances(view: View, positions: Ints) -> Floats:
     def from_all_to(around: Ints) -> Floats:
         rows, aligned = _align(variants, view.rows(around))
         straight = np.linalg.norm(rows - aligned, axis=1)
-        warped = dtw.paired(rows, aligned, channels, width // 8)
-        on_slopes = dtw.paired(slopes(rows), slopes(aligned), channels, width // 12)
+        warped = dtw.paired_singles(rows, aligned, channels, width // 8)
+        on_slopes = dtw.paired_singles(slopes(rows), slopes(aligned), channels, width // 12)
         return np.asarray((straight * warped) ** 0.375 * on_slopes**0.25, dtype=np.float64)
 
     distances = np.array(parallel_map(from_all_to, view.nearby(positions, width // 2)))

@@ -22,7 +22,7 @@ class Survey:
 
     lengths: list[int]
     values: Floats
-    searched: Floats  # `values`, dithered if they are coarsely rounded
+    searched: Floats  # `values`, dithered if coarsely rounded, and perhaps without jumps
     families: list[Draw]
     pilots: list[Floats]  # a few surrogates that guide the search, whether or not it is tested
 
@@ -43,9 +43,14 @@ class Survey:
         return np.asarray(5 + 1.3 * by_family.mean(axis=1).max(axis=0))
 
 
-def make_survey(data: Recordings, length: int | None, rng: np.random.Generator) -> Survey:
+def make_survey(
+    data: Recordings,
+    length: int | None,
+    rng: np.random.Generator,
+    searched: Recordings | None = None,
+) -> Survey:
     """Of the one length given, or else of all at which a shape could occur often enough."""
-    searched = dither(data, rng)
+    searched = dither(searched or data, rng)
     families = parallel_map(lambda family: fit_family(searched, family), FAMILIES)
     draws = [(draw, stream) for draw in families for stream in rng.spawn(_PILOTS_PER_FAMILY)]
     pilots = parallel_map(lambda pair: separated(pair[0](pair[1])), draws)

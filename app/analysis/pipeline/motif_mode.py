@@ -7,13 +7,16 @@ import numpy as np
 
 from app.analysis.clustering import registry
 from app.analysis.clustering.partition import Partition, from_labels
+from app.analysis.distances.metric import Metric
+from app.analysis.distances.registry import make_metric
 from app.analysis.motifs.discovery import Motifs, discover
+from app.analysis.motifs.jumps import without_jumps
 from app.analysis.motifs.length import other_lengths
 from app.analysis.motifs.scan import is_sampled
 from app.analysis.motifs.shapes import MOST_GROUPED
 from app.analysis.motifs.survey import SHORTEST, Survey, make_survey
 from app.analysis.objects import Objects
-from app.analysis.parameters import Finding, Recipe
+from app.analysis.parameters import Finding, Recipe, given_k, takes_k, with_k
 from app.analysis.pipeline.outcome import Outcome, assemble
 from app.analysis.progress import Progress, portion
 from app.analysis.recordings import Recordings, stuck_steps
@@ -29,25 +32,23 @@ _ENOUGH_WINDOWS = 8
 
 def cluster_motifs(data: Recordings, recipe: Recipe, progress: Progress) -> Outcome:
     surveying, judging, fitting = np.random.default_rng(recipe.seed).spawn(3)
-    asked_length, k = recipe.windows.length, recipe.algorithm.k
-    survey = make_survey(data, asked_length, surveying)
-    progress(0.03)
+    asked_length, k = recipe.windows.length, given_k(recipe.algorithm)
     enough = data.random_window_count(asked_length or 1) >= (
         _ENOUGH_WINDOWS if asked_length else _ENOUGH_STEPS
     )
-    test, overall = None, Judgement()
-    if recipe.verdict and survey.lengths:
-        test = run_recurrence_test(survey, judging, portion(progress, 0.05, 0.75))
-        overall = test.judge(survey.scores, enough)
-    recurs = overall.meaningful if recipe.verdict else (survey.scores > survey.bars).any()
+    survey, test, recurs = _search(
+        data, recipe, surveying, judging, portion(progress, 0.02, 0.75 if recipe.verdict else 0.2)
+    )
+    overall = test.judge(survey.scores, enough) if test else Judgement()
     motifs = discover(
-        data, survey, asked_length, k, bool(recurs), portion(progress, 0.75 if test else 0.2, 0.9)
+        data, survey, asked_length, k, recurs, portion(progress, 0.75 if test else 0.2, 0.9)
     )
 
     windows = make_windows(
         data.values, motifs.starts, motifs.length or SHORTEST, recipe.normalization or "z"
     )
-    found = _sort(windows, motifs, recipe, fitting)
+    metric = make_metric(recipe.distance, windows)
+    found = _sort(windows, motifs, recipe, metric, fitting)
     details: dict[str, Any] = {"period": motifs.period}
     if asked_length is None and recurs and motifs.length:
         details["other_lengths"] = other_lengths(survey, motifs.length)
@@ -60,26 +61,72 @@ def cluster_motifs(data: Recordings, recipe: Recipe, progress: Progress) -> Outc
         verdict = _verdict(test, overall, enough, motifs, found, stuck)
     options = recipe.windows.model_copy(update={"length": motifs.length})
     return assemble(
-        data, recipe, options, objects, replace(found, details=found.details | details), verdict
+        data,
+        recipe,
+        options,
+        objects,
+        replace(found, details=found.details | details),
+        metric,
+        verdict,
     )
 
 
-def _sort(windows: Windows, motifs: Motifs, recipe: Recipe, rng: np.random.Generator) -> Partition:
-    """The search has sorted the occurrences by shape. Another algorithm or normalization starts over."""
-    options, shapes = recipe.algorithm, int(motifs.labels.max(initial=-1)) + 1
-    open_k = ["k"] if options.k is None else []
-    if not windows.size:
-        return replace(from_labels(windows, motifs.labels), chosen=open_k)
-    if options.name == "auto" and recipe.normalization in ("z", "minmax"):
-        found = from_labels(windows, motifs.labels).largest_first()
-        short = [f"There are {shapes} clusters, not {options.k}: too few occurrences were found."]
-        return replace(
-            found,
-            settings={"k": options.k or shapes},
-            chosen=open_k,
-            notes=short * (shapes < (options.k or 0)),
+def _search(
+    data: Recordings,
+    recipe: Recipe,
+    surveying: np.random.Generator,
+    judging: np.random.Generator,
+    progress: Progress,
+) -> tuple[Survey, RecurrenceTest | None, bool]:
+    """The survey to go on with, its test, and whether anything recurs.
+
+    A series with jumps is looked at both with and without them.
+    """
+    smoothed = without_jumps(data)
+    looks: list[tuple[Recordings | None, int, float]] = [(None, 29, 1)]
+    if smoothed is not None:
+        # Without jumps the length shows more clearly, so that look leads when one is sought.
+        first, second = (None, smoothed) if recipe.windows.length else (smoothed, None)
+        looks = [(first, 30, 2 / 3), (second, 60, 1 / 3)]  # surrogates per family; share of alpha
+    results = []
+    for index, (searched, count, weight) in enumerate(looks):
+        survey, test = make_survey(data, recipe.windows.length, surveying, searched), None
+        if recipe.verdict and survey.lengths:
+            stage = portion(progress, index / len(looks), (index + 1) / len(looks))
+            test = run_recurrence_test(survey, count, weight, judging, stage)
+        recurs = (
+            test.judge(survey.scores, True).meaningful
+            if test
+            else (survey.scores > survey.bars).any()
         )
-    found = registry.fit(windows, options.model_copy(update={"k": options.k or shapes}), rng)
+        results.append((survey, test, bool(recurs)))
+        if recurs:
+            return results[-1]
+    return results[0]
+
+
+def _sort(
+    windows: Windows, motifs: Motifs, recipe: Recipe, metric: Metric, rng: np.random.Generator
+) -> Partition:
+    """The search has sorted the occurrences by shape. Any other way of comparing them starts over."""
+    options, k = recipe.algorithm, given_k(recipe.algorithm)
+    shapes, open_k = (
+        int(motifs.labels.max(initial=-1)) + 1,
+        ["k"] if takes_k(options) and k is None else [],
+    )
+    if not windows.size:
+        return replace(from_labels(windows, motifs.labels, metric), chosen=open_k)
+    if (
+        options.name == "auto"
+        and recipe.distance is None
+        and recipe.normalization in ("z", "minmax")
+    ):
+        found = from_labels(windows, motifs.labels, metric).largest_first()
+        short = f"There are {shapes} clusters, not {k}: too few distinct occurrences were found."
+        return replace(
+            found, settings={"k": k or shapes}, chosen=open_k, notes=[short] * (shapes < (k or 0))
+        )
+    found = registry.fit(windows, with_k(options, k or shapes), metric, rng)
     return replace(found, chosen=found.chosen + open_k)
 
 

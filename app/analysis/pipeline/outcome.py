@@ -7,16 +7,13 @@ import numpy as np
 
 from app.analysis.arrays import Floats
 from app.analysis.clustering.partition import NOISE, Partition
+from app.analysis.distances.metric import Metric, to_centers
 from app.analysis.members import Members
 from app.analysis.objects import Objects
 from app.analysis.parameters import Recipe, WindowOptions
-from app.analysis.quality import silhouette
+from app.analysis.quality import score
 from app.analysis.recordings import Recordings
-from app.analysis.sampling import sample_indices
 from app.analysis.verdict.verdict import Verdict
-from app.analysis.windows import squared_distances
-
-QUALITY_SAMPLE = 1000
 
 
 @dataclass(frozen=True)
@@ -37,44 +34,37 @@ def assemble(
     window_options: WindowOptions,
     objects: Objects,
     found: Partition,
+    metric: Metric,
     verdict: Verdict | None,
 ) -> Outcome:
-    windows, notes = objects.windows, [*objects.notes, *found.notes]
-    scored = sample_indices(windows.size, QUALITY_SAMPLE, np.random.default_rng(asked.seed))
+    windows = objects.windows
+    distances = to_centers(windows, found.centers, found.labels, metric)
+    quality = score(windows, found, distances, metric, np.random.default_rng(asked.seed))
+    distances *= windows.unit if metric.has_units else 1
     chosen = ["windows.length"] if asked.windows.length != window_options.length else []
-    chosen += [f"algorithm.{name}" for name in found.chosen]
     algorithm = asked.algorithm.model_copy(update=found.settings)
     return Outcome(
         recipe=asked.model_copy(update={"algorithm": algorithm, "windows": window_options}),
-        chosen=chosen,
+        chosen=chosen + [f"algorithm.{name}" for name in found.chosen],
         centers=windows.to_user_units(found.centers).reshape(-1, data.channels, windows.length),
-        members=_members(data, objects, found),
-        quality={
-            "silhouette": silhouette(windows.rows(scored), found.labels[scored]),
-            "sample_size": len(scored) if len(scored) < windows.size else None,
-        },
+        members=list_members(
+            data, objects, {"cluster": found.labels, "distance": distances} | found.columns
+        ),
+        quality=quality,
         details=found.details,
-        notes=notes,
+        notes=[*objects.notes, *found.notes],
         verdict=verdict,
     )
 
 
-def _members(data: Recordings, objects: Objects, found: Partition) -> Members:
-    labels, windows = found.labels, objects.windows
-    distances = squared_distances(windows, found.centers, labels)
-    np.sqrt(distances, out=distances)
-    distances *= windows.unit
-    if objects.clustered is not None:
-        labels = np.full(len(objects.positions), NOISE)
-        labels[objects.clustered] = found.labels
-        measured, distances = distances, np.full(len(labels), np.nan)
-        distances[objects.clustered] = measured
+def list_members(data: Recordings, objects: Objects, columns: Members) -> Members:
+    """`columns` describe the windows that were clustered. The flat ones are filled in as noise."""
+    count = len(objects.positions)
     series, starts = data.locate(objects.positions)
-    lengths = np.broadcast_to(objects.lengths, len(labels))
-    return {
-        "series": series,
-        "start": starts,
-        "length": lengths,
-        "cluster": labels,
-        "distance": distances,
-    }
+    members = {"series": series, "start": starts, "length": np.broadcast_to(objects.lengths, count)}
+    for name, column in columns.items():
+        members[name] = column
+        if objects.clustered is not None:
+            members[name] = np.full(count, {"cluster": NOISE, "role": 0}.get(name, np.nan))
+            members[name][objects.clustered] = column
+    return members

@@ -17,7 +17,7 @@ from app.analysis.progress import Progress
 from app.analysis.verdict.structure import Structure
 from app.analysis.verdict.verdict import Judgement, p_value, run_surrogates
 
-_SURROGATES = 49
+_SURROGATES = 44  # a doubled p-value needs 40 to get below 0.05
 _LEAST_ISOLATION = 4.0  # halving one cloud gives 2.7 to 3.5
 _LEAST_TIGHTNESS = 2.0  # the centers hold half of their members' energy
 _MOST_LIKENESS = (
@@ -32,7 +32,6 @@ class PartitionTest(NamedTuple):
     surrogates: int
     stands_apart: bool
     likeness: float  # of the centers to the nearest that surrogates gave
-    null_outlines: Floats  # the centers of one surrogate
 
 
 def run_partition_test(
@@ -63,7 +62,6 @@ def run_partition_test(
         sum(map(len, null)),
         all(one.stands_apart for one in each),
         max(one.likeness for one in each),
-        null[0][0].outlines,
     )
 
 

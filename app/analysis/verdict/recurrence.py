@@ -23,6 +23,7 @@ _SEEDS_PER_CLUSTER = 12
 class RecurrenceTest:
     survey: Survey
     null: list[Floats]  # per family: (surrogates, lengths)
+    weight: float  # its share of the false alarms that are allowed, where there are two tests
 
     @property
     def surrogates(self) -> int:
@@ -40,14 +41,16 @@ class RecurrenceTest:
             by_chance = ((roots[1:] - middle) / spread).max(axis=1)
             p_values.append(p_value(standing.max(), by_chance))
             effects.append(1 - (np.median(by_chance) + 1) / max(standing.max() + 1, 1e-9))
-        return Judgement.of(float(max(p_values)), max(min(effects), 0), enough_data)
+        return Judgement.of(
+            min(round(float(max(p_values)) / self.weight, 9), 1), max(min(effects), 0), enough_data
+        )
 
 
 def run_recurrence_test(
-    survey: Survey, rng: np.random.Generator, progress: Progress
+    survey: Survey, count: int, weight: float, rng: np.random.Generator, progress: Progress
 ) -> RecurrenceTest:
     def as_test(measured: list[list[Floats]]) -> RecurrenceTest:
-        return RecurrenceTest(survey, [np.array(family) for family in measured])
+        return RecurrenceTest(survey, [np.array(family) for family in measured], weight)
 
     def measure(draw: Draw, stream: np.random.Generator) -> Floats:
         return score_lengths(separated(draw(stream)), survey.lengths)
@@ -56,8 +59,8 @@ def run_recurrence_test(
     return as_test(
         run_surrogates(
             [partial(measure, draw) for draw in survey.families],
-            lambda measured: as_test(measured).judge(survey.scores, True).p_value or 1,
-            49 if survey.values.size <= 10_000 else 24,
+            lambda measured: weight * (as_test(measured).judge(survey.scores, True).p_value or 1),
+            count,
             rng,
             progress,
         )

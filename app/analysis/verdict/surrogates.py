@@ -97,19 +97,19 @@ def _simulate(model: _Model, shocks: Floats) -> Floats:
 
 
 def burg(values: Floats, most_lags: int) -> Floats:
-    """Weights of a stable autoregression, with the number of lags that AIC prefers."""
+    """Weights of a stable autoregression, with the number of lags that AIC prefers. Rows are pooled."""
     forward = backward = values / (np.abs(values).max() or 1)
     weights = best = np.empty(0)
     criterion = lowest = 0.0
     for _ in range(most_lags):
-        forward, backward = forward[1:], backward[:-1]
-        energy = forward @ forward + backward @ backward
-        reflection = 2 * (forward @ backward) / energy if energy > 1e-20 else 1.0
+        forward, backward = forward[..., 1:], backward[..., :-1]
+        energy = np.sum(forward * forward) + np.sum(backward * backward)
+        reflection = 2 * np.sum(forward * backward) / energy if energy > 1e-20 else 1.0
         if abs(reflection) >= 1:  # nothing is left to predict
             break
         forward, backward = forward - reflection * backward, backward - reflection * forward
         weights = np.append(weights - reflection * weights[::-1], reflection)
-        criterion += len(values) * np.log1p(-(reflection**2)) + 2
+        criterion += values.size * np.log1p(-(reflection**2)) + 2
         if criterion < lowest:
             best, lowest = weights, criterion
     return best

@@ -75,7 +75,10 @@ def explain_partition(test: PartitionTest, findings: Sequence[Finding], of_windo
         how = (
             "They stand apart, with little in between, which clusters of shape-free data do not."
             if test.stands_apart
-            else "They are tighter than clusters of shape-free data, around shapes that such data does not give."
+            else "They are tighter than clusters of shape-free data, around "
+            "shapes that such data does not give."
+            if of_windows
+            else "They divide the collection more cleanly than any one-group collection like it divides."
         )
         levels = " They differ in level, not in shape." if "flat_centers" in findings else ""
         return f"These clusters are real. {how}{levels}{_doubts(test.clusters)}"
@@ -102,3 +105,9 @@ def explain_partition(test: PartitionTest, findings: Sequence[Finding], of_windo
         else ""
     )
     return f"These clusters are not meaningful. {why}{trivial} {_TO_MOTIFS}"
+
+
+def explain_no_groups(overall: Judgement) -> str:
+    if overall.meaningful is None:
+        return _TOO_LITTLE.format("the collection has groups", "send more series")
+    return "The collection was not divided into groups, so there is nothing to call real. Treat it as one."

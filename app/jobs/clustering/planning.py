@@ -1,20 +1,19 @@
 """Settling a clustering request's defaults against its data, and refusing what cannot work."""
 
-from collections.abc import Mapping
-
-from app.analysis.parameters import Recipe, WindowOptions
+from app.analysis.parameters import Recipe, WindowOptions, given_k
 from app.datasets.dataset import Dataset
 from app.errors import InvalidError
 from app.jobs import checks
 from app.jobs.clustering.schemas import ClusteringRequest
+from app.jobs.inputs import Inputs
+from app.jobs.pairing import check_capacity, settle_distance
 
-MOST_MOTIF_CHANNELS = 32
-SHORTEST_MOTIF = 4
+_SHORTEST_SERIES = 8  # below this, warping and shifting mean nothing
 
 
-def plan(request: ClusteringRequest, inputs: Mapping[str, Dataset]) -> Recipe:
-    dataset, algorithm = inputs["data"], request.algorithm
-    data, k = dataset.recordings, algorithm.k or 1
+def plan(request: ClusteringRequest, inputs: Inputs) -> Recipe:
+    dataset, algorithm = inputs.datasets["data"], request.algorithm
+    data, k = dataset.recordings, given_k(algorithm) or 1
     windows = request.windows.model_copy(update={"mode": _mode(request.windows, dataset)})
     if k > (objects := _count_objects(windows, dataset, k)):
         raise InvalidError(
@@ -33,8 +32,21 @@ def plan(request: ClusteringRequest, inputs: Mapping[str, Dataset]) -> Recipe:
             raise InvalidError(
                 f"algorithm.init[{index}]", f"has {len(center)} values. Give it {width}."
             )
+    checks.check_season(dataset, request.season, "season")
+    if reference := inputs.datasets.get("reference"):
+        checks.check_channels(reference, dataset, "reference")
+        checks.check_season(reference, request.season, "reference")
+    distance = settle_distance(algorithm, request.distance)
+    if windows.mode != "motif" or length:
+        check_capacity(algorithm, distance, objects, length or 32, data.channels)
+    # Left to itself, `auto` picks its own ways of comparing series.
+    are_vectors = dataset.kind == "points" or (
+        windows.mode == "whole" and data.common_length < _SHORTEST_SERIES
+    )
+    is_open = algorithm.name == "auto" and request.distance is None and not are_vectors
     settled = {name: getattr(request, name) for name in Recipe.model_fields}
     normalization = request.normalization or checks.default_normalization(dataset)
+    settled["distance"] = None if is_open else distance
     return Recipe.model_validate(settled | {"windows": windows, "normalization": normalization})
 
 
@@ -49,12 +61,12 @@ def _count_objects(options: WindowOptions, dataset: Dataset, k: int) -> int:
     if options.mode == "whole":
         return data.count
     if options.mode == "motif":
-        return _count_motif_places(length, dataset)
+        return checks.count_motif_places(dataset, length, "windows.length")
     # A length that is left open is chosen later, and is never below the shortest motif.
     checks.check_length(
-        dataset, SHORTEST_MOTIF if length is None else length, "windows.length", max(k, 2)
+        dataset, checks.SHORTEST_MOTIF if length is None else length, "windows.length", max(k, 2)
     )
-    available = data.window_count(length or SHORTEST_MOTIF, options.step or 1)
+    available = data.window_count(length or checks.SHORTEST_MOTIF, options.step or 1)
     if not available:
         raise InvalidError(
             "windows.step", f"is {options.step}, which meets only gaps. Use a smaller one."
@@ -64,24 +76,3 @@ def _count_objects(options: WindowOptions, dataset: Dataset, k: int) -> int:
             "windows.count", f"is {options.count}, but only {available} windows fit. Use fewer."
         )
     return options.count or available
-
-
-def _count_motif_places(length: int | None, dataset: Dataset) -> int:
-    data = dataset.recordings
-    checks.refuse_points(dataset, "windows.mode")
-    if data.channels > MOST_MOTIF_CHANNELS:
-        raise InvalidError(
-            "data",
-            f"has {data.channels} channels; mode 'motif' takes {MOST_MOTIF_CHANNELS}. Send fewer.",
-        )
-    if length is None:
-        return max(data.random_window_count(SHORTEST_MOTIF), 1)
-    if length < SHORTEST_MOTIF or data.random_window_count(length) < 3:
-        longest = checks.longest_length(dataset, lambda tried: data.random_window_count(tried) >= 3)
-        fix = (
-            f"use {SHORTEST_MOTIF} to {longest}" if longest >= SHORTEST_MOTIF else "send more data"
-        )
-        raise InvalidError(
-            "windows.length", f"is {length}; {fix}, so that three occurrences fit without a gap."
-        )
-    return data.random_window_count(length)

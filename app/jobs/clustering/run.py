@@ -1,15 +1,18 @@
 """Running a clustering job. Only compute processes import this."""
 
-from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
+from app.analysis.assignment import Source
 from app.analysis.members import Members
+from app.analysis.parameters import Recipe
 from app.analysis.pipeline import cluster
 from app.analysis.pipeline.outcome import Outcome
 from app.analysis.progress import Progress
+from app.analysis.quality import against_labels, sizes_and_typical
+from app.analysis.seasons import correlations, without_season
 from app.datasets.dataset import Dataset
 from app.jobs.clustering.planning import plan
 from app.jobs.clustering.schemas import (
@@ -17,26 +20,32 @@ from app.jobs.clustering.schemas import (
     ClusteringRequest,
     ClusteringResult,
     Quality,
+    Typical,
     Verdict,
 )
+from app.jobs.inputs import Inputs
 
 METHOD_VERSION = 1
 
 
 def run(
-    request: ClusteringRequest, inputs: Mapping[str, Dataset], progress: Progress
+    request: ClusteringRequest, inputs: Inputs, progress: Progress
 ) -> tuple[dict[str, Any], Members]:
-    outcome = cluster(inputs["data"].recordings, plan(request, inputs), progress)
-    noise, *sizes = np.bincount(outcome.members["cluster"] + 1, minlength=1).tolist()
+    dataset = inputs.datasets["data"]
+    outcome = cluster(dataset.recordings, plan(request, inputs), progress)
+    labels = outcome.members["cluster"]
+    agreement = (
+        against_labels(labels, dataset.labels, outcome.members["series"]) if dataset.labels else {}
+    )
     result = ClusteringResult(
         method_version=METHOD_VERSION,
         parameters=outcome.recipe,
         chosen=outcome.chosen,
-        clusters=[_cluster(outcome, index, size) for index, size in enumerate(sizes)],
+        clusters=_clusters(outcome, dataset, inputs.datasets.get("reference")),
         verdict=_verdict(outcome),
-        member_count=noise + sum(sizes),
-        noise_count=noise,
-        quality=Quality(**outcome.quality),
+        member_count=len(labels),
+        noise_count=int(np.count_nonzero(labels < 0)),
+        quality=Quality(**outcome.quality, **agreement),
         notes=outcome.notes,
         **outcome.details,
     )
@@ -44,14 +53,42 @@ def run(
     return result.model_dump() | {"parameters": parameters}, outcome.members
 
 
-def _cluster(outcome: Outcome, index: int, size: int) -> Cluster:
-    center, verdict = outcome.centers[index], outcome.verdict
-    judged = asdict(verdict.clusters[index]) if verdict else {}
-    if verdict and verdict.cluster_findings:
-        judged["findings"] = verdict.cluster_findings[index]
-    return Cluster(
-        id=index, size=size, center=(center[0] if len(center) == 1 else center).tolist(), **judged
+def as_source(inputs: Inputs) -> Source:
+    """A stored clustering, in the form that the analysis takes."""
+    assert inputs.source
+    result = inputs.source.result
+    centers = np.array([np.ravel(one["center"]) for one in result["clusters"]], dtype=np.float64)
+    return Source(
+        inputs.source.dataset.recordings,
+        Recipe.model_validate(result["parameters"]),
+        centers,
+        inputs.source.members,
     )
+
+
+def _clusters(outcome: Outcome, dataset: Dataset, reference: Dataset | None) -> list[Cluster]:
+    members, verdict, k = outcome.members, outcome.verdict, len(outcome.centers)
+    sizes, typical = sizes_and_typical(members["cluster"], members["distance"], k)
+    if reference:
+        likeness = correlations(
+            outcome.centers, without_season(reference.recordings, outcome.recipe.season)
+        )
+    clusters = []
+    for index, center in enumerate(outcome.centers):
+        more = asdict(verdict.clusters[index]) if verdict else {}
+        if verdict and verdict.cluster_findings:
+            more["findings"] = verdict.cluster_findings[index]
+        if reference:
+            more["correlations"] = dict(zip(reference.names, likeness[index].tolist(), strict=True))
+        example = Typical(
+            series=dataset.names[members["series"][typical[index]]],
+            start=int(members["start"][typical[index]]),
+        )
+        shape = (center[0] if len(center) == 1 else center).tolist()
+        clusters.append(
+            Cluster(id=index, size=int(sizes[index]), center=shape, typical=example, **more)
+        )
+    return clusters
 
 
 def _verdict(outcome: Outcome) -> Verdict | None:

@@ -13,6 +13,9 @@ class ClusteringRequest(JobRequest, Recipe):
     """Cluster whole series, or windows of long ones. What is left out is chosen from the data."""
 
     data: Data = Field(description="Inline data, a generator or a stored dataset.")
+    reference: Data | None = Field(
+        None, description="Series to correlate each center with, such as a climate index."
+    )
 
 
 class Judged(BaseModel):
@@ -38,6 +41,13 @@ class Verdict(Judged):
     explanation: str = Field(description="What it means and what to try next, in plain words.")
 
 
+class Typical(BaseModel):
+    """One member."""
+
+    series: str = Field(description="The name of its series.")
+    start: int = Field(description="Its first step.")
+
+
 class Cluster(Judged):
     """A group of similar objects."""
 
@@ -47,12 +57,24 @@ class Cluster(Judged):
         description="Its shape, in normalised units. With several channels, a list for each."
     )
 
+    typical: Typical = Field(description="The member nearest to the center.")
+    correlations: dict[str, float | None] | None = Field(
+        None, description="Of the center with each `reference` series, by name."
+    )
+
 
 class Quality(BaseModel):
     """How well the clusters separate. Null where a score is undefined."""
 
     silhouette: float | None = Field(description="From -1 to 1; higher is better separated.")
-    sample_size: int | None = Field(description="Objects that were scored, if not all of them.")
+    davies_bouldin: float | None = Field(description="Spread over separation; lower is better.")
+    calinski_harabasz: float | None = Field(
+        description="Variance between over within; higher is better."
+    )
+    dunn: float | None = Field(description="Least gap over greatest diameter; higher is better.")
+    ari: float | None = Field(None, description="Adjusted Rand index against the data's labels.")
+    nmi: float | None = Field(None, description="Normalised mutual information with the labels.")
+    sample_size: int | None = Field(description="Objects behind silhouette and Dunn, if not all.")
 
 
 class KCandidate(BaseModel):
@@ -60,6 +82,22 @@ class KCandidate(BaseModel):
 
     k: int = Field(description="The number of clusters.")
     score: float = Field(description="Higher is better.")
+
+
+class Merge(BaseModel):
+    """Nodes below the number of subtrees are subtrees; each merge makes the next node."""
+
+    left: int = Field(description="One node.")
+    right: int = Field(description="The other.")
+    height: float = Field(description="The distance at which they join.")
+
+
+class Dendrogram(BaseModel):
+    """The top of a hierarchical clustering's tree."""
+
+    sizes: list[int] = Field(description="Objects in each subtree at the bottom.")
+    clusters: list[int] = Field(description="The cluster of each subtree's first object.")
+    merges: list[Merge] = Field(description="Lowest first.")
 
 
 class ClusteringResult(BaseModel):
@@ -78,6 +116,7 @@ class ClusteringResult(BaseModel):
     noise_count: int = Field(description="Members that are in no cluster.")
     quality: Quality = Field(description="Scores of the clustering.")
     iterations: int | None = Field(None, description="Passes that an iterative algorithm took.")
+    dendrogram: Dendrogram | None = Field(None, description="For hierarchical clustering.")
     k_candidates: list[KCandidate] = Field(
         [], description="If k was chosen: all tried, best first."
     )
@@ -111,7 +150,7 @@ EXAMPLES: dict[str, Any] = {
     },
     "collection": {
         "summary": "Group a collection of series",
-        "value": {"data": {"generate": {"kind": "cbf"}}, "algorithm": {"name": "kmeans", "k": 3}},
+        "value": {"data": {"generate": {"kind": "cbf"}}},
     },
     "points": {
         "summary": "Group plain vectors",

@@ -1,14 +1,13 @@
 """Running a meaningfulness job. Only compute processes import this."""
 
-from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 from app.analysis.meaningfulness.experiment import NothingToClusterError, run_experiment
 from app.analysis.meaningfulness.explanation import explain
 from app.analysis.progress import Progress
-from app.datasets.dataset import Dataset
 from app.errors import InvalidError
+from app.jobs.inputs import Inputs
 from app.jobs.meaningfulness.planning import plan
 from app.jobs.meaningfulness.schemas import Cell, MeaningfulnessRequest, MeaningfulnessResult
 
@@ -16,12 +15,12 @@ METHOD_VERSION = 1
 
 
 def run(
-    request: MeaningfulnessRequest, inputs: Mapping[str, Dataset], progress: Progress
+    request: MeaningfulnessRequest, inputs: Inputs, progress: Progress
 ) -> tuple[dict[str, Any], None]:
-    reference = inputs["reference"].recordings if "reference" in inputs else None
+    reference = inputs.datasets["reference"].recordings if "reference" in inputs.datasets else None
     try:
         cells = run_experiment(
-            inputs["data"].recordings, reference, plan(request, inputs), progress
+            inputs.datasets["data"].recordings, reference, plan(request, inputs), progress
         )
     except NothingToClusterError:
         raise InvalidError(

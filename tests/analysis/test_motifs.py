@@ -1,0 +1,151 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from app.analysis.motifs.chance import surprises
+from app.analysis.motifs.scan import scan, scan_field, separation
+from app.analysis.motifs.spacing import schedule, spaced
+from app.analysis.motifs.view import make_view, unit
+from benchmarks.motif_data import joined_cbf, motif_f1, planted
+from tests import naive
+from tests.shapes import analyse, found_rows
+
+
+def two_shapes(length=60):
+    steps = np.linspace(0, 1, length)
+    return 3 * np.sin(5 * np.pi * steps**2) * np.sin(np.pi * steps) ** 0.5, 4 * (
+        steps % 0.5
+    ) * 2 - 2
+
+
+def plant(background, placed):
+    truth = []
+    for start, label, shape in placed:
+        background[start : start + len(shape)] = shape
+        truth.append((start, len(shape), label))
+    return background, np.array(truth)
+
+
+def f1(series, truth, length=None, **recipe):
+    return motif_f1(
+        found_rows(analyse([series], length=length, **{"verdict": False} | recipe)), truth
+    )
+
+
+def test_rows_and_samples_match_the_slow_twin(rng):
+    values = rng.standard_normal((2, 200)).cumsum(axis=1)
+    view, starts = make_view(values, 20, 32), np.arange(5, 150, 7)
+    expected = unit(naive.rows(values, starts, 20, "z"))
+    np.testing.assert_allclose(view.rows(starts), expected, atol=1e-6)
+    stretched = [np.interp(49.5 + 1.2 * (np.arange(20) - 9.5), range(200), row) for row in values]
+    sampled = unit(view.sample(np.array([40.0]), np.array([1.2])))
+    np.testing.assert_allclose(
+        sampled, unit(naive.rows(np.array(stretched), [0], 20, "z")), atol=1e-6
+    )
+
+
+def test_a_scan_finds_each_seeds_best_match(rng):
+    field = scan_field(rng.standard_normal((1, 900)), 24)
+    found, rows = scan(field), field.view.rows(np.arange(field.view.size))
+    agreeing = []
+    for seed, matches, values in zip(found.seeds, found.matches, found.surprises, strict=True):
+        correlations = np.where(abs(np.arange(len(rows)) - seed) >= 24 + 12, rows @ rows[seed], -1)
+        agreeing.append((rows[matches[0]] @ rows[seed]) >= correlations.max() - 1e-6)
+        assert np.diff(np.sort([seed, *matches[values > 0]])).min() >= separation(24)
+    assert all(agreeing)
+
+
+@pytest.mark.parametrize("walk", [False, True])
+def test_surprise_bounds_the_real_chance_closely(walk, rng):
+    noise = rng.standard_normal((1, 200_000))
+    view, chance = scan_field(noise.cumsum(axis=1) if walk else noise, 16)
+    rows = view.rows(np.arange(view.size))
+    top = np.quantile(rows @ rows[500], [0.999]).astype(np.float32)
+    assert (
+        np.log(1000) - 3
+        < surprises(top, chance.volume, chance.commonness(rows[500:501]))[0]
+        < np.log(1000)
+    )
+
+
+def test_spacing_matches_brute_force(rng):
+    gains = rng.standard_normal(12)
+    sets = (
+        s for n in range(5) for s in itertools.combinations(range(12), n) if (np.diff(s) >= 3).all()
+    )
+    assert tuple(schedule(gains, 3)) == max(sets, key=lambda s: gains[list(s)].sum())
+    assert spaced(np.array([0, 2, 4, 5]), np.array([1.0, 4, 3, 2]), 3).tolist() == [1, 3]
+
+
+def test_the_default_finds_two_shapes_and_their_length():
+    case = planted(6000, 80, 6, seed=3)
+    found = analyse([case.values])
+    assert motif_f1(found_rows(found), case.truth) == 1
+    assert found.chosen == ["windows.length", "algorithm.k"]
+    assert found.verdict.overall.meaningful and all(
+        one.meaningful for one in found.verdict.clusters
+    )
+
+
+def test_the_papers_showcase():
+    case = joined_cbf(0)
+    assert f1(case.values, case.truth, 128, algorithm={"name": "auto", "k": 3}) >= 0.7
+
+
+def test_modest_stretching():
+    case = planted(8000, 100, 8, seed=4, shapes=1, stretch=0.1)
+    assert f1(case.values, case.truth, 100) > 0.85
+
+
+@pytest.mark.parametrize(
+    "trouble", ["none", "offset", "scales", "spike", "gaps", "stuck", "exact copies"]
+)
+def test_two_shapes_four_times_each(trouble, rng):
+    shapes, placed = two_shapes(), []
+    for index in range(8):
+        noise = 0 if trouble == "exact copies" and index % 2 else 0.1
+        scale = [1e-8, 1, 1e6, 1][index // 2] if trouble == "scales" else 1
+        shape = scale * (shapes[index % 2] + noise * rng.standard_normal(60))
+        placed.append((150 + 410 * index + rng.integers(80), index % 2, shape))
+    series, truth = plant(0.5 * rng.standard_normal(3600), placed)
+    for start in (20, 750, 1570, 2400):
+        series[start : start + 110] = {"stuck": 0.1, "gaps": np.nan}.get(
+            trouble, series[start : start + 110]
+        )
+    series[3550] = 1e12 if trouble == "spike" else 0
+    assert f1(1e9 + series / 1000 if trouble == "offset" else series, truth, 60) == 1
+
+
+def test_a_block_tiled_exactly(rng):
+    found = analyse([np.tile(rng.standard_normal(50), 8)])
+    assert (found.recipe.windows.length, len(found.centers)) == (50, 1)
+    assert len(found.members["start"]) >= 7 and found.members["distance"].max() < 1e-9
+
+
+def test_a_shape_that_occurs_once_in_each_of_several_recordings(rng):
+    starts = [30, 200, 111, 60, 240]
+    series = [
+        plant(0.5 * rng.standard_normal(320), [(start, 0, two_shapes()[0])])[0] for start in starts
+    ]
+    members = analyse(series, length=60, verdict=False).members
+    assert members["series"].tolist() == [0, 1, 2, 3, 4]
+    assert np.ptp(members["start"] - starts) == 0 and abs(members["start"][0] - 30) < 20
+
+
+def test_a_thousand_beats_and_a_rare_other_kind(rng):
+    shapes, kinds = two_shapes(), (np.arange(1000) % 100 == 50).astype(int)
+    series = np.concatenate(
+        [np.append(shapes[kind], np.zeros(rng.integers(5, 15))) for kind in kinds]
+    )
+    found = analyse([series + 0.2 * rng.standard_normal(len(series))], length=60, verdict=False)
+    assert np.bincount(found.members["cluster"]).tolist() == pytest.approx([990, 10], abs=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "lengths"),
+    [("ecg_chfdb15", [155]), ("nyc_taxi", [48, 336]), ("tide_hourly_can1998", [12, 25])],
+)
+def test_real_series_give_their_natural_length(public_data, name, lengths):
+    found = analyse([np.loadtxt(public_data / f"long/{name}.csv", skiprows=1)], verdict=False)
+    assert min(abs(found.recipe.windows.length / length - 1) for length in lengths) < 0.05
