@@ -3,7 +3,14 @@
 import argparse
 import tempfile
 
-from benchmarks import kmeans, latency, motif_accuracy, motif_speed
+from benchmarks import (
+    collection_accuracy,
+    collection_speed,
+    kmeans,
+    latency,
+    motif_accuracy,
+    motif_speed,
+)
 from benchmarks.timing import HEADER
 from tests.server import Server
 
@@ -14,8 +21,18 @@ SPEED = {
     "motifs": motif_speed.length_given,
     "default-job": motif_speed.default_job,
     "long-series": motif_speed.long_series,
+    "dtw": collection_speed.dtw,
+    "kshape": collection_speed.kshape,
+    "ward": collection_speed.ward,
+    "snn": collection_speed.snn,
+    "large": collection_speed.large,
 }
-ACCURACY = {"motif-accuracy": motif_accuracy.accuracy, "calibration": motif_accuracy.calibration}
+ACCURACY = {
+    "motif-accuracy": motif_accuracy.accuracy,
+    "calibration": motif_accuracy.calibration,
+    "collection-accuracy": collection_accuracy.accuracy,
+    "collection-calibration": collection_accuracy.calibration,
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument(

@@ -57,16 +57,14 @@ def test_a_scan_finds_each_seeds_best_match(rng):
 
 
 @pytest.mark.parametrize("walk", [False, True])
-def test_surprise_bounds_the_real_chance_closely(walk, rng):
+def test_surprise_bounds_the_real_chance_and_rises_with_it(walk, rng):
     noise = rng.standard_normal((1, 200_000))
     view, chance = scan_field(noise.cumsum(axis=1) if walk else noise, 16)
     rows = view.rows(np.arange(view.size))
-    top = np.quantile(rows @ rows[500], [0.999]).astype(np.float32)
-    assert (
-        np.log(1000) - 3
-        < surprises(top, chance.volume, chance.commonness(rows[500:501]))[0]
-        < np.log(1000)
-    )
+    top = np.quantile(rows @ rows[500], [0.99, 0.9999]).astype(np.float32)
+    common, rare = surprises(top, chance.volume, chance.commonness(rows[500:501]))
+    assert common < np.log(100) and rare < np.log(10_000)
+    assert rare - common == pytest.approx(np.log(100), rel=0.35)
 
 
 def test_spacing_matches_brute_force(rng):

@@ -70,12 +70,14 @@ def alternate(
 ) -> tuple[float, Floats, int]:
     """The least error that was seen, its centers, and the passes that were made."""
     best, before = (np.inf, centers), np.full(windows.size, -1)
+    wanted = len(centers)
     for used in range(passes + 1):
+        centers = _without_twins(centers, metric)
         labels, distances = nearest(windows, centers, metric)
         error = float(
             np.sum(distances ** (1 if metric.name in ("manhattan", "sbd", "cosine") else 2))
         )
-        sizes = np.bincount(labels, minlength=len(centers))
+        sizes = np.bincount(labels, minlength=wanted)
         # Averages of aligned shapes need not lower the error, so such runs can circle for ever.
         stalled = metric.aligns and used > 2 and error > best[0] * (1 - 1e-4)
         if used and (error < best[0] or not metric.aligns):
@@ -86,9 +88,20 @@ def alternate(
             distances[np.bincount(labels, minlength=len(centers))[labels] < 2] = 0
             if distances.max() > 1e-9:
                 labels[distances.argmax()] = empty
-        pairs = [(m, c) for m, c in zip(groups(labels), centers, strict=False) if len(m)]
+        # A cluster that was just revived starts from its only member.
+        pairs = [
+            (m, centers[c] if len(m) > 1 else windows.rows(m)[0])
+            for c, m in enumerate(groups(labels))
+            if len(m)
+        ]
         centers = np.array(
             parallel_map(lambda pair: metric.center(windows.rows(pair[0]), pair[1]), pairs)
         )
         before = labels
     return best[0], best[1], used
+
+
+def _without_twins(centers: Floats, metric: Metric) -> Floats:
+    """Two centers that differ only by rounding would share out the same copies."""
+    apart = metric.between(centers, centers)
+    return centers[~np.tril(apart <= 1e-9 * apart.max() + 1e-13, -1).any(axis=1)]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from app.analysis.arrays import Flags, Floats, Ints
-from app.analysis.clustering.density import finish
+from app.analysis.clustering.density import cleanness, connect_lists, finish
 from app.analysis.clustering.partition import NOISE, Partition
 from app.analysis.compiled import inlined, kernel
 from app.analysis.distances.metric import Metric, Span, tiles, to_centers
@@ -23,14 +23,21 @@ def fit(
     unit = windows.unit if metric.has_units else 1
     min_points = options.min_points or int(np.clip(2 * np.log(windows.size), 3, 30))
     rows = windows.rows()
+    count = min_points - 1 if options.radius is not None else max(min_points - 1, 10)
+    lists = nearest_neighbors(
+        windows, metric, min(max(count, 1), len(rows) - 1), portion(progress, 0, 0.5)
+    )
     # How far each object has to reach to hold min_points, itself included.
     reach = np.full(len(rows), 0.0 if min_points == 1 else np.inf)
     if 1 < min_points <= len(rows):
-        farthest = nearest_neighbors(windows, metric, min_points - 1, portion(progress, 0, 0.5))[
-            :, -1
-        ].copy()
-        reach = to_centers(windows, rows, farthest, metric)
-    radius = _knee(reach) if options.radius is None else options.radius / unit
+        reach = to_centers(windows, rows, lists[:, min_points - 2].copy(), metric)
+    if options.radius is None:
+        gaps = np.column_stack(
+            [to_centers(windows, rows, column.copy(), metric) for column in lists.T]
+        )
+        radius = _choose_radius(lists, gaps, reach)
+    else:
+        radius = options.radius / unit
     within = radius * (1 + 1e-9) + 1e-14
     core = reach <= within
     labels = _connect(rows, core, within, metric, portion(progress, 0.5, 1))
@@ -42,18 +49,19 @@ def fit(
     return finish(windows, labels, core, density, metric, options, used)
 
 
-def _knee(reach: Floats) -> float:
-    """Where the sorted reaches turn upward: the point farthest below their chord."""
-    curve = np.sort(reach[np.isfinite(reach)])
-    curve = curve[: int(np.ceil(0.99 * len(curve)))]
-    if not len(curve):
-        return 0.0
-    return float(
-        curve[
-            np.argmax((np.linspace(curve[0], curve[-1], len(curve)) - curve)[len(curve) // 2 :])
-            + len(curve) // 2
-        ]
-    )
+def _choose_radius(lists: Ints, gaps: Floats, reach: Floats) -> float:
+    """Each candidate is judged by the clusters that it makes along the neighbour lists."""
+
+    def score(radius: float) -> float:
+        core = reach <= radius
+        to_cores = (gaps <= radius) & core[lists]
+        labels = np.where(core, connect_lists(lists, to_cores & core[:, None]), NOISE)
+        border = ~core & to_cores.any(axis=1)
+        labels[border] = labels[lists[border, to_cores[border].argmax(axis=1)]]
+        return cleanness(labels, lists)
+
+    scale = reach if 0 < reach.max() < np.inf else gaps[:, 0]
+    return max(np.quantile(scale, [1, 0.97, 0.93, 0.88, 0.8, 0.7, 0.6, 0.5]).tolist(), key=score)  # type: ignore[no-any-return]
 
 
 def _connect(rows: Floats, core: Flags, radius: float, metric: Metric, progress: Progress) -> Ints:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from app.analysis.arrays import Flags, Floats, Ints
+from app.analysis.clustering.dendrogram import components
 from app.analysis.clustering.partition import NOISE, Partition, from_labels
 from app.analysis.distances.metric import Metric, nearest
 from app.analysis.members import ROLES
@@ -38,11 +39,19 @@ def finish(
     )
 
 
-def modularity(labels: Ints, neighbors: Ints) -> float:
-    """The share of neighbour links that stay inside clusters, less what chance would keep there.
+def connect_lists(lists: Ints, kept: Flags) -> Ints:
+    """The connected parts of the graph in which each object is linked to its `kept` neighbours."""
+    return components(np.column_stack([np.nonzero(kept)[0], lists[kept]]), len(lists))
 
-    Noise keeps none. Chance counts half, or one large true cluster would be broken up for nothing.
-    """
-    inside = (labels[neighbors] == labels[:, None]) & (labels >= 0)[:, None]
-    shares = np.bincount(labels[labels >= 0]) / len(labels)
-    return float(inside.mean() - shares @ shares / 2)
+
+def cleanness(labels: Ints, neighbors: Ints) -> float:
+    """How much a labelling divides, over how many neighbour links it cuts and objects it leaves out."""
+    sizes = np.bincount(labels + 1)
+    labels = np.where(sizes[labels + 1] < max(3, neighbors.shape[1] // 2), NOISE, labels)
+    if not (members := labels >= 0).any():
+        return -1.0
+    shares = np.bincount(labels[members]) / members.sum()
+    theirs = labels[neighbors[members]]
+    cut = np.mean((theirs >= 0) & (theirs != labels[members, None]))
+    left_out = 1 - members.mean()
+    return float((1 - shares @ shares + 0.01) * members.mean() / (cut + left_out**2 / 4 + 0.01))

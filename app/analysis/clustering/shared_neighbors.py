@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.analysis.arrays import Flags, Floats, Ints
-from app.analysis.clustering.dendrogram import components
-from app.analysis.clustering.density import finish, modularity
+from app.analysis.clustering.density import cleanness, connect_lists, finish
 from app.analysis.clustering.partition import NOISE, Partition
 from app.analysis.compiled import kernel, unsigned
 from app.analysis.distances.metric import Metric
@@ -33,7 +32,7 @@ def fit(
     _rng: np.random.Generator,
     progress: Progress,
 ) -> Partition:
-    """What is left open is chosen from a small grid, by how well the clusters keep neighbours together."""
+    """What is left open is chosen from a small grid, by how cleanly the clusters divide."""
     least = max(options.min_shared or 1, (getattr(options, "min_points", None) or 1) - 1)
     usual = float(np.clip(0.4 * np.sqrt(windows.size), 7, 40))
     wanted = (
@@ -56,7 +55,7 @@ def fit(
             _trials(own, shared, int(floor), options) for floor in floors
         )
         return max(
-            ((modularity(t.labels, lists[:, : sizes[0]]), t) for t in trials),
+            ((cleanness(t.labels, lists[:, : sizes[0]]), t) for t in trials),
             key=lambda pair: pair[0],
         )
 
@@ -72,7 +71,7 @@ def _trials(
     used = {"neighbors": max(lists.shape[1], 1), "min_shared": max(min_shared, 1)}
     density = (points - 1) / max(lists.shape[1], 1)
     if options.name == "jarvis_patrick":
-        yield _Trial(_connect(lists, kept), points > 1, density, used)
+        yield _Trial(connect_lists(lists, kept), points > 1, density, used)
         return
     floors = (
         [options.min_points]
@@ -82,14 +81,10 @@ def _trials(
     for floor in floors:
         core = points >= floor
         to_cores = kept & core[lists]
-        labels = np.where(core, _connect(lists, to_cores & core[:, None]), NOISE)
+        labels = np.where(core, connect_lists(lists, to_cores & core[:, None]), NOISE)
         if len(border := np.flatnonzero(~core & to_cores.any(axis=1))):
             labels[border] = labels[lists[border, (shared * to_cores)[border].argmax(axis=1)]]
         yield _Trial(labels, core, density, used | {"min_points": int(floor)})
-
-
-def _connect(lists: Ints, kept: Flags) -> Ints:
-    return components(np.column_stack([np.nonzero(kept)[0], lists[kept]]), len(lists))
 
 
 @kernel

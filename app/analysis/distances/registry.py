@@ -25,6 +25,10 @@ def make_metric(distance: Distance | None, windows: Windows) -> Metric:
 
 def metric_for(recipe: Recipe, windows: Windows) -> Metric:
     """Left to itself, `auto` blends several distances over whole series, and reports under DTW."""
-    if recipe.distance is None and recipe.windows.mode == "whole":
+    if (
+        recipe.algorithm.name == "auto"
+        and recipe.distance is None
+        and recipe.windows.mode == "whole"
+    ):
         return Blend(windows, DEFAULT_BAND, by_shape=recipe.normalization == "z")
     return make_metric(recipe.distance, windows)

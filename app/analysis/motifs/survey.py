@@ -22,7 +22,7 @@ class Survey:
 
     lengths: list[int]
     values: Floats
-    searched: Floats  # `values`, dithered if coarsely rounded, and perhaps without jumps
+    searched: Floats  # `values`, dithered if coarsely rounded, and perhaps without extremes
     families: list[Draw]
     pilots: list[Floats]  # a few surrogates that guide the search, whether or not it is tested
 

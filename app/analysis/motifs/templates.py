@@ -129,7 +129,9 @@ def agreement(field: Field, members: Members, shifts: Ints) -> tuple[Floats, Flo
     moves = raw[..., lag:] - raw[..., :-lag]
     moves /= np.linalg.norm(moves, axis=2).max(axis=1)[:, None, None] + 1e-300
     shared = np.square(moves.sum(axis=0)).sum(axis=1) - np.square(moves).sum(axis=(0, 2))
-    return alike, np.sqrt(np.maximum(shared, 0))
+    # Beside a quiet background, movement belongs to the pattern even where stretching misaligns it.
+    own = np.linalg.norm(moves, axis=2).mean(axis=0)
+    return alike, np.sqrt(np.maximum(shared, 0)) * (own**2 if own.min() < 0.35 * own.max() else 1)
 
 
 def center(field: Field, members: Members) -> Members:

@@ -10,11 +10,11 @@ from app.analysis.clustering.partition import Partition, from_labels
 from app.analysis.distances.metric import Metric
 from app.analysis.distances.registry import make_metric
 from app.analysis.motifs.discovery import Motifs, discover
-from app.analysis.motifs.jumps import without_jumps
 from app.analysis.motifs.length import other_lengths
 from app.analysis.motifs.scan import is_sampled
 from app.analysis.motifs.shapes import MOST_GROUPED
 from app.analysis.motifs.survey import SHORTEST, Survey, make_survey
+from app.analysis.motifs.taming import tamed
 from app.analysis.objects import Objects
 from app.analysis.parameters import Finding, Recipe, given_k, takes_k, with_k
 from app.analysis.pipeline.outcome import Outcome, assemble
@@ -80,13 +80,13 @@ def _search(
 ) -> tuple[Survey, RecurrenceTest | None, bool]:
     """The survey to go on with, its test, and whether anything recurs.
 
-    A series with jumps is looked at both with and without them.
+    A series with extremes is looked at both with and without them.
     """
-    smoothed = without_jumps(data)
+    calmer = tamed(data)
     looks: list[tuple[Recordings | None, int, float]] = [(None, 29, 1)]
-    if smoothed is not None:
-        # Without jumps the length shows more clearly, so that look leads when one is sought.
-        first, second = (None, smoothed) if recipe.windows.length else (smoothed, None)
+    if calmer is not None:
+        # Without them the length shows more clearly, so that look leads when one is sought.
+        first, second = (None, calmer) if recipe.windows.length else (calmer, None)
         looks = [(first, 30, 2 / 3), (second, 60, 1 / 3)]  # surrogates per family; share of alpha
     results = []
     for index, (searched, count, weight) in enumerate(looks):

@@ -78,7 +78,7 @@ def test_threads_do_not_change_the_answer(length, rng, monkeypatch):
 
 
 def test_memory_does_not_grow_with_the_window(rng):
-    series, peaks = rng.standard_normal(200_000).cumsum(), []
+    series, peaks = rng.standard_normal(600_000).cumsum(), []
     run([series[:20_000]], "sliding", 128, k=2)
     for length in (16, 512):
         tracemalloc.start()

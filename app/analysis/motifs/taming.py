@@ -1,0 +1,34 @@
+"""Versions of a series without the few extremes behind which a shape can hide.
+
+A surrogate keeps a series' shocks, and a lone huge shock looks the same every time. So extremes
+give surrogates strong motifs of their own.
+"""
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from app.analysis.recordings import Recordings
+
+
+def tamed(data: Recordings) -> Recordings | None:
+    """None if there is nothing to take out."""
+    return _without_giants(data) or _without_jumps(data)
+
+
+def _without_giants(data: Recordings) -> Recordings | None:
+    """Gaps in place of the rare values that are a thousand times farther out than the others."""
+    low, middle, high = np.nanquantile(data.values, [0.1, 0.5, 0.9], axis=1, keepdims=True)
+    giant = (np.abs(data.values - middle) > 1000 * (high - low)) & (high > low)
+    return Recordings(np.where(giant, np.nan, data.values), data.offsets) if giant.any() else None
+
+
+def _without_jumps(data: Recordings) -> Recordings | None:
+    """The series with each jump replaced by the slope around it, or None if jumps hardly matter."""
+    moves = np.nan_to_num(np.diff(data.values, prepend=data.values[:, :1]))
+    moves[:, data.offsets[:-1]] = 0
+    odd = np.array([row - median_filter(row, 5) for row in moves])
+    is_jump = np.abs(odd) > 8 * np.quantile(np.abs(odd), 0.9, axis=1, keepdims=True)
+    jumps = np.where(is_jump, odd, 0)
+    if np.square(jumps).sum() < 0.1 * np.square(moves).sum() or not (moves - jumps).any():
+        return None
+    return Recordings(data.values - np.cumsum(jumps, axis=1), data.offsets)
