@@ -15,7 +15,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def examples(page):
-    return [b for b in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL) if "curl" in b]
+    blocks = re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
+    return [block for block in blocks if re.search(r"curl |post /", block)]
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")

@@ -52,14 +52,16 @@ def _by_tree(points: Floats, norm: float, count: int) -> Ints:
 def _by_products(points: Floats, count: int, progress: Progress) -> Ints:
     """Candidates come from float32 products, and are then ranked in float64."""
     size, width = points.shape
-    centered = (points - np.median(points[:: size // 100 + 1], axis=0)).astype(np.float32)
-    energies = np.einsum("ij,ij->i", centered, centered)
-    # With these two columns more, the product is the squared distance itself.
-    ones = np.ones_like(energies)
-    left, right = (
-        np.column_stack([centered, energies, ones]),
-        np.column_stack([-2 * centered, ones, energies]),
+    # With two columns more, a product is the squared distance itself.
+    left = np.empty((size, width + 2), dtype=np.float32)
+    centered = left[:, :width]
+    np.subtract(
+        points, np.median(points[:: size // 100 + 1], axis=0), out=centered, casting="same_kind"
     )
+    left[:, -2] = energies = np.einsum("ij,ij->i", centered, centered)
+    left[:, -1] = 1
+    right = -2 * left
+    right[:, -2], right[:, -1] = 1, energies
     wanted = min(count + _SPARE, size - 1)
     candidates, rough = _by_tiles(
         lambda down, across: left[slice(*down)] @ right[slice(*across)].T,

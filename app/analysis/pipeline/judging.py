@@ -27,8 +27,10 @@ _FEWEST_TESTED, _ENOUGH_OBJECTS = 6, 16
 
 def _sample_size(recipe: Recipe, metric: Metric, found: Partition) -> int:
     """Every surrogate is clustered afresh, so dear distances and algorithms get fewer objects."""
-    if not takes_k(recipe.algorithm):  # a radius or a count of neighbours means less in a sample
-        return int(np.clip(np.sqrt(2e9 / metric.cost), 300, 10_000))
+    if not takes_k(recipe.algorithm):
+        # A given radius or count of neighbours would mean something else in a small sample.
+        is_given = not {"radius", "neighbors"} & {*found.chosen}
+        return int(np.clip(np.sqrt(2e9 / metric.cost), 300, 10_000 if is_given else 2000))
     most = 1000 if recipe.algorithm.name == "kmeans" and metric.name == "euclidean" else 400
     return int(np.clip(max(np.sqrt(1.5e8 / metric.cost), 8 * len(found.centers)), 120, most))
 
