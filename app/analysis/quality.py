@@ -44,16 +44,19 @@ def score(
 
 
 def silhouette(distances: Floats, labels: Ints) -> float | None:
+    defined = 1 < len(np.unique(labels)) < len(labels)
+    return float(silhouettes(distances, labels).mean()) if defined else None
+
+
+def silhouettes(distances: Floats, labels: Ints) -> Floats:
     present, labels = np.unique(labels, return_inverse=True)
-    if not 1 < len(present) < len(labels):
-        return None
     membership = np.eye(len(present))[labels]
     sizes, totals = membership.sum(axis=0), distances @ membership
     own = (totals * membership).sum(axis=1) / np.maximum(sizes[labels] - 1, 1)
     other = np.where(membership > 0, np.inf, totals / sizes).min(axis=1)
     larger = np.maximum(own, other)
-    counted = (sizes[labels] > 1) & (larger > 0)  # a cluster's only member scores 0
-    return float(((other - own)[counted] / larger[counted]).sum() / len(labels))
+    counted = (sizes[labels] > 1) & (larger > 0) & (larger < np.inf)  # an only member scores 0
+    return np.asarray(np.divide(other - own, larger, out=np.zeros(len(labels)), where=counted))
 
 
 def dunn(distances: Floats, labels: Ints) -> float | None:

@@ -57,6 +57,7 @@ def find_rules(
         windows.length,
         horizons,
         k,
+        recipe.windows.mode == "motif",
     )
 
     # Motif occurrences keep their places and trade labels. Other windows overlap, which makes
@@ -99,18 +100,31 @@ def find_rules(
 
 
 def _tables(
-    starts: Ints, firsts: Ints, ends: Ints, length: int, horizons: Ints, k: int, labels: Ints
+    starts: Ints,
+    firsts: Ints,
+    ends: Ints,
+    length: int,
+    horizons: Ints,
+    k: int,
+    anywhere: bool,
+    labels: Ints,
 ) -> _Tables:
-    """`firsts` and `ends` bound each member's series, which no rule crosses."""
+    """`firsts` and `ends` bound each member's series, which no rule crosses.
+
+    Motifs may start `anywhere`. Other windows start on a grid, so chance is measured from those.
+    """
     hits, reach = _count(starts, firsts, ends, length - length // 10, length, horizons, k, labels)
     support = np.broadcast_to(
         np.bincount(labels[(labels >= 0) & (labels < k)], minlength=k)[:, None], hits.shape
     )
-    steps = (ends - firsts)[np.unique(firsts, return_index=True)[1]].sum()
-    confidence, chance = (
-        hits / np.maximum(support, 1),
-        np.broadcast_to(reach[:, None] / steps, hits.shape),
-    )
+    confidence = hits / np.maximum(support, 1)
+    if anywhere:
+        steps = (ends - firsts)[np.unique(firsts, return_index=True)[1]].sum()
+        chance = np.broadcast_to(reach[:, None] / steps, hits.shape)
+    else:
+        chance = np.broadcast_to(
+            hits.sum(axis=1, keepdims=True) / max(support[0, :, 0].sum(), 1), hits.shape
+        )
     divergence = rel_entr(confidence, chance) + rel_entr(1 - confidence, (1 - chance).clip(1e-12))
     worthy = (confidence > chance) & (hits >= _FEWEST_CASES)
     j_measure = np.where(worthy, support / len(labels) * divergence / np.log(2), 0)

@@ -125,7 +125,7 @@ def _shared_times(given: list[Any] | None, data: Recordings, prefix: str) -> Tim
         naive = [date.replace(tzinfo=None) for date in dates]
         times = Times(np.array(naive, dtype="datetime64[us]"), firsts, zoned.pop())
     else:
-        times = Times(np.array(given, dtype=np.float64), firsts)
+        times = Times(np.array(given), firsts)  # integers stay exact, as nanoseconds need
     for index in np.flatnonzero(times.values[1:] <= times.values[:-1])[:1] + 1:
         raise InvalidError(
             f"{field}[{index}]", f"is {given[index]!r}, not after the one before. Sort by time."

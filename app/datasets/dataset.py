@@ -18,7 +18,7 @@ Scalar = str | int | float | None
 class Times:
     """Series i has the times values[firsts[i]:], one per step. Series may share them."""
 
-    values: NDArray[Any]  # datetime64[us] or float64
+    values: NDArray[Any]  # datetime64[us], int64 or float64
     firsts: Ints
     utc: bool = False  # whether the dates came with a zone
 

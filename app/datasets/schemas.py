@@ -160,6 +160,6 @@ class SeriesItem(BaseModel):
     values: list[float | None] | list[list[float | None]] = Field(
         description="A flat list for one channel, otherwise a list per channel. Null is a gap."
     )
-    times: list[str] | list[float] | None = Field(description="Each step's time, if known.")
+    times: list[str] | list[int | float] | None = Field(description="Each step's time, if known.")
     label: Scalar = Field(description="Its known class, if any.")
     attributes: dict[str, Scalar] = Field(description="Such as `lat` and `lon`.")

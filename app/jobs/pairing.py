@@ -1,9 +1,9 @@
 """Which distance goes with an algorithm, and how many objects the pair can take."""
 
 from app.analysis.parameters import DEFAULT_BAND, Algorithm, Distance
+from app.analysis.parameters.algorithms import MOST_PAIR_BYTES
 from app.errors import InvalidError
 
-_MOST_PAIR_BYTES = 4e9
 _MOST_OPERATIONS = 2e13  # about ten minutes on two cores
 _LARGE = "'birch', 'cure', 'kmeans' or 'auto'"
 
@@ -27,9 +27,17 @@ def settle_distance(algorithm: Algorithm, asked: Distance | None) -> Distance:
 
 
 def check_capacity(
-    algorithm: Algorithm, distance: Distance, objects: int, length: int, channels: int
+    algorithm: Algorithm,
+    distance: Distance,
+    objects: int,
+    length: int,
+    channels: int,
+    copies: int = 1,
 ) -> None:
-    """Refuse what would take more than a few gigabytes or minutes, with the estimate."""
+    """Refuse what would take more than a few gigabytes or minutes, with the estimate.
+
+    `copies` is how many tables of all pairs the job holds at once.
+    """
     width, pairs = length * channels, objects * (objects - 1) / 2
     cells = width * (2 * (distance.band or 0) * length + 1)
     if distance.name == "dtw" and cells > 5e7:
@@ -40,9 +48,15 @@ def check_capacity(
         raise InvalidError(
             "distance.name", f"takes objects of up to 5000 values, not {width}. Use 'euclidean'."
         )
+    for name, spare in (("neighbors", 1), ("min_shared", 1), ("min_points", 0)):
+        if (value := getattr(algorithm, name, None)) and value > objects - spare:
+            raise InvalidError(
+                f"algorithm.{name}",
+                f"is {value}, but there are only {objects} objects. Use at most {objects - spare}.",
+            )
     if algorithm.compares == "samples":
         return
-    size = 8 * objects * width + 8 * pairs * (algorithm.compares == "all pairs at once")
+    size = 8 * objects * width + 8 * copies * pairs * (algorithm.compares == "all pairs at once")
     by_tree = (
         width <= 10
         and distance.name not in ("dtw", "sbd")
@@ -50,7 +64,7 @@ def check_capacity(
     )
     cost = {"dtw": 2 * cells, "sbd": 120 * width, "manhattan": 10 * width, "chebyshev": 10 * width}
     operations = 0 if by_tree else pairs * (cost.get(distance.name, width) + 30)
-    if size > _MOST_PAIR_BYTES or operations > _MOST_OPERATIONS:
+    if size > MOST_PAIR_BYTES or operations > _MOST_OPERATIONS:
         raise InvalidError(
             "algorithm.name",
             f"'{algorithm.name}' compares all pairs of {objects:,} objects, which takes about "

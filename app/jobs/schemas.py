@@ -56,7 +56,9 @@ class Member(BaseModel):
     role: Literal["core", "border", "noise"] | None = Field(
         None, description="Density algorithms only."
     )
-    start_time: str | float | None = Field(
+    start_time: str | int | float | None = Field(
         None, description="Of its first step, if there are times."
     )
-    end_time: str | float | None = Field(None, description="Of its last step, if there are times.")
+    end_time: str | int | float | None = Field(
+        None, description="Of its last step, if there are times."
+    )

@@ -11,9 +11,10 @@ from typing import Any
 from sqlalchemy.exc import OperationalError
 
 from app.analysis.parallel import limit_threads
+from app.analysis.unworkable import UnworkableError
 from app.analysis.warm_up import warm_up
 from app.db import Database
-from app.errors import CrashError, SinelessError, UnavailableError
+from app.errors import CrashError, InvalidError, SinelessError, UnavailableError
 from app.jobs.execution import execute
 from app.jobs.models import Job
 from app.worker.slots import Signals
@@ -68,6 +69,8 @@ def serve(database_url: str, number: int, pipe: "Connection[Any, Any]", signals:
 def _explain(job_id: str, error: Exception) -> SinelessError:
     if isinstance(error, SinelessError):
         return error
+    if isinstance(error, UnworkableError):
+        return InvalidError(*error.args)
     if isinstance(error, OperationalError):
         return UnavailableError("The database was unavailable or full. Submit the job again.")
     if isinstance(error, MemoryError):

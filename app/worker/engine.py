@@ -9,6 +9,8 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from app.db import Database, new_id
+from app.errors import CrashError
+from app.jobs import lifecycle
 from app.settings import Settings
 from app.worker.heartbeat import BEAT_SECONDS, Heartbeat
 from app.worker.slots import Slots
@@ -110,14 +112,26 @@ class Worker:
         threading.Timer(0.01, self.wake).start()  # by then DBOS counts the slot as free
 
     def _supervise_through_outages(self, job_id: str) -> bool:
+        fault = None
         while True:
             try:
-                supervise(self._database, self._settings, self._slots, job_id)
+                if fault is None:
+                    supervise(self._database, self._settings, self._slots, job_id)
+                else:
+                    with self._database.write() as session:
+                        lifecycle.fail(session, job_id, fault.problem())
             except ShuttingDownError:
                 return False
             except OperationalError as error:
                 log.warning("Job %s waits for the database: %s", job_id, error.orig)
                 self._slots.closed.wait(1)
+            except Exception:
+                if fault is not None:
+                    raise
+                log.exception("Job %s could not be supervised", job_id)
+                fault = CrashError(
+                    "The worker hit a fault while running this job. Submit it again."
+                )
             else:
                 return True
 

@@ -110,17 +110,19 @@ class Slots:
 
     def _add(self, number: int = 0) -> None:
         while True:
-            with self._lock:
-                if self.closed.is_set():
-                    return
-                slot = Slot(self._database_url, number)
-                self._all.add(slot)
+            slot = None
             try:
+                with self._lock:
+                    if self.closed.is_set():
+                        return
+                    slot = Slot(self._database_url, number)
+                    self._all.add(slot)
                 slot.answer()
-            except EOFError:
-                self._discard(slot)
+            except (EOFError, OSError):
+                if slot:
+                    self._discard(slot)
                 if not self.closed.wait(1):
-                    log.error("A compute process died while warming up; starting another.")
+                    log.error("A compute process could not start or warm up; starting another.")
             else:
                 return self._idle.put(slot)
 

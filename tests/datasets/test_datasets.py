@@ -112,3 +112,8 @@ def test_bad_data_is_refused_by_name(server, body, words):
     assert answer.status_code == 422
     assert answer.headers["content-type"] == "application/problem+json"
     assert words in answer.json()["detail"]
+
+
+def test_whole_number_times_stay_exact(server):
+    times = [1_700_000_000_000_000_001, 1_700_000_000_000_000_002]
+    assert series_of(server, server.store(values=[1, 2], times=times))[0]["times"] == times

@@ -118,3 +118,16 @@ def test_a_collection_with_a_season_gaps_labels_and_a_reference(server, rng):
     assert {member["role"] for member in members} <= {"core", "border", "noise"}
     assert all(0 <= member["density"] <= 1 for member in members)
     assert "cycle of 6" in result["notes"][0] and "1 gaps" in result["notes"][1]
+
+
+def test_independent_days_follow_each_other_about_as_often_as_chance(server, rng):
+    days = rng.permutation(three_families(rng, each=200, length=24)[0])
+    request = {
+        "windows": {"mode": "sliding", "length": 24, "step": 24},
+        "algorithm": {"name": "kmeans", "k": 3},
+    }
+    job = server.run(data={"values": days.ravel().tolist()}, verdict=False, **request)
+    rules = server.run("rules", job_id=job["id"])["result"]["rules"]
+    assert max(rule["confidence"] - rule["chance"] for rule in rules) < 0.1
+    late = {"job_id": job["id"], "data": {"values": [None, *range(30)]}}
+    assert server.http.post("/v1/jobs/assignment", json=late).status_code == 422

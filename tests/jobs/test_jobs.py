@@ -148,6 +148,8 @@ def kmeans(**options):
         ("meaningfulness", {"data": TWENTY} | kmeans(k=3), "`algorithm.k` is refused"),
         ("meaningfulness", {"data": TWENTY} | kmeans(restarts=3), "`algorithm.restarts`"),
         ("meaningfulness", ENDLESS | {"reference": TWENTY}, "reference"),
+        ("clustering", sliding(4) | kmeans(name="jarvis_patrick", min_shared=50), "at most 16"),
+        ("meaningfulness", {"data": {"values": [1] * 900}}, "is constant"),
         ("meaningfulness", ENDLESS | {"k": [3, 3]}, "`k` repeats"),
     ],
 )

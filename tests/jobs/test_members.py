@@ -83,3 +83,22 @@ def test_whole_series_of_unequal_lengths_are_never_cut_short(server, rng):
     assert [member["length"] for member in members] == lengths
     assert [member["cluster"] for member in members] in ([0, 1] * 6, [1, 0] * 6)
     assert "stretched" in job["result"]["notes"][0]
+
+
+def test_random_windows_are_counted_as_drawn_and_a_chosen_length_leaves_room_for_them(server):
+    def count(steps, **windows):
+        data, algorithm = (
+            {"generate": {"kind": "random_walk", "length": steps}},
+            K2 | {"name": "hierarchical"},
+        )
+        job = server.run(
+            data=data, windows={"mode": "random"} | windows, algorithm=algorithm, verdict=False
+        )
+        return job["result"]["member_count"]
+
+    assert (count(50_000, length=128), count(200, count=197)) == (390, 197)
+
+
+def test_too_few_shapes_for_k_are_explained(server):
+    result = server.run(data={"series": [[1, 1, 1], [1, 1, 1], [1, 2, 3]]}, algorithm=K2)["result"]
+    assert "1 clusters, not 2" in result["notes"][-1]

@@ -104,4 +104,4 @@ def alternate(
 def _without_twins(centers: Floats, metric: Metric) -> Floats:
     """Two centers that differ only by rounding would share out the same copies."""
     apart = metric.between(centers, centers)
-    return centers[~np.tril(apart <= 1e-9 * apart.max() + 1e-13, -1).any(axis=1)]
+    return centers.compress(~np.tril(apart <= 1e-9 * apart.max() + 1e-13, -1).any(axis=1), axis=0)

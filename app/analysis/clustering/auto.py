@@ -22,7 +22,7 @@ from app.analysis.distances.neighbors import from_matrix
 from app.analysis.parallel import parallel_map, spans
 from app.analysis.parameters import Auto, KMeans
 from app.analysis.progress import Progress, portion, silent, tracked_map
-from app.analysis.quality import silhouette
+from app.analysis.quality import silhouette, silhouettes
 from app.analysis.windows import Windows, windows_of_rows
 
 _SAMPLE = 2500
@@ -92,13 +92,20 @@ def _plain_groups(distances: Floats, copy_of: Ints, ks: Sequence[int]) -> list[_
     )
     if count < 12 or max(ks, default=1) == 1 or 2 * min(ks) > count:
         return candidates
-    # Splitting off an outlier or two also scores well, but is not what was asked for.
-    score, labels = candidates[0]
-    return (
-        candidates
-        if score >= _PLAIN and np.bincount(labels[copy_of]).min() >= max(3, len(copy_of) / 200)
-        else []
-    )
+
+    def is_plain(labels: Ints) -> bool:
+        # Splitting off an outlier or two also scores well, but is not what was asked for.
+        if np.bincount(labels[copy_of]).min() < max(3, len(copy_of) / 200):
+            return False
+        own, each = labels[scored], silhouettes(among, labels[scored])
+        return bool(
+            each.mean() >= _PLAIN and min(each[own == c].mean() for c in set(own)) >= _PLAIN - 0.1
+        )
+
+    # Two groups that are close to each other but far from a third are still two.
+    plain = [one for one in candidates if is_plain(one[1])]
+    finest = max(plain, key=lambda one: one[1].max(), default=None)
+    return [] if finest is None else [finest, *(one for one in candidates if one is not finest)]
 
 
 def _spectral_groups(

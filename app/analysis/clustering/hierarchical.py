@@ -9,7 +9,9 @@ from app.analysis.clustering.dendrogram import condensed, merge_all
 from app.analysis.clustering.partition import Partition, from_labels
 from app.analysis.distances.metric import Metric
 from app.analysis.parameters import Hierarchical
+from app.analysis.parameters.algorithms import MOST_PAIR_BYTES
 from app.analysis.progress import Progress, portion, silent
+from app.analysis.unworkable import UnworkableError
 from app.analysis.windows import Windows
 
 _HAVE_SQUARES = ("euclidean", "mahalanobis")
@@ -22,6 +24,12 @@ def fit(
     _rng: np.random.Generator,
     progress: Progress,
 ) -> Partition:
+    if (
+        4 * windows.size**2 > MOST_PAIR_BYTES
+    ):  # how many motifs there are is not known at submission
+        raise UnworkableError(
+            "algorithm.name", f"cannot hold all pairs of {windows.size:,} objects. Use 'auto'."
+        )
     linkage = options.linkage or ("ward" if metric.name in _HAVE_SQUARES else "average")
     distances = condensed(windows.rows(), metric, portion(progress, 0, 0.7))
     tree = merge_all(distances, np.ones(windows.size), linkage)

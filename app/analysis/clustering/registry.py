@@ -62,12 +62,12 @@ def fit(
     progress: Progress = silent,
 ) -> Partition:
     """Cluster the windows, choosing what is left open. Clusters come largest first."""
-    if windows.size < 2:
-        return from_labels(windows, np.zeros(windows.size, dtype=np.int64), metric)
     method, (choosing, fitting) = METHODS[options.name], rng.spawn(2)
     k, details, notes = given_k(options), {}, []
     chosen = ["k"] if takes_k(options) and k is None else []
-    if chosen and not method.chooses_k:
+    if windows.size < 2:
+        method, k = Method(_all_in_one), k or (1 if chosen else None)
+    elif chosen and not method.chooses_k:
         sample = windows.take(
             sample_indices(windows.size, min(affordable_sample(metric), 1000), choosing)
         )
@@ -76,9 +76,9 @@ def fit(
         progress = portion(progress, 0.2, 1)
         if sample.size < windows.size:
             notes.append(f"k was chosen on a sample of {sample.size} objects.")
-    settled = with_k(options, min(k, windows.size)) if k else options
+    settled = with_k(options, min(k, windows.size) or 1) if k else options
     found = method.fit(windows, settled, metric, fitting, progress).largest_first()
-    if k and len(found.centers) < k:
+    if k and 0 < len(found.centers) < k:
         notes.append(
             f"There are {len(found.centers)} clusters, not {k}, because the algorithm found "
             "no more distinct objects."
@@ -90,6 +90,10 @@ def fit(
         notes=found.notes + notes,
         details=found.details | details,
     )
+
+
+def _all_in_one(windows: Windows, _options: Any, metric: Metric, *_: Any) -> Partition:
+    return from_labels(windows, np.zeros(windows.size, dtype=np.int64), metric)
 
 
 def _score_each_k(

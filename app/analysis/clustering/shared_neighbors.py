@@ -60,7 +60,12 @@ def fit(
         )
 
     best = max(parallel_map(best_with, sizes), key=lambda pair: pair[0])[1]
-    return finish(windows, best.labels, best.core, best.density, metric, options, best.used)
+    found = finish(windows, best.labels, best.core, best.density, metric, options, best.used)
+    if (options.neighbors or least) >= windows.size:
+        found.notes.append(
+            f"Only {windows.size} objects have a shape, so neighbour lists are shorter than asked."
+        )
+    return found
 
 
 def _trials(

@@ -17,15 +17,12 @@ from app.analysis.parallel import parallel_map
 from app.analysis.parameters import Experiment, Mode, WindowOptions
 from app.analysis.progress import Progress, counter
 from app.analysis.recordings import Recordings
+from app.analysis.unworkable import UnworkableError
 from app.analysis.windows import make_windows
 
 # Every draw has a seed of its own, so a cell's numbers do not depend on the rest of the grid.
 _DATA, _REFERENCE, _WALK, _WALK_STEPS = range(4)
 _REPEATS_PER_TASK = 25
-
-
-class NothingToClusterError(Exception):
-    """The data has no window with a shape."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +132,9 @@ def _center_sets(
         options = WindowOptions(mode=task.mode, length=task.window, count=count)
         windows = extract(data, options, normalization, rng).windows
     if windows.size == 0:
-        raise NothingToClusterError
+        raise UnworkableError(
+            "window", "gives only flat windows, or no motifs. Use another length."
+        )
     metric = make_metric(plan.distance, windows)
     found = independent_runs(windows, plan.algorithm, metric, plan.k, plan.restarts, seed)
     return [[windows.to_user_units(run.centers) for run in runs] for runs in found]

@@ -45,7 +45,7 @@ def judge_windows(
 ) -> tuple[Verdict, int]:
     """The verdict, and the number of objects that it rests on."""
     if not len(found.centers):
-        return Verdict(Judgement(False), [], 0, "There are no clusters to judge."), 0
+        return Verdict(Judgement.of(1, 0, True), [], 0, "There are no clusters to judge."), 0
     normalization = recipe.normalization or "z"
     keeps_level = normalization in ("none", "amplitude")
     sample = sample_indices(
@@ -100,7 +100,7 @@ def judge_collection(
 ) -> tuple[Verdict, int]:
     k = len(found.centers)
     if windows.size < _FEWEST_TESTED or k < 2:
-        judgement = Judgement(False if windows.size >= _ENOUGH_OBJECTS else None)
+        judgement = Judgement.of(1, 0, True) if windows.size >= _ENOUGH_OBJECTS else Judgement()
         return Verdict(judgement, [judgement] * k, 0, wording.explain_no_groups(judgement)), 0
     sample = sample_indices(
         windows.size, _sample_size(recipe, metric_for(recipe, windows), found), rng

@@ -53,7 +53,12 @@ def _settle_windows(data: Recordings, recipe: Recipe, rng: np.random.Generator) 
     options = recipe.windows
     if options.mode == "whole":
         return options
+    needed = options.count or given_k(recipe.algorithm) or 1
     length = options.length or natural_length(data, rng)
+    while (
+        not options.length and length > 4 and data.window_count(length, options.step or 1) < needed
+    ):
+        length = max(length * 9 // 10, 4)  # at 4, the request has been checked to fit
     if options.mode == "sliding":
         return options.model_copy(update={"length": length, "step": options.step or 1})
     count = options.count or max(data.random_window_count(length), given_k(recipe.algorithm) or 1)

@@ -19,7 +19,8 @@ def check(_request: AssignmentRequest, inputs: Inputs) -> None:
     checks.check_season(new, parameters.get("season"), "data")
     if length := parameters["windows"].get("length"):
         checks.refuse_points(new, "data")
-        if not new.recordings.window_count(length):
+        if not new.recordings.window_count(length, parameters["windows"].get("step", 1)):
             raise InvalidError(
-                "data", f"has no {length} steps without a gap, as the clusters have. Send more."
+                "data",
+                f"has no {length} steps without a gap where the clustering would cut. Send more.",
             )

@@ -75,4 +75,6 @@ def _count_objects(options: WindowOptions, dataset: Dataset, k: int) -> int:
         raise InvalidError(
             "windows.count", f"is {options.count}, but only {available} windows fit. Use fewer."
         )
+    if options.mode == "random" and not options.count:
+        return max(data.random_window_count(length or checks.SHORTEST_MOTIF), k)
     return options.count or available

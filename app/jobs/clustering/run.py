@@ -58,9 +58,12 @@ def as_source(inputs: Inputs) -> Source:
     assert inputs.source
     result = inputs.source.result
     centers = np.array([np.ravel(one["center"]) for one in result["clusters"]], dtype=np.float64)
+    # Follow-ups need only the algorithm's name, so its stored options are not validated again.
+    stored = result["parameters"]
+    recipe = Recipe.model_validate(stored | {"algorithm": {"name": stored["algorithm"]["name"]}})
     return Source(
         inputs.source.dataset.recordings,
-        Recipe.model_validate(result["parameters"]),
+        recipe,
         centers,
         inputs.source.members,
     )

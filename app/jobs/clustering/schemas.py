@@ -118,7 +118,7 @@ class ClusteringResult(BaseModel):
     iterations: int | None = Field(None, description="Passes that an iterative algorithm took.")
     dendrogram: Dendrogram | None = Field(None, description="For hierarchical clustering.")
     k_candidates: list[KCandidate] = Field(
-        [], description="If k was chosen: all tried, best first."
+        [], description="If k was chosen: it, then the runners-up."
     )
     notes: list[str] = Field(description="What was left out, filled in or sampled, in plain words.")
 

@@ -1,5 +1,7 @@
 """Settling a meaningfulness request against its data, and refusing what cannot work."""
 
+import numpy as np
+
 from app.analysis.parameters import Experiment, Mode
 from app.datasets.dataset import Dataset
 from app.errors import InvalidError
@@ -14,12 +16,22 @@ def plan(request: MeaningfulnessRequest, inputs: Inputs) -> Experiment:
     data = inputs.datasets["data"].recordings
     for name, dataset in inputs.datasets.items():
         checks.check_channels(dataset, inputs.datasets["data"], name)
+        values = dataset.recordings.values
+        if (np.nanmin(values, axis=1) == np.nanmax(values, axis=1)).all():
+            raise InvalidError(
+                name, "is constant, so there is nothing to cluster. Send values that vary."
+            )
         if "whole" in request.modes and dataset.recordings.common_length != data.common_length:
             raise InvalidError(name, f"needs series of the data's length, {data.common_length}.")
         for mode, window in request.rows():
             objects = _count_objects(request, name, dataset, mode, window)
             check_capacity(
-                request.algorithm, distance, objects, window or data.common_length, data.channels
+                request.algorithm,
+                distance,
+                objects,
+                window or data.common_length,
+                data.channels,
+                copies=4,
             )
     settled = {name: getattr(request, name) for name in Experiment.model_fields}
     normalization = request.normalization or checks.default_normalization(inputs.datasets["data"])

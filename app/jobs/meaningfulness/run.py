@@ -3,10 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
-from app.analysis.meaningfulness.experiment import NothingToClusterError, run_experiment
+from app.analysis.meaningfulness.experiment import run_experiment
 from app.analysis.meaningfulness.explanation import explain
 from app.analysis.progress import Progress
-from app.errors import InvalidError
 from app.jobs.inputs import Inputs
 from app.jobs.meaningfulness.planning import plan
 from app.jobs.meaningfulness.schemas import Cell, MeaningfulnessRequest, MeaningfulnessResult
@@ -18,14 +17,9 @@ def run(
     request: MeaningfulnessRequest, inputs: Inputs, progress: Progress
 ) -> tuple[dict[str, Any], None]:
     reference = inputs.datasets["reference"].recordings if "reference" in inputs.datasets else None
-    try:
-        cells = run_experiment(
-            inputs.datasets["data"].recordings, reference, plan(request, inputs), progress
-        )
-    except NothingToClusterError:
-        raise InvalidError(
-            "data", "every window drawn is flat, here or in `reference`. Use longer windows."
-        ) from None
+    cells = run_experiment(
+        inputs.datasets["data"].recordings, reference, plan(request, inputs), progress
+    )
     result = MeaningfulnessResult(
         method_version=METHOD_VERSION,
         cells=[Cell(**asdict(cell)) for cell in cells],

@@ -138,3 +138,8 @@ def test_scores_match_scikit_learn(rng):
     assert found.quality["dunn"] == pytest.approx(
         distances[~together].min() / distances[together].max()
     )
+
+
+def test_auto_keeps_two_close_groups_apart_beside_a_far_one():
+    points, labels = make_blobs(300, centers=[[0, 0], [8, 0], [60, 0]], random_state=0)
+    assert same(labels, on_points(points, "auto").members["cluster"]) == 1
