@@ -8,6 +8,7 @@ import numpy as np
 
 from app.analysis.arrays import Floats, Ints
 from app.analysis.motifs.scan import FEWEST_OCCURRENCES, scan, scan_field
+from app.analysis.motifs.taming import tamed
 from app.analysis.parallel import parallel_map
 from app.analysis.recordings import Recordings
 from app.analysis.verdict.surrogates import FAMILIES, Draw, dither, fit_family
@@ -47,11 +48,14 @@ def make_survey(
     data: Recordings,
     length: int | None,
     rng: np.random.Generator,
-    searched: Recordings | None = None,
+    calmer: Recordings | None = None,
 ) -> Survey:
     """Of the one length given, or else of all at which a shape could occur often enough."""
-    searched = dither(searched or data, rng)
+    searched = dither(calmer or data, rng)
     families = parallel_map(lambda family: fit_family(searched, family), FAMILIES)
+    if calmer:  # taming leaves traces of its own, which tamed surrogates show too
+        wild = fit_family(dither(data, rng), "linear")
+        families.append(lambda stream: tamed(drawn := wild(stream)) or drawn)
     draws = [(draw, stream) for draw in families for stream in rng.spawn(_PILOTS_PER_FAMILY)]
     pilots = parallel_map(lambda pair: separated(pair[0](pair[1])), draws)
     return Survey(
