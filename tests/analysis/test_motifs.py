@@ -96,15 +96,12 @@ def test_modest_stretching():
     assert f1(case.values, case.truth, 100) > 0.85
 
 
-@pytest.mark.parametrize(
-    "trouble", ["none", "offset", "scales", "spike", "gaps", "stuck", "exact copies"]
-)
+@pytest.mark.parametrize("trouble", ["none", "offset", "spike", "gaps", "stuck", "exact copies"])
 def test_two_shapes_four_times_each(trouble, rng):
     shapes, placed = two_shapes(), []
     for index in range(8):
         noise = 0 if trouble == "exact copies" and index % 2 else 0.1
-        scale = [1e-8, 1, 1e6, 1][index // 2] if trouble == "scales" else 1
-        shape = scale * (shapes[index % 2] + noise * rng.standard_normal(60))
+        shape = shapes[index % 2] + noise * rng.standard_normal(60)
         placed.append((150 + 410 * index + rng.integers(80), index % 2, shape))
     series, truth = plant(0.5 * rng.standard_normal(3600), placed)
     for start in (20, 750, 1570, 2400):
@@ -113,6 +110,18 @@ def test_two_shapes_four_times_each(trouble, rng):
         )
     series[3550] = 1e12 if trouble == "spike" else 0
     assert f1(1e9 + series / 1000 if trouble == "offset" else series, truth, 60) == 1
+
+
+def test_one_shape_matches_itself_at_very_different_scales(rng):
+    placed = [
+        (
+            150 + 410 * index + rng.integers(80),
+            0,
+            scale * (two_shapes()[0] + 0.1 * rng.standard_normal(60)),
+        )
+        for index, scale in enumerate([1e-8, 1, 1e6] * 2)
+    ]
+    assert f1(*plant(0.5 * rng.standard_normal(2800), placed), 60) == 1
 
 
 def test_a_block_tiled_exactly(rng):

@@ -35,7 +35,9 @@ def test_a_planted_rule_is_found(server, shapes_job):
         np.argmax([np.correlate(c, shape - shape.mean(), "full").max() for c in centers])
         for shape in a_then_b(0)[1]
     )
-    best, *rest = server.run("rules", job_id=shapes_job["id"])["result"]["rules"]
+    searched = server.run("rules", job_id=shapes_job["id"])["result"]["rules"][0]
+    assert (searched["antecedent"], searched["consequent"], searched["significant"]) == (a, b, True)
+    best, *rest = server.run("rules", job_id=shapes_job["id"], within=60)["result"]["rules"]
     assert (best["antecedent"], best["consequent"], best["support"], best["confidence"]) == (
         a,
         b,

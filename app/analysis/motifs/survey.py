@@ -11,7 +11,7 @@ from app.analysis.motifs.scan import FEWEST_OCCURRENCES, scan, scan_field
 from app.analysis.motifs.taming import tamed
 from app.analysis.parallel import parallel_map
 from app.analysis.recordings import Recordings
-from app.analysis.verdict.surrogates import FAMILIES, Draw, dither, fit_family
+from app.analysis.verdict.surrogates import FAMILIES, Draw, dither, fit_family, fits_linear
 
 SHORTEST = 8
 _PILOTS_PER_FAMILY = 3
@@ -53,7 +53,8 @@ def make_survey(
     """Of the one length given, or else of all at which a shape could occur often enough."""
     searched = dither(calmer or data, rng)
     families = parallel_map(lambda family: fit_family(searched, family), FAMILIES)
-    if calmer:  # taming leaves traces of its own, which tamed surrogates show too
+    # Where shocks are all there is, removing them leaves their decays, as it does in surrogates.
+    if calmer and fits_linear(data):
         wild = fit_family(dither(data, rng), "linear")
         families.append(lambda stream: tamed(drawn := wild(stream)) or drawn)
     draws = [(draw, stream) for draw in families for stream in rng.spawn(_PILOTS_PER_FAMILY)]

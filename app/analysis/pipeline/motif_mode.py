@@ -28,6 +28,7 @@ from app.analysis.windows import Windows, make_windows
 # With less than this, a test that finds nothing would miss all but the plainest shapes too.
 _ENOUGH_STEPS = 200
 _ENOUGH_WINDOWS = 8
+_NEAR_MISS = 0.1
 
 
 def cluster_motifs(data: Recordings, recipe: Recipe, progress: Progress) -> Outcome:
@@ -102,6 +103,11 @@ def _search(
         results.append((survey, test, bool(recurs)))
         if recurs:
             return results[-1]
+    if recipe.windows.length and recipe.verdict:
+        # A user who names a length expects something there, so a near miss is shown, as not meaningful.
+        for survey, test, _ in reversed(results):
+            if test and (test.judge(survey.scores, True).p_value or 1) * test.weight <= _NEAR_MISS:
+                return survey, test, True
     return results[0]
 
 

@@ -63,6 +63,14 @@ def fit_family(data: Recordings, family: str) -> Draw:
     return draw
 
 
+def fits_linear(data: Recordings) -> bool:
+    """Whether the `linear` model leaves shocks that look independent, in the longest series."""
+    row = data.series(int(data.lengths.argmax()))[0]
+    shocks = _fit(row[~np.isnan(row)], "linear").shocks
+    signs = np.sign(shocks - np.median(shocks))
+    return bool(abs(signs[1:] @ signs[:-1]) < 0.3 * len(signs))
+
+
 def _fit(values: Floats, family: str) -> _Model:
     ordered = None
     if family == "ranked":

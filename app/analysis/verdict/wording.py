@@ -63,7 +63,7 @@ def explain_motifs(
         if length
         else "More data may reveal a faint one."
     )
-    asked = " The clusters are only the closest chance matches, returned because k was given."
+    asked = " The clusters are only the closest matches, and may well be chance."
     return (
         f"No shape {where}recurs more closely than in shape-free series with the same statistics."
         f"{asked if clusters else ''} {advice}"

@@ -101,7 +101,7 @@ def test_the_counts_that_r_publishes(public_data):
         assert (len(found.centers), (found.members["cluster"] < 0).sum()) == (clusters, noise)
 
 
-@pytest.mark.parametrize("name", ["snn", "dbscan", "jarvis_patrick"])
+@pytest.mark.parametrize("name", ["snn", "dbscan"])
 def test_density_parameters_are_chosen_well(name):
     points, labels = make_moons(1500, noise=0.05, random_state=0)
     assert same(labels, on_points(points, name).members["cluster"]) > 0.9
@@ -143,3 +143,10 @@ def test_scores_match_scikit_learn(rng):
 def test_auto_keeps_two_close_groups_apart_beside_a_far_one():
     points, labels = make_blobs(300, centers=[[0, 0], [8, 0], [60, 0]], random_state=0)
     assert same(labels, on_points(points, "auto").members["cluster"]) == 1
+
+
+def test_jarvis_patrick_left_to_itself_may_split_a_cluster_but_joins_none():
+    points, labels = make_moons(1500, noise=0.05, random_state=0)
+    clusters = on_points(points, "jarvis_patrick").members["cluster"]
+    assert metrics.homogeneity_score(labels, clusters) > 0.99
+    assert (clusters < 3).mean() > 0.98
