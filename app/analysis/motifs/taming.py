@@ -16,10 +16,17 @@ def tamed(data: Recordings) -> Recordings | None:
 
 
 def _without_giants(data: Recordings) -> Recordings | None:
-    """Gaps in place of the rare values that are a thousand times farther out than the others."""
-    low, middle, high = np.nanquantile(data.values, [0.1, 0.5, 0.9], axis=1, keepdims=True)
-    giant = (np.abs(data.values - middle) > 1000 * (high - low)) & (high > low)
-    return Recordings(np.where(giant, np.nan, data.values), data.offsets) if giant.any() else None
+    """Rare stretches that are a thousand times larger than the rest, shrunk to its size."""
+    values, found = data.values.copy(), False
+    for row in values:
+        low, middle, high = np.nanquantile(row, [0.1, 0.5, 0.9])
+        giants = np.flatnonzero((np.abs(row - middle) > 1000 * (high - low)) & (high > low))
+        for run in filter(len, np.split(giants, np.flatnonzero(np.diff(giants) > 5) + 1)):
+            stretch, found = row[run[0] : run[-1] + 1], True
+            stretch[:] = middle + (stretch - middle) * 2 * (high - low) / np.nanmax(
+                abs(stretch - middle)
+            )
+    return Recordings(values, data.offsets) if found else None
 
 
 def _without_jumps(data: Recordings) -> Recordings | None:
