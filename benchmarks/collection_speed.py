@@ -77,5 +77,7 @@ def large(server, _options):
         request = {"data": data, "algorithm": {"name": name, "k": 3}, "verdict": False}
         seconds, job = fastest(lambda request=request: server.run(**request), 1)
         ari = job["result"]["quality"]["ari"]
-        note = f"peak {server.peak_memory() / 1e6:.0f} MB" + (f"; ARI {ari:.2f}" if ari else "")
+        note = f"process peak so far {server.peak_memory() / 1e6:.0f} MB" + (
+            f"; ARI {ari:.2f}" if ari else ""
+        )
         yield Row(f"`{name}`, {size}", seconds, note=note)

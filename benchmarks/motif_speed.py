@@ -70,5 +70,5 @@ def long_series(server, _options):
         case = motif_data.planted(steps, 150, 20, seed=22)
         data = server.store(values=case.values.tolist())
         ours, job = fastest(lambda data=data: server.run(data=data), 1)
-        note = f"F1 {_f1(server, job, case):.2f}; peak {server.peak_memory() / 1e6:.0f} MB"
+        note = f"F1 {_f1(server, job, case):.2f}; process peak so far {server.peak_memory() / 1e6:.0f} MB"
         yield Row(f"The default job with its verdict, {steps:,} points", ours, note=note)
