@@ -63,15 +63,16 @@ def test_stopping_a_job_frees_the_cpu(server, action):
     eventually(lambda: sum(cpu_share(server.children())) < 0.1, 10)
 
 
-def busy_child(server):
-    children = server.children()
+def endless_job_and_its_child(server):
+    # A process that is still warming up would look just as busy.
+    eventually(lambda: sum(cpu_share(server.children(), 1)) < 0.05, 90)
+    job, children = running(server, **ENDLESS), server.children()
     shares = cpu_share(children)
-    return children[shares.index(max(shares))]
+    return job, children[shares.index(max(shares))]
 
 
 def test_a_crash_fails_its_job_alone(server):
-    victim = running(server, **ENDLESS)
-    child = busy_child(server)
+    victim, child = endless_job_and_its_child(server)
     bystander = running(server, **SLOW)
     child.send_signal(signal.SIGSEGV)
     failed = server.finish(victim)
@@ -81,8 +82,7 @@ def test_a_crash_fails_its_job_alone(server):
 
 
 def test_a_process_that_ignores_a_cancel_is_killed(server):
-    job = running(server, **ENDLESS)
-    child = busy_child(server)
+    job, child = endless_job_and_its_child(server)
     child.suspend()
     server.http.post(f"/v1/jobs/{job['id']}/cancel")
     eventually(lambda: is_gone(child), 10)
