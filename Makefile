@@ -24,8 +24,8 @@ benchmark: .venv/.dev
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:
-	$(PIN) -o requirements/run.txt
-	$(PIN) --extra dev -c requirements/run.txt -o requirements/dev.txt
+	$(PIN) --extra dev -o requirements/dev.txt
+	$(PIN) --extra postgres -c requirements/dev.txt -o requirements/run.txt
 
 .venv/.run: pyproject.toml requirements/run.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Sineless needs Python 3.11+. Try: make PYTHON=python3.11")'

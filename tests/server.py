@@ -107,6 +107,11 @@ class Server(Process):
         assert answer.status_code == 201, answer.text
         return {"dataset_id": answer.json()["id"]}
 
+    def upload(self, content, **choices):
+        answer = self.http.post("/v1/datasets", content=content, params=choices)
+        assert answer.status_code == 201, answer.text
+        return {"dataset_id": answer.json()["id"]}
+
     def submit(self, kind="clustering", headers=None, **request):
         answer = self.http.post(f"/v1/jobs/{kind}", json=request, headers=headers)
         assert answer.status_code == 202, answer.text

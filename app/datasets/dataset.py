@@ -42,6 +42,11 @@ class Dataset:
     times: Times | None = None
     reading: dict[str, Any] | None = None  # how a file was understood
 
+    @property
+    def warnings(self) -> list[str]:
+        """Doubts about how its file was read, which belong with every result."""
+        return list(self.reading["warnings"]) if self.reading else []
+
     def take(self, indices: Ints) -> "Dataset":
         """Only these series, in this order."""
         data, chosen = self.recordings, indices.tolist()

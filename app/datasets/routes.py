@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any
 
-from fastapi import Body, Response
+from fastapi import Query, Request, Response
 
+from app.datasets import intake, storage
 from app.datasets import service as datasets
-from app.datasets import storage
-from app.datasets.building import build
-from app.datasets.schemas import DatasetInfo, InlineData, SeriesItem
+from app.datasets.reading.schemas import Choices
+from app.datasets.schemas import DatasetInfo, Generate, Points, Series, SeriesItem, Values
 from app.web.context import Owner, Running
 from app.web.problems import documented
 from app.web.routing import (
@@ -37,21 +37,38 @@ EXAMPLES: dict[str, Any] = {
 }
 
 
+_FILE = {"type": "string", "format": "binary"}
+_FORMS = [
+    {"$ref": f"#/components/schemas/{form.__name__}"} for form in (Values, Series, Points, Generate)
+]
+# FastAPI describes one kind of body for each operation, and this one takes three.
+_BODIES = {
+    "application/json": {"schema": {"oneOf": _FORMS}, "examples": EXAMPLES},
+    "multipart/form-data": {
+        "schema": {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
+    },
+    "application/octet-stream": {"schema": _FILE},
+}
+
+
 @router.post(
     "",
     summary="Store a dataset",
     status_code=201,
     response_model=DatasetInfo,
-    responses=documented(413, 415),
+    responses=documented(400, 413, 415),
+    openapi_extra={"requestBody": {"required": True, "content": _BODIES}},
 )
-def create_dataset(
-    form: Annotated[InlineData, Body(openapi_examples=EXAMPLES)], service: Running, owner: Owner
+async def create_dataset(
+    request: Request, choices: Annotated[Choices, Query()], service: Running, owner: Owner
 ) -> Response:
-    """Store data once to run many jobs on it. It stays until you delete it."""
-    dataset = build(form, service.settings)
-    with service.database.write() as session:
-        stored = storage.save(session, dataset, owner, inline=False)
-    return json_response(datasets.describe(stored), 201, {"Location": f"/v1/datasets/{stored.id}"})
+    """Send JSON, or a file: CSV, TSV or spaced text, .xlsx, .npy, .ts or Parquet, gzipped or not.
+
+    The answer's `reading` says how a file was understood, and the query parameters override it.
+    The dataset stays until you delete it.
+    """
+    stored = await intake.accept(request, choices, service, owner)
+    return json_response(stored, 201, {"Location": f"/v1/datasets/{stored['id']}"})
 
 
 @router.get("", summary="List datasets", response_model=Page[DatasetInfo])

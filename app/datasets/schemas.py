@@ -7,6 +7,7 @@ from pydantic import BaseModel, Discriminator, Field, Tag
 
 from app.analysis.parameters import MOST_STEPS, Number, Seed, Strict
 from app.datasets.dataset import Kind, Scalar
+from app.datasets.reading.schemas import Reading
 
 _NOT_EMPTY = Field(min_length=1, fail_fast=True)
 _Text = Annotated[str, Field(max_length=1000)]
@@ -150,7 +151,7 @@ class DatasetInfo(BaseModel):
     max_length: int = Field(description="Steps in the longest series.")
     has_times: bool = Field(description="Whether the steps have times.")
     has_labels: bool = Field(description="Whether the series have known classes.")
-    reading: dict[str, Any] | None = Field(description="How a file was understood; null for JSON.")
+    reading: Reading | None = Field(description="How a file was understood; null for JSON.")
 
 
 class SeriesItem(BaseModel):

@@ -61,7 +61,7 @@ def resolve(session: Session, owner: str, reference: Stored, field: str = "data"
 
 def list_names(dataset: Dataset) -> str:
     shortener = reprlib.Repr()
-    shortener.maxlist, shortener.maxstring = 20, 100
+    shortener.maxlist, shortener.maxstring = 50, 100
     return shortener.repr(dataset.names)
 
 

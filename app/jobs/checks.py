@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from app.analysis.parameters import Normalization
 from app.datasets.dataset import Dataset
+from app.datasets.service import list_names
 from app.errors import InvalidError
 
 SHORTEST_WINDOW = 2
@@ -20,6 +21,19 @@ def default_normalization(dataset: Dataset) -> Normalization:
 def refuse_points(dataset: Dataset, field: str) -> None:
     if dataset.kind == "points":
         raise InvalidError(field, "points have no windows. Use mode 'whole', or send `series`.")
+
+
+def refuse_unchosen_columns(form: object, dataset: Dataset, other_fix: str) -> None:
+    if (
+        dataset.kind == "columns"
+        and dataset.recordings.count > 1
+        and not getattr(form, "select", None)
+    ):
+        raise InvalidError(
+            "data.select",
+            f"the dataset's columns may be unlike quantities: {list_names(dataset)}. Select the "
+            f"ones to use, or {other_fix} to use them all.",
+        )
 
 
 def longest_length(dataset: Dataset, fits: Callable[[int], bool]) -> int:

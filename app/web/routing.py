@@ -52,7 +52,11 @@ class _Route(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        known = {parameter.alias for parameter in self.dependant.query_params}
+        known = {
+            name
+            for parameter in self.dependant.query_params
+            for name in getattr(parameter.field_info.annotation, "model_fields", [parameter.alias])
+        }
 
         async def checked(request: Request) -> Response:
             for name in sorted(request.query_params.keys() - known):

@@ -24,6 +24,7 @@ from app.analysis.parameters.algorithms import (
 from app.analysis.parameters.common import (
     ALPHA,
     DEFAULT_BAND,
+    LARGEST_VALUE,
     MOST_STEPS,
     Finding,
     Matching,
@@ -38,6 +39,7 @@ from app.analysis.parameters.requests import Distance, Experiment, Recipe, Windo
 __all__ = [
     "ALPHA",
     "DEFAULT_BAND",
+    "LARGEST_VALUE",
     "MOST_STEPS",
     "Algorithm",
     "Auto",

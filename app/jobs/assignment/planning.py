@@ -6,9 +6,11 @@ from app.jobs.assignment.schemas import AssignmentRequest
 from app.jobs.inputs import Inputs
 
 
-def check(_request: AssignmentRequest, inputs: Inputs) -> None:
+def check(request: AssignmentRequest, inputs: Inputs) -> None:
     assert inputs.source
     new, old = inputs.datasets["data"], inputs.source.dataset
+    if old.kind != "columns" or old.recordings.count == 1:
+        checks.refuse_unchosen_columns(request.data, new, "list every one")
     checks.check_channels(new, old, "data")
     width = old.recordings.common_length
     if "points" in (new.kind, old.kind) and (new.recordings.lengths != width).any():

@@ -22,6 +22,6 @@ def run(
         clusters=[ClusterCount(id=index, size=size) for index, size in enumerate(sizes)],
         member_count=noise + sum(sizes),
         noise_count=noise,
-        notes=notes,
+        notes=[*inputs.datasets["data"].warnings, *notes],
     )
     return result.model_dump(), members

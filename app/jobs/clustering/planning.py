@@ -5,6 +5,7 @@ from app.datasets.dataset import Dataset
 from app.errors import InvalidError
 from app.jobs import checks
 from app.jobs.clustering.schemas import ClusteringRequest
+from app.jobs.durations import in_steps
 from app.jobs.inputs import Inputs
 from app.jobs.pairing import check_capacity, settle_distance
 
@@ -14,7 +15,9 @@ _SHORTEST_SERIES = 8  # below this, warping and shifting mean nothing
 def plan(request: ClusteringRequest, inputs: Inputs) -> Recipe:
     dataset, algorithm = inputs.datasets["data"], request.algorithm
     data, k = dataset.recordings, given_k(algorithm) or 1
-    windows = request.windows.model_copy(update={"mode": _mode(request.windows, dataset)})
+    if request.windows.mode is None:
+        checks.refuse_unchosen_columns(request.data, dataset, "set windows.mode")
+    windows = _settle_windows(request.windows, dataset)
     if k > (objects := _count_objects(windows, dataset, k)):
         raise InvalidError(
             "algorithm.k", f"is {k}, but there are only {objects} objects. Use at most {objects}."
@@ -50,9 +53,17 @@ def plan(request: ClusteringRequest, inputs: Inputs) -> Recipe:
     return Recipe.model_validate(settled | {"windows": windows, "normalization": normalization})
 
 
-def _mode(options: WindowOptions, dataset: Dataset) -> str:
+def _settle_windows(asked: WindowOptions, dataset: Dataset) -> WindowOptions:
     is_long = dataset.recordings.count == 1 and dataset.kind != "points"
-    return options.mode or ("motif" if is_long or options.length is not None else "whole")
+    step = in_steps(asked.step, dataset, "windows.step")
+    if step is not None and step < 1:
+        raise InvalidError("windows.step", f"is {step}. Use at least 1.")
+    return WindowOptions(
+        mode=asked.mode or ("motif" if is_long or asked.length is not None else "whole"),
+        length=in_steps(asked.length, dataset, "windows.length"),
+        step=step,
+        count=asked.count,
+    )
 
 
 def _count_objects(options: WindowOptions, dataset: Dataset, k: int) -> int:

@@ -46,7 +46,7 @@ def run(
         member_count=len(labels),
         noise_count=int(np.count_nonzero(labels < 0)),
         quality=Quality(**outcome.quality, **agreement),
-        notes=outcome.notes,
+        notes=[*dataset.warnings, *outcome.notes],
         **outcome.details,
     )
     parameters = outcome.recipe.model_dump(exclude_none=True)

@@ -4,14 +4,25 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from app.analysis.parameters import ALPHA, Finding, Recipe
+from app.analysis.parameters import ALPHA, Finding, Recipe, WindowOptions
 from app.datasets.schemas import Data
+from app.jobs.durations import SPAN_HELP, Span
 from app.jobs.schemas import REQUEST_HELP, RESULT_HELP, JobBase, JobRequest
+
+
+class TimedWindows(WindowOptions):
+    """Which pieces of the data are clustered. A window never spans two series or a gap."""
+
+    length: Span | None = Field(None, description=f"{SPAN_HELP} Default: chosen.")  # type: ignore[assignment]
+    step: Span | None = Field(  # type: ignore[assignment]
+        None, description="`sliding` only: from one start to the next, like `length`. Default 1."
+    )
 
 
 class ClusteringRequest(JobRequest, Recipe):
     """Cluster whole series, or windows of long ones. What is left out is chosen from the data."""
 
+    windows: TimedWindows = Field(default_factory=TimedWindows, description="What to cluster.")
     data: Data = Field(description="Inline data, a generator or a stored dataset.")
     reference: Data | None = Field(
         None, description="Series to correlate each center with, such as a climate index."

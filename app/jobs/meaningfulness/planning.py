@@ -6,16 +6,22 @@ from app.analysis.parameters import Experiment, Mode
 from app.datasets.dataset import Dataset
 from app.errors import InvalidError
 from app.jobs import checks
+from app.jobs.durations import in_steps
 from app.jobs.inputs import Inputs
 from app.jobs.meaningfulness.schemas import MeaningfulnessRequest
 from app.jobs.pairing import check_capacity, settle_distance
 
 
 def plan(request: MeaningfulnessRequest, inputs: Inputs) -> Experiment:
+    own = inputs.datasets["data"]
+    if "modes" not in request.model_fields_set:
+        checks.refuse_unchosen_columns(request.data, own, "set `modes`")
+    windows = dict.fromkeys(in_steps(window, own, "window") for window in request.window)
+    request = request.model_copy(update={"window": list(windows)})
     distance = settle_distance(request.algorithm, request.distance)
-    data = inputs.datasets["data"].recordings
+    data = own.recordings
     for name, dataset in inputs.datasets.items():
-        checks.check_channels(dataset, inputs.datasets["data"], name)
+        checks.check_channels(dataset, own, name)
         values = dataset.recordings.values
         if (np.nanmin(values, axis=1) == np.nanmax(values, axis=1)).all():
             raise InvalidError(
@@ -34,7 +40,7 @@ def plan(request: MeaningfulnessRequest, inputs: Inputs) -> Experiment:
                 copies=4,
             )
     settled = {name: getattr(request, name) for name in Experiment.model_fields}
-    normalization = request.normalization or checks.default_normalization(inputs.datasets["data"])
+    normalization = request.normalization or checks.default_normalization(own)
     return Experiment.model_validate(
         settled | {"normalization": normalization, "distance": distance}
     )

@@ -6,12 +6,16 @@ from pydantic import BaseModel, Field
 
 from app.analysis.parameters import Experiment, Mode
 from app.datasets.schemas import Data
+from app.jobs.durations import SPAN_HELP, Span
 from app.jobs.schemas import REQUEST_HELP, RESULT_HELP, JobBase, JobRequest
 
 
 class MeaningfulnessRequest(JobRequest, Experiment):
     """Keogh and Lin's experiment. The defaults are the paper's protocol."""
 
+    window: list[Span] = Field(  # type: ignore[assignment]
+        [8, 16, 32], min_length=1, max_length=50, description=f"Window lengths. {SPAN_HELP}"
+    )
     data: Data = Field(description="Inline data, a generator or a stored dataset.")
     reference: Data | None = Field(
         None,

@@ -1,0 +1,81 @@
+"""The last steps that all layouts share."""
+
+from collections import Counter
+
+import numpy as np
+import polars as pl
+
+from app.analysis.arrays import Floats
+from app.analysis.parameters import LARGEST_VALUE
+from app.datasets.dataset import Dataset, Kind, Scalar
+from app.datasets.reading.table import Table
+from app.datasets.reading.upload import Upload, listed
+from app.errors import InvalidError
+
+_FEW_COLUMNS, _MANY_COLUMNS = 10, 50
+
+
+def kind_of_columns(columns: Floats) -> Kind:
+    """A few columns, or a few more of unlike size, are different quantities rather than a collection."""
+    if not 1 < len(columns) <= _MANY_COLUMNS:
+        return "series"
+    some = columns[:, :: columns.shape[1] // 2000 + 1]
+    spans = np.nan_to_num(np.fmax.reduce(some, axis=1) - np.fmin.reduce(some, axis=1))
+    return "columns" if len(columns) < _FEW_COLUMNS or spans.max() > 20 * spans.min() else "series"
+
+
+def as_scalars(column: pl.Series) -> list[Scalar]:
+    """Numbers if all of them are, and whole ones if they can be."""
+    texts = column.cast(pl.String).str.strip_chars().replace("", None)
+    numbers = texts.cast(pl.Float64, strict=False)
+    if (
+        numbers.null_count() > texts.null_count()
+        or not (numbers.abs() < min(LARGEST_VALUE, 2**53)).all()
+        or numbers.n_unique() < texts.n_unique()
+    ):
+        return texts.str.slice(0, 1000).to_list()
+    return (numbers.cast(pl.Int64) if (numbers == numbers.round()).all() else numbers).to_list()
+
+
+def joined_texts(table: Table, columns: list[int]) -> pl.Series:
+    """Each row's name, from one column or several."""
+    parts = [
+        table.texts(i).str.strip_suffix(".0")
+        if table.columns[i].dtype.is_float()
+        else table.texts(i)
+        for i in columns
+    ]
+    if len(parts) == 1:
+        return parts[0]
+    return pl.select(pl.concat_str(map(pl.lit, parts), separator=" ").str.strip_chars()).to_series()
+
+
+def distinct(names: list[str]) -> list[str]:
+    """A repeat gets a number, and a blank its position."""
+    names = [name[:1000] or str(index) for index, name in enumerate(names)]
+    taken = set(names)
+    if len(taken) == len(names):
+        return names
+    seen: Counter[str] = Counter()
+    for index, name in enumerate(names):
+        seen[name] += 1
+        if seen[name] > 1:
+            while (numbered := f"{name} ({seen[name]})") in taken:
+                seen[name] += 1
+            names[index] = numbered
+            taken.add(numbered)
+    return names
+
+
+def without_empty(dataset: Dataset, upload: Upload) -> Dataset:
+    data = dataset.recordings
+    empty = np.logical_and.reduceat(np.isnan(data.values), data.offsets[:-1], axis=1).any(axis=0)
+    if empty.all():
+        raise InvalidError(
+            "file", "holds only gaps. Send values, or name the gap marks with missing=."
+        )
+    if not empty.any():
+        return dataset
+    names = [dataset.names[index] for index in np.flatnonzero(empty)[:11]]
+    upload.leave_out(f"{empty.sum()} series with only gaps: {listed(names, 10)}.")
+    return dataset.take(np.flatnonzero(~empty))

@@ -1,0 +1,40 @@
+"""Which way the series run in a block of numbers that nothing else explains."""
+
+from typing import Literal
+
+import numpy as np
+
+from app.analysis.arrays import Floats
+from app.errors import InvalidError
+
+FEWEST_STEPS = 8
+_CLEARLY = 0.75
+
+
+def roughness(series: Floats) -> float:
+    """How much neighbours along the last axis differ, beside values far apart.
+
+    It is near 0 along time, and near 1 where the order means nothing.
+    """
+    series = series[:: len(series) // 200 + 1, :20_000]
+    shuffled = series[:, np.random.default_rng(0).permutation(series.shape[1])]
+    with np.errstate(invalid="ignore"):
+        near, far = (np.nansum(np.abs(np.diff(one)), axis=1) for one in (series, shuffled))
+    return float(np.mean(near[far > 0] / far[far > 0])) if (far > 0).any() else 1.0
+
+
+def find_direction(table: Floats) -> Literal["rows", "columns"]:
+    """`table` is (rows, columns)."""
+    height, width = table.shape
+    if min(height, width) < FEWEST_STEPS:
+        return "columns" if height >= width else "rows"
+    across, down = roughness(table), roughness(table.T)
+    if min(across, down) < _CLEARLY * max(across, down):
+        return "rows" if across < down else "columns"
+    if max(height, width) >= 20 * min(height, width):
+        return "rows" if width > height else "columns"
+    raise InvalidError(
+        "layout",
+        f"the values can be {height} series of {width} steps (layout=rows) or {width} series of "
+        f"{height} steps (layout=columns). Choose.",
+    )
