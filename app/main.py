@@ -7,7 +7,6 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 from pydantic.json_schema import models_json_schema
 
@@ -16,6 +15,8 @@ from app.db import Database
 from app.errors import Problem
 from app.jobs.endings import Endings
 from app.jobs.routes import router as jobs_router
+from app.pages.routes import router as pages_router
+from app.reports.routes import router as reports_router
 from app.settings import Settings
 from app.web.context import Service
 from app.web.guard import Guard
@@ -54,9 +55,8 @@ def create_app(settings: Settings, database: Database, with_worker: bool) -> Fas
     app.state.service = Service(settings, database, JobQueue(database), endings, worker)
     app.add_middleware(Guard, settings=settings)
     install_handlers(app)
-    for router in (jobs_router, datasets_router, health_router):
+    for router in (jobs_router, reports_router, datasets_router, health_router, pages_router):
         app.include_router(router)
-    app.add_route("/", lambda _request: RedirectResponse("/docs"), include_in_schema=False)
     _document_problems(app)
     return app
 

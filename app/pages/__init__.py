@@ -1,0 +1,1 @@
+"""The web page: the same services as the API, for people with a browser."""
