@@ -4,13 +4,17 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PIN = uv pip compile --quiet --universal --python-version 3.11 --fork-strategy fewest \
 	--no-header --no-annotate pyproject.toml
 
-.PHONY: serve test lint benchmark pins
+.PHONY: serve test test-postgres lint benchmark pins
 
 serve: .venv/.run
 	$(BIN)/sineless serve $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest $(ARGS)
+
+# The store, job and API tests again. Needs PostgreSQL's programs, but no running server.
+test-postgres: .venv/.dev
+	$(BIN)/pytest --postgres tests/test_db.py tests/datasets/test_*.py tests/jobs tests/web tests/worker $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

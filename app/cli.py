@@ -31,16 +31,14 @@ def serve(
     worker: Annotated[bool, typer.Option(help="Also run jobs in this process.")] = True,
 ) -> None:
     """Migrate the database, then run the API and a worker."""
-    import uvicorn
-
     from app.main import create_app
     from app.web.guard import is_loopback
+    from app.web.server import run_server
 
     settings = _read_settings()
     if not settings.owners and not is_loopback(host):
         _refuse(f"Listening on {host} needs keys. Set SINELESS_API_KEYS to owner:key pairs.")
-    app = create_app(settings, _open_database(settings), worker)
-    uvicorn.run(app, host=host, port=port, log_config=None, timeout_graceful_shutdown=3)
+    run_server(create_app(settings, _open_database(settings), worker), host, port)
 
 
 @cli.command("worker")
@@ -63,10 +61,10 @@ def work() -> None:
 def _read_settings() -> "Settings":
     from pydantic import ValidationError
 
+    from app import logs
     from app.settings import Settings
 
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("alembic").setLevel(logging.WARNING)
+    logs.configure()
     try:
         return Settings()
     except ValidationError as error:
@@ -76,16 +74,21 @@ def _read_settings() -> "Settings":
 
 
 def _open_database(settings: "Settings") -> "Database":
+    from alembic.util import CommandError
     from sqlalchemy.exc import SQLAlchemyError
 
-    from app.db import Database
+    from app.db import Database, cause_of
 
     try:
         database = Database(settings.database_url)
         log.info("Database: %s", database.engine.url)  # the URL's text hides its password
         database.migrate()
     except (SQLAlchemyError, OSError) as error:
-        _refuse(f"Cannot open the database: {getattr(error, 'orig', error)}")
+        _refuse(f"Cannot open the database: {cause_of(error)}")
+    except ModuleNotFoundError:
+        _refuse("PostgreSQL needs the extra `postgres`. In a checkout: pip install '.[postgres]'")
+    except CommandError as error:
+        _refuse(f"A later release wrote this database; upgrade Sineless to open it. ({error})")
     return database
 
 

@@ -75,6 +75,13 @@ class MediaTypeError(SinelessError):
     status, title = 415, "Unsupported media type"
 
 
+class QueueFullError(SinelessError):
+    status, title = 429, "Too many jobs"
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(detail, {"Retry-After": "5"})
+
+
 class UnavailableError(SinelessError):
     status, title = 503, "Unavailable"
 
@@ -84,6 +91,10 @@ class UnavailableError(SinelessError):
 
 class CrashError(SinelessError):
     status, title = 500, "Job crashed"
+
+
+class MemoryLimitError(SinelessError):
+    status, title = 507, "Memory limit reached"
 
 
 class TimeLimitError(SinelessError):

@@ -21,6 +21,7 @@ from app.settings import Settings
 from app.web.context import Service
 from app.web.guard import Guard
 from app.web.health import router as health_router
+from app.web.metrics import router as metrics_router
 from app.web.problems import install_handlers
 from app.worker.engine import JobQueue, Worker
 
@@ -55,7 +56,8 @@ def create_app(settings: Settings, database: Database, with_worker: bool) -> Fas
     app.state.service = Service(settings, database, JobQueue(database), endings, worker)
     app.add_middleware(Guard, settings=settings)
     install_handlers(app)
-    for router in (jobs_router, reports_router, datasets_router, health_router, pages_router):
+    api = (jobs_router, reports_router, datasets_router, health_router, metrics_router)
+    for router in (*api, pages_router):
         app.include_router(router)
     _document_problems(app)
     return app

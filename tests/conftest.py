@@ -1,9 +1,39 @@
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests import databases
 from tests.server import Server
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="use a temporary PostgreSQL cluster")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _chosen_database(request):
+    with databases.use_postgres() if request.config.getoption("postgres") else nullcontext():
+        yield
+
+
+@pytest.fixture
+def database_url(tmp_path):
+    return databases.url_for(tmp_path)
+
+
+@pytest.fixture
+def postgres():
+    if databases.cluster is None:
+        pytest.skip("needs --postgres")
+    return databases.cluster
+
+
+@pytest.fixture
+def sqlite():
+    if databases.cluster is not None:
+        pytest.skip("is about SQLite's files")
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,8 @@
 """A real `sineless` process on loopback, for tests and benchmarks."""
 
+import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -12,6 +12,8 @@ from pathlib import Path
 import httpx
 import psutil
 
+from tests.databases import free_port, url_for
+
 COMMAND = str(Path(sys.executable).with_name("sineless"))
 WAIT = {"Prefer": "wait=60"}
 TRIVIAL = {
@@ -19,6 +21,7 @@ TRIVIAL = {
     "algorithm": {"name": "kmeans", "k": 2},
 }
 ENDLESS = {"data": {"generate": {"kind": "random_walk"}}, "repeats": 10_000}
+SLOW = {"data": {"generate": {"kind": "random_walk"}}, "repeats": 12}
 
 
 def eventually(condition, seconds=30):
@@ -33,11 +36,11 @@ class Process:
     def __init__(self, folder, *arguments, command=COMMAND, **settings):
         self.folder, self.command = Path(folder), [command, *arguments]
         self.log = self.folder / f"{arguments[0]}-{id(self)}.log"
-        settings.setdefault("database_url", f"sqlite:///{self.folder / 'sineless.db'}")
+        settings["database_url"] = settings.get("database_url") or url_for(self.folder)
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("SINELESS_")}
         self.environment |= {f"SINELESS_{k.upper()}": str(v) for k, v in settings.items()}
 
-    def start(self):
+    def launch(self):
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 self.command,
@@ -47,7 +50,12 @@ class Process:
                 stderr=log,
                 start_new_session=True,
             )
+        return self
 
+    def start(self):
+        return self.launch().wait_until_ready()
+
+    def wait_until_ready(self):
         def ready():
             assert self.process.poll() is None, self.log.read_text()
             return self.is_ready()
@@ -75,10 +83,16 @@ class Process:
         reports = (Path(f"/proc/{child.pid}/status").read_text() for child in self.children())
         return max(int(text.split("VmHWM:")[1].split()[0]) for text in reports) * 1024
 
+    def events(self):
+        return [json.loads(line) for line in self.log.read_text().splitlines()]
+
+    def signal_all(self, number):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, number)
+
     def kill(self):
         """kill -9 of the process and all its children."""
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
+        self.signal_all(signal.SIGKILL)
         self.process.wait()
 
     def __enter__(self):
@@ -90,8 +104,7 @@ class Process:
 
 class Server(Process):
     def __init__(self, folder, *arguments, **options):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         super().__init__(folder, "serve", "--port", str(port), *arguments, **options)
         self.url = f"http://127.0.0.1:{port}"
         self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
@@ -119,6 +132,17 @@ class Server(Process):
 
     def read(self, job):
         return self.http.get(f"/v1/jobs/{job['id']}").json()
+
+    def begin(self, kind="meaningfulness", **request):
+        """A job that is under way."""
+        job = self.submit(kind, **request)
+        eventually(lambda: self.read(job)["progress"])
+        return job
+
+    def metrics(self):
+        lines = self.http.get("/metrics").text.splitlines()
+        pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
+        return {name: float(value) for name, value in pairs}
 
     def finish(self, job):
         while job["status"] in ("queued", "running"):

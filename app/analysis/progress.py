@@ -3,9 +3,15 @@
 import itertools
 from collections.abc import Callable, Sequence
 
+from app.analysis.arrays import Floats
 from app.analysis.parallel import Item, Result, parallel_map
 
 Progress = Callable[[float], None]
+Part = Callable[[Progress], Floats]  # a piece of a computation that stands alone
+
+
+class StoppedError(Exception):
+    """The work is no longer wanted."""
 
 
 def silent(_share: float) -> None:

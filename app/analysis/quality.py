@@ -10,6 +10,7 @@ from app.analysis.arrays import Floats, Ints
 from app.analysis.clustering.partition import Partition
 from app.analysis.compiled import kernel
 from app.analysis.distances.metric import Metric, all_pairs
+from app.analysis.parameters.common import EUCLIDEAN_DISTANCES
 from app.analysis.sampling import sample_indices
 from app.analysis.windows import Windows
 
@@ -79,7 +80,7 @@ def _around_centers(
     if apart.all():
         scores["davies_bouldin"] = float((np.add.outer(radii, radii) / apart).max(axis=1).mean())
     # It splits a sum of squares, which only these distances have.
-    if metric.name in ("euclidean", "mahalanobis") and (within := distances @ distances) > 1e-24:
+    if metric.name in EUCLIDEAN_DISTANCES and (within := distances @ distances) > 1e-24:
         between = sizes @ metric.between(centers, sizes[None] @ centers / len(labels))[:, 0] ** 2
         scores["calinski_harabasz"] = float(between / (k - 1) / (within / (len(labels) - k)))
     return scores

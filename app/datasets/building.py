@@ -10,12 +10,17 @@ import numpy as np
 from app.analysis import generators
 from app.analysis.recordings import Recordings, offsets_of
 from app.datasets.dataset import Dataset, Kind, Times, numbered
-from app.datasets.schemas import CylinderBellFunnel, Generate, Points, RandomWalk, Series, Values
+from app.datasets.schemas import (
+    MOST_VALUES_IN_SERIES,
+    CylinderBellFunnel,
+    Generate,
+    Points,
+    RandomWalk,
+    Series,
+    Values,
+)
 from app.errors import InvalidError
 from app.settings import Settings
-
-# A block holds whole series, and both databases cap a single value at about a gigabyte.
-MOST_VALUES_IN_SERIES = 50_000_000
 
 
 def build(

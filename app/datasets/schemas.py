@@ -9,9 +9,11 @@ from app.analysis.parameters import MOST_STEPS, Number, Seed, Strict
 from app.datasets.dataset import Kind, Scalar
 from app.datasets.reading.schemas import Reading
 
+# A block holds whole series, and both databases cap a single value at about a gigabyte.
+MOST_VALUES_IN_SERIES = 50_000_000
 _NOT_EMPTY = Field(min_length=1, fail_fast=True)
 _Text = Annotated[str, Field(max_length=1000)]
-_Steps = Annotated[list[Number | None], _NOT_EMPTY]
+_Steps = Annotated[list[Number | None], _NOT_EMPTY, Field(max_length=MOST_VALUES_IN_SERIES)]
 
 
 def _nesting(value: Any) -> str:

@@ -11,7 +11,7 @@ from app.datasets import storage
 from app.datasets.dataset import Dataset
 from app.datasets.models import StoredDataset
 from app.datasets.schemas import Stored
-from app.db import owned
+from app.db import owned, take_turn
 from app.errors import ConflictError, InvalidError
 from app.jobs.models import JobDataset
 
@@ -36,6 +36,7 @@ def newest(session: Session, owner: str, before: str | None, limit: int) -> list
 
 
 def delete(session: Session, owner: str, dataset_id: str) -> None:
+    take_turn(session, owner)
     stored = find(session, owner, dataset_id)
     if job_id := session.scalar(
         select(JobDataset.job_id).filter_by(dataset_id=dataset_id).limit(1)

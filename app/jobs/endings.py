@@ -11,6 +11,7 @@ class Endings:
     def __init__(self) -> None:
         self._listeners: defaultdict[str, list[Callable[[], object]]] = defaultdict(list)
         self._lock = threading.Lock()
+        self.closed = False
 
     @contextmanager
     def listen(self, job_id: str) -> Iterator[asyncio.Event]:
@@ -33,3 +34,9 @@ class Endings:
         with self._lock:
             for listener in self._listeners.get(job_id, ()):
                 listener()
+
+    def close(self) -> None:
+        """The server is stopping, so every wait should end with what is known."""
+        self.closed = True
+        for job_id in list(self._listeners):
+            self.announce(job_id)

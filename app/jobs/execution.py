@@ -1,9 +1,12 @@
 """Carrying out a stored job: load its data, run its kind, store the result."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from app.analysis.progress import Progress
+from sqlalchemy.orm import Session
+
+from app.analysis.progress import Progress, StoppedError
 from app.datasets import service as datasets
 from app.db import Database
 from app.jobs import lifecycle, members
@@ -18,29 +21,56 @@ from app.jobs.models import Job
 from app.jobs.rules import run as rules
 from app.jobs.rules.schemas import RulesRequest
 from app.jobs.schemas import JobRequest
+from app.jobs.sharing import SharedJob
+from app.settings import Settings
 
-KINDS: dict[str, tuple[type[JobRequest], Callable[..., Any]]] = {
-    "clustering": (ClusteringRequest, clustering.run),
-    "meaningfulness": (MeaningfulnessRequest, meaningfulness.run),
-    "assignment": (AssignmentRequest, assignment.run),
-    "rules": (RulesRequest, rules.run),
+_REQUESTS: dict[str, type[JobRequest]] = {
+    "clustering": ClusteringRequest,
+    "meaningfulness": MeaningfulnessRequest,
+    "assignment": AssignmentRequest,
+    "rules": RulesRequest,
+}
+_RUNS: dict[type[JobRequest], Callable[..., Any]] = {
+    ClusteringRequest: clustering.run,
+    AssignmentRequest: assignment.run,
+    RulesRequest: rules.run,
 }
 
 
-def execute(database: Database, job_id: str, progress: Progress) -> None:
-    with database.read() as session:
-        job = session.get(Job, job_id)
-        if job is None:
-            return
-        model, run = KINDS[job.kind]
-        request = model.model_validate(job.request)
-        inputs = {
-            name: datasets.resolve(session, job.owner, form, name)
-            for name, form in request.data_forms().items()
-        }
-        source = load_source(session, job.owner, job.source_job_id)
-    result, table = run(request, Inputs(inputs, source), progress)
+def execute(database: Database, settings: Settings, job_id: str, progress: Progress) -> None:
+    check = partial(progress, 0)
+    request, inputs = database.persist(partial(_load, settings, job_id), check, writing=False)
+    if isinstance(request, MeaningfulnessRequest):
+        measured = SharedJob(
+            database, job_id, meaningfulness.split(request, inputs), progress
+        ).lead()
+        result, table = meaningfulness.join(request, inputs, measured), None
+    else:
+        result, table = _RUNS[type(request)](request, inputs, progress)
     blocks = [] if table is None else members.encode(table)
-    with database.write() as session:
+
+    def store(session: Session) -> None:
         if lifecycle.succeed(session, job_id, result):
             members.save(session, job_id, blocks)
+
+    database.persist(store, check)
+
+
+def assist(database: Database, settings: Settings, job_id: str, progress: Progress) -> None:
+    """Compute parts of a job that another worker is running."""
+    with database.read() as session:
+        request, inputs = _load(settings, job_id, session)
+    assert isinstance(request, MeaningfulnessRequest)
+    SharedJob(database, job_id, meaningfulness.split(request, inputs), progress).assist()
+
+
+def _load(settings: Settings, job_id: str, session: Session) -> tuple[JobRequest, Inputs]:
+    job = session.get(Job, job_id)
+    if job is None:
+        raise StoppedError
+    request = _REQUESTS[job.kind].model_validate(job.request)
+    named = {
+        name: datasets.resolve(session, job.owner, form, name)
+        for name, form in request.data_forms().items()
+    }
+    return request, Inputs(settings, named, load_source(session, job.owner, job.source_job_id))

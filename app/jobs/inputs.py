@@ -12,6 +12,7 @@ from app.datasets.schemas import Stored
 from app.errors import InvalidError
 from app.jobs import members
 from app.jobs import service as jobs
+from app.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class SourceJob:
 
 @dataclass(frozen=True)
 class Inputs:
+    settings: Settings
     datasets: dict[str, Dataset]  # by the request's field
     source: SourceJob | None = None
 

@@ -3,11 +3,12 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import JSON, ForeignKey, Index, String, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.db import Base, Moment
 
+Kind = Literal["clustering", "meaningfulness", "assignment", "rules"]
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
 UNFINISHED = ("queued", "running")
 
@@ -28,7 +29,7 @@ class Job(Base):
     attempts: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(Moment)
     started_at: Mapped[datetime | None] = mapped_column(Moment)
-    finished_at: Mapped[datetime | None] = mapped_column(Moment)
+    finished_at: Mapped[datetime | None] = mapped_column(Moment, index=True)
     idempotency_key: Mapped[str | None]
     fingerprint: Mapped[str | None]  # of the request as sent, to tell a repeat from a change
     source_job_id: Mapped[str | None] = mapped_column(ForeignKey("jobs.id"), index=True)
@@ -55,3 +56,28 @@ class MemberBlock(Base):
     first: Mapped[int] = mapped_column(primary_key=True)
     end: Mapped[int]
     arrays: Mapped[bytes]
+
+
+class JobPart(Base):
+    """A piece of an unfinished job that any worker may compute."""
+
+    __tablename__ = "job_parts"
+    __table_args__ = (Index(None, "claimed", "job_id", "rank"),)
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    rank: Mapped[int]
+    claimed: Mapped[bool]
+    arrays: Mapped[bytes | None]  # its result
+
+
+class Tally(Base):
+    """How many jobs have ended in a given way. It outlives the jobs, as a counter must."""
+
+    __tablename__ = "job_tallies"
+
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    status: Mapped[str] = mapped_column(primary_key=True)
+    bucket: Mapped[int] = mapped_column(primary_key=True)  # they ran for at most 4**bucket s
+    jobs: Mapped[int] = mapped_column(BigInteger)
+    seconds: Mapped[float]

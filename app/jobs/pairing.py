@@ -1,11 +1,8 @@
-"""Which distance goes with an algorithm, and how many objects the pair can take."""
+"""Which distance goes with an algorithm, and whether the pair suits the objects."""
 
 from app.analysis.parameters import DEFAULT_BAND, Algorithm, Distance
-from app.analysis.parameters.algorithms import MOST_PAIR_BYTES
+from app.analysis.parameters.common import EUCLIDEAN_DISTANCES
 from app.errors import InvalidError
-
-_MOST_OPERATIONS = 2e13  # about ten minutes on two cores
-_LARGE = "'birch', 'cure', 'kmeans' or 'auto'"
 
 
 def settle_distance(algorithm: Algorithm, asked: Distance | None) -> Distance:
@@ -13,7 +10,7 @@ def settle_distance(algorithm: Algorithm, asked: Distance | None) -> Distance:
     suited = algorithm.distances
     name = f"'{algorithm.name}'"
     if getattr(algorithm, "linkage", None) == "ward":
-        suited, name = ("euclidean", "mahalanobis"), "Ward linkage"
+        suited, name = EUCLIDEAN_DISTANCES, "Ward linkage"
     if distance.name not in suited:
         other = "'kshape'" if distance.name == "sbd" else "'kmedoids'"
         raise InvalidError(
@@ -26,21 +23,11 @@ def settle_distance(algorithm: Algorithm, asked: Distance | None) -> Distance:
     return distance
 
 
-def check_capacity(
-    algorithm: Algorithm,
-    distance: Distance,
-    objects: int,
-    length: int,
-    channels: int,
-    copies: int = 1,
+def check_suitability(
+    algorithm: Algorithm, distance: Distance, objects: int, length: int, channels: int
 ) -> None:
-    """Refuse what would take more than a few gigabytes or minutes, with the estimate.
-
-    `copies` is how many tables of all pairs the job holds at once.
-    """
-    width, pairs = length * channels, objects * (objects - 1) / 2
-    cells = width * (2 * (distance.band or 0) * length + 1)
-    if distance.name == "dtw" and cells > 5e7:
+    width = length * channels
+    if distance.name == "dtw" and (cells := distance.cost(length, channels) / 2) > 5e7:
         raise InvalidError(
             "distance.band", f"makes {cells:.1g} cells per pair; the limit is 5e+07. Narrow it."
         )
@@ -54,20 +41,3 @@ def check_capacity(
                 f"algorithm.{name}",
                 f"is {value}, but there are only {objects} objects. Use at most {objects - spare}.",
             )
-    if algorithm.compares == "samples":
-        return
-    size = 8 * objects * width + 8 * copies * pairs * (algorithm.compares == "all pairs at once")
-    by_tree = (
-        width <= 10
-        and distance.name not in ("dtw", "sbd")
-        and algorithm.name in ("snn", "jarvis_patrick")
-    )
-    cost = {"dtw": 2 * cells, "sbd": 120 * width, "manhattan": 10 * width, "chebyshev": 10 * width}
-    operations = 0 if by_tree else pairs * (cost.get(distance.name, width) + 30)
-    if size > MOST_PAIR_BYTES or operations > _MOST_OPERATIONS:
-        raise InvalidError(
-            "algorithm.name",
-            f"'{algorithm.name}' compares all pairs of {objects:,} objects, which takes about "
-            f"{size / 1e9:.1f} GB and {operations:.1g} operations; the limits are 4 GB and "
-            f"{_MOST_OPERATIONS:g}. Use {_LARGE}, or fewer objects.",
-        )

@@ -11,7 +11,7 @@ from pydantic import Field, RootModel
 from app.datasets import service as datasets
 from app.datasets.schemas import Stored
 from app.errors import ConflictError
-from app.jobs import lifecycle, members
+from app.jobs import members
 from app.jobs import service as jobs
 from app.jobs.assignment import planning as assignment_planning
 from app.jobs.assignment import schemas as assignment
@@ -19,7 +19,7 @@ from app.jobs.clustering import planning as clustering_planning
 from app.jobs.clustering import schemas as clustering
 from app.jobs.meaningfulness import planning as meaningfulness_planning
 from app.jobs.meaningfulness import schemas as meaningfulness
-from app.jobs.models import Status
+from app.jobs.models import Kind, Status
 from app.jobs.rules import planning as rules_planning
 from app.jobs.rules import schemas as rules
 from app.jobs.schemas import JobRequest, Member
@@ -40,7 +40,6 @@ from app.web.routing import (
 
 router = new_router("/v1/jobs", "jobs")
 
-Kind = Literal["clustering", "meaningfulness", "assignment", "rules"]
 IdempotencyKey = Annotated[
     str | None,
     Header(
@@ -92,7 +91,7 @@ def _add_submission(
         description=f"{model.__doc__} A job that got its 202 is stored, and survives a restart.",
         status_code=202,
         response_model=job,
-        responses=documented(404, 409, 413, 415),
+        responses=documented(404, 409, 413, 415, 429),
     )
 
 
@@ -157,10 +156,7 @@ async def get_job(id: Id, service: Running, owner: Owner, prefer: Prefer = None)
 def cancel_job(id: Id, service: Running, owner: Owner) -> Response:
     """Safe to repeat. A job that has already ended stays as it is."""
     with service.database.write() as session:
-        job = jobs.find(session, owner, id)
-        lifecycle.cancel(session, id)
-        session.refresh(job)
-        answer = jobs.describe(job)
+        answer = jobs.describe(jobs.cancel(session, owner, id))
     service.endings.announce(id)
     return json_response(answer)
 

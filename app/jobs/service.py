@@ -7,8 +7,9 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from app.datasets.models import StoredDataset
-from app.db import owned
+from app.db import owned, take_turn
 from app.errors import ConflictError
+from app.jobs import lifecycle
 from app.jobs.models import Job, JobDataset
 
 _SHOWN = (
@@ -55,8 +56,17 @@ def newest(
     return [outline(job) for job in session.scalars(query.order_by(Job.id.desc()).limit(limit))]
 
 
+def cancel(session: Session, owner: str, job_id: str) -> Job:
+    take_turn(session, owner)
+    job = find(session, owner, job_id)
+    lifecycle.cancel(session, job_id)
+    session.refresh(job)
+    return job
+
+
 def delete(session: Session, owner: str, job_id: str) -> None:
     """A running job stops when its worker finds the row gone."""
+    take_turn(session, owner)
     job = find(session, owner, job_id)
     if user := session.scalar(select(Job.id).filter_by(source_job_id=job_id).limit(1)):
         raise ConflictError(f"Job {user} uses this job's clusters. Delete that job first.")

@@ -1,25 +1,28 @@
 """Accepting a job: check it, then store its data, its row and its place in the queue as one."""
 
+import logging
 from collections.abc import Callable
 from hashlib import sha256
 from typing import Any, TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
 
 from app.datasets import service as datasets
 from app.datasets import storage
 from app.datasets.building import build
 from app.datasets.dataset import Dataset
 from app.datasets.schemas import Stored
-from app.db import new_id, now
-from app.errors import ConflictError, InvalidError
+from app.db import new_id, now, take_turn
+from app.errors import ConflictError, InvalidError, QueueFullError
 from app.jobs.inputs import Inputs, load_source
-from app.jobs.models import Job, JobDataset
+from app.jobs.models import UNFINISHED, Job, JobDataset
 from app.jobs.schemas import JobRequest
 from app.web.context import Service
 
 Request = TypeVar("Request", bound=JobRequest)
+log = logging.getLogger(__name__)
 
 
 def submit(
@@ -44,7 +47,7 @@ def submit(
     source_id = getattr(request, "job_id", None)
     with service.database.read() as session:
         source = load_source(session, owner, source_id)
-    check(request, Inputs(inputs, source))
+    check(request, Inputs(service.settings, inputs, source))
 
     job = Job(
         id=new_id(),
@@ -62,8 +65,10 @@ def submit(
                     stored = storage.save(session, inputs[name], owner, inline=True)
                     forms[name] = Stored(dataset_id=stored.id)
             job.request = request.model_copy(update=forms).model_dump(exclude_none=True)
+            take_turn(session, owner)
             session.add(job)
             session.flush()
+            _check_queue(session, owner, service.settings.max_queued_jobs)
             used = {form.dataset_id for form in forms.values()}
             session.add_all(JobDataset(job_id=job.id, dataset_id=one) for one in used)
             service.queue.add(session, job.id)
@@ -73,9 +78,19 @@ def submit(
         raise ConflictError(
             "What the job refers to was deleted while it was being submitted."
         ) from None
+    log.info("Job accepted", extra={"job_id": job.id, "kind": kind, "owner": owner})
     if service.worker:
         service.worker.wake()
     return job.id
+
+
+def _check_queue(session: Session, owner: str, limit: int) -> None:
+    unfinished = select(func.count()).where(Job.status.in_(UNFINISHED), Job.owner == owner)
+    if session.scalars(unfinished).one() > limit:
+        raise QueueFullError(
+            f"You have {limit} jobs queued or running, which is the limit. Wait for one to end, "
+            "or cancel one."
+        )
 
 
 def _open(service: Service, owner: str, field: str, form: Any) -> Dataset:

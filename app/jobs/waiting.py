@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from fastapi import Header
 from fastapi.concurrency import run_in_threadpool
 
+from app.db import OUTAGES
 from app.jobs import service as jobs
 from app.jobs.models import UNFINISHED
 from app.web.context import Service
@@ -36,13 +37,16 @@ async def read_job(service: Service, owner: str, job_id: str, prefer: str | None
             return jobs.describe(jobs.find(session, owner, job_id))
 
     with service.endings.listen(job_id) as ended:
+        job = await run_in_threadpool(read)
         while True:
-            ended.clear()
-            job = await run_in_threadpool(read)
             moment = time.monotonic()
-            if job["status"] not in UNFINISHED or moment >= deadline:
+            if job["status"] not in UNFINISHED or moment >= deadline or service.endings.closed:
                 return job
             # Another process may end the job, so poll too: often at first, then less.
             pause = 0.25 if service.worker else min(0.01 + (moment - began) / 10, 0.25)
             with suppress(TimeoutError):
                 await asyncio.wait_for(ended.wait(), min(pause, deadline - moment))
+            ended.clear()
+            # An error here would hide from a submitter that its job was accepted.
+            with suppress(*OUTAGES):
+                job = await run_in_threadpool(read)

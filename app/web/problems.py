@@ -1,5 +1,6 @@
 """Turning every failure into application/problem+json."""
 
+import errno
 import logging
 import reprlib
 from collections.abc import Mapping, Sequence
@@ -9,10 +10,19 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import IntegrityError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
-from app.errors import FieldProblem, InvalidError, Problem, SinelessError, UnavailableError
+from app.db import OUTAGES, cause_of
+from app.errors import (
+    ConflictError,
+    FieldProblem,
+    InvalidError,
+    Problem,
+    SinelessError,
+    UnavailableError,
+)
 
 MEDIA_TYPE = "application/problem+json"
 _MOST_ERRORS = 10
@@ -39,7 +49,8 @@ def install_handlers(app: FastAPI) -> None:
     async def handle(_request: Request, error: Exception) -> JSONResponse:
         return problem_response(_as_ours(error))
 
-    for kind in (SinelessError, RequestValidationError, HTTPException, OperationalError, Exception):
+    expected = (SinelessError, RequestValidationError, HTTPException, IntegrityError, OSError)
+    for kind in (*expected, *OUTAGES, ClientDisconnect, Exception):
         app.add_exception_handler(kind, handle)
 
 
@@ -55,9 +66,17 @@ def _as_ours(error: Exception) -> SinelessError:
         )
         ours.status, ours.title = error.status_code, HTTPStatus(error.status_code).phrase
         return ours
-    if isinstance(error, OperationalError):
-        log.error("The database failed: %s", error.orig)
+    if isinstance(error, IntegrityError):
+        return ConflictError("Another request changed what this one refers to. Send it again.")
+    if isinstance(error, OUTAGES):
+        log.error("The database failed: %s", cause_of(error))
         return UnavailableError("The database is unavailable or full. Try again shortly.")
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return UnavailableError("The server's disk is full. Try again later.")
+    if isinstance(error, ClientDisconnect):
+        return InvalidError("body", "ended early. Send it again.")
+    if isinstance(error, OSError):  # the server logs any other fault itself
+        log.error("A request failed", exc_info=error)
     return SinelessError("The service hit a fault of its own. The operator's log has the details.")
 
 

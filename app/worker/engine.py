@@ -3,18 +3,20 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
 
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
-from sqlalchemy.exc import OperationalError
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, WorkflowStatus
 from sqlalchemy.orm import Session
+from structlog.contextvars import bound_contextvars
 
-from app.db import Database, new_id
-from app.errors import CrashError
-from app.jobs import lifecycle
+from app.db import OUTAGES, Database, cause_of, new_id
+from app.jobs.retention import expire
 from app.settings import Settings
 from app.worker.heartbeat import BEAT_SECONDS, Heartbeat
 from app.worker.slots import Slots
-from app.worker.supervisor import ShuttingDownError, supervise
+from app.worker.supervisor import LeftForOthersError, Supervisor
 
 log = logging.getLogger(__name__)
 _APPLICATION, _QUEUE, _WORKFLOW = "sineless", "jobs", "run_job"
@@ -23,7 +25,6 @@ _VERSION = "1"  # DBOS runs only its own version's workflows, so a change would 
 
 class JobQueue:
     def __init__(self, database: Database) -> None:
-        logging.getLogger("dbos").setLevel(logging.WARNING)
         DBOS.migrate(database.url)
         self._client = DBOSClient(
             system_database_engine=database.engine,
@@ -53,10 +54,9 @@ class Worker:
     ) -> None:
         self._database, self._settings, self._on_end = database, settings, on_end
         self._id = new_id()
-        self._slots = Slots(database.url, settings.slots)
+        self._slots = Slots(settings.slots)
+        self._supervisor = Supervisor(database, settings, self._slots)
         self._heartbeat = Heartbeat(database, self._id)
-        self._running = 0
-        self._changed = threading.Condition()
 
     @property
     def is_warm(self) -> bool:
@@ -68,6 +68,8 @@ class Worker:
             config={
                 "name": _APPLICATION,
                 "system_database_url": self._database.url,
+                "sys_db_pool_size": 5,
+                "sys_db_idle_transaction_timeout_sec": 20,
                 "application_version": _VERSION,
                 "executor_id": self._id,
                 "serializer": DBOSPortableJSONSerializer(),
@@ -83,13 +85,17 @@ class Worker:
 
         self._heartbeat.beat()  # before any job is taken, so that none is held by an unknown worker
         DBOS.launch()
+        self._repeat(self._take_over_from_the_dead, BEAT_SECONDS)
+        self._repeat(_forget_finished, BEAT_SECONDS)
+        self._repeat(self._supervisor.assist_others, 0.25)
+        if days := self._settings.retention_days:
+            self._repeat(partial(expire, self._database, timedelta(days)), min(days * 86_400, 60))
         DBOS.register_queue(
             _QUEUE,
             worker_concurrency=self._settings.slots,
             polling_interval_sec=0.1,
             on_conflict="always_update",
         )
-        threading.Thread(target=self._keep_house, daemon=True).start()
 
     def wake(self) -> None:
         """Look at the queue now rather than at the next poll."""
@@ -97,63 +103,49 @@ class Worker:
             DBOS.wake_queue(_QUEUE)
 
     def _run(self, job_id: str) -> None:
-        with self._changed:
-            self._running += 1
         try:
-            finished = self._supervise_through_outages(job_id)
-        finally:
-            with self._changed:
-                self._running -= 1
-                self._changed.notify_all()
-        if not finished:
+            with bound_contextvars(job_id=job_id):
+                self._supervisor.run(job_id)
+        except LeftForOthersError:
             # Returning would mark the workflow done. This leaves it pending, as a crash would.
-            raise SystemExit
+            raise SystemExit from None
         self._on_end(job_id)
         threading.Timer(0.01, self.wake).start()  # by then DBOS counts the slot as free
 
-    def _supervise_through_outages(self, job_id: str) -> bool:
-        fault = None
-        while True:
-            try:
-                if fault is None:
-                    supervise(self._database, self._settings, self._slots, job_id)
-                else:
-                    with self._database.write() as session:
-                        lifecycle.fail(session, job_id, fault.problem())
-            except ShuttingDownError:
-                return False
-            except OperationalError as error:
-                log.warning("Job %s waits for the database: %s", job_id, error.orig)
-                self._slots.closed.wait(1)
-            except Exception:
-                if fault is not None:
-                    raise
-                log.exception("Job %s could not be supervised", job_id)
-                fault = CrashError(
-                    "The worker hit a fault while running this job. Submit it again."
-                )
-            else:
-                return True
+    def _repeat(self, chore: Callable[[], object], seconds: float) -> None:
+        def loop() -> None:
+            while not self._slots.closed.is_set():
+                pause = seconds
+                try:
+                    chore()
+                except Exception as error:
+                    pause = max(seconds, BEAT_SECONDS)
+                    if not self._slots.closed.is_set():
+                        log.warning("Housekeeping failed: %s", cause_of(error))
+                self._slots.closed.wait(pause)
 
-    def _keep_house(self) -> None:
-        while not self._slots.closed.is_set():
-            try:
-                if dead := self._heartbeat.beat():
-                    DBOS.recover_workflows(dead)
-                    self._heartbeat.forget(dead)
-                done = DBOS.list_workflows(
-                    status="SUCCESS", limit=1000, load_input=False, load_output=False
-                )
-                if done:
-                    DBOS.delete_workflows([workflow.workflow_id for workflow in done])
-            except Exception as error:
-                if not self._slots.closed.is_set():
-                    log.warning("The heartbeat failed: %s", error)
-            self._slots.closed.wait(BEAT_SECONDS)
+        threading.Thread(target=loop, daemon=True).start()
+
+    def _take_over_from_the_dead(self) -> None:
+        # In this order, since a new worker beats before it takes a job.
+        holders = {workflow.executor_id or "" for workflow in _workflows("PENDING")}
+        if dead := holders - self._heartbeat.beat():
+            log.warning("Taking over the jobs of workers that are gone")
+            DBOS.recover_workflows(list(dead))
 
     def stop(self) -> None:
         """Running jobs go back to the queue."""
         self._slots.close()
-        with self._changed:
-            self._changed.wait_for(lambda: self._running == 0, timeout=5)
+        self._supervisor.await_idleness(5)
         DBOS.destroy()
+        with suppress(*OUTAGES):
+            self._heartbeat.leave()
+
+
+def _workflows(status: str) -> list[WorkflowStatus]:
+    return DBOS.list_workflows(status=status, limit=1000, load_input=False, load_output=False)
+
+
+def _forget_finished() -> None:
+    if done := _workflows("SUCCESS"):
+        DBOS.delete_workflows([workflow.workflow_id for workflow in done])

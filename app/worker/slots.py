@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
+import psutil
 from joblib import cpu_count
 
 log = logging.getLogger(__name__)
@@ -43,21 +44,33 @@ def _enter_child(*arguments: Any) -> None:
 class Slot:
     """One compute process. It answers each job id with None or a problem."""
 
-    def __init__(self, database_url: str, number: int) -> None:
+    def __init__(self, number: int) -> None:
         self.signals: Signals = _spawn.RawValue(Signals, 0.0, cpu_count(), False)
         self._pipe: Connection[Any, Any]
         self._pipe, far_end = _spawn.Pipe()
         self.process = _spawn.Process(
-            target=_enter_child, args=(database_url, number, far_end, self.signals), daemon=True
+            target=_enter_child, args=(number, far_end, self.signals), daemon=True
         )
         self.process.start()
         far_end.close()
         self.busy = True  # until it has warmed up
+        self._idle_memory = 0
 
-    def begin(self, job_id: str) -> None:
+    def await_warmth(self) -> None:
+        self.answer()
+        self._idle_memory = self.memory()
+
+    def memory(self) -> int:
+        """Bytes that it holds beyond those that it needs when idle."""
+        try:
+            return psutil.Process(self.process.pid).memory_info().rss - self._idle_memory
+        except psutil.Error:
+            return 0
+
+    def begin(self, job_id: str, assisting: bool = False) -> None:
         self.signals.progress, self.signals.stop, self.busy = 0.0, False, True
         with suppress(OSError):  # a dead process is noticed when its answer is awaited
-            self._pipe.send(job_id)
+            self._pipe.send((job_id, assisting))
 
     def has_answered(self, seconds: float | None) -> bool:
         return self._pipe.poll(seconds)
@@ -84,8 +97,8 @@ class Slot:
 
 
 class Slots:
-    def __init__(self, database_url: str, count: int) -> None:
-        self._database_url, self._count, self._cores = database_url, count, cpu_count()
+    def __init__(self, count: int) -> None:
+        self._count, self._cores = count, cpu_count()
         self._idle: queue.LifoQueue[Slot] = queue.LifoQueue()
         self._all: set[Slot] = set()
         self._working: list[Slot] = []
@@ -115,9 +128,9 @@ class Slots:
                 with self._lock:
                     if self.closed.is_set():
                         return
-                    slot = Slot(self._database_url, number)
+                    slot = Slot(number)
                     self._all.add(slot)
-                slot.answer()
+                slot.await_warmth()
             except (EOFError, OSError):
                 if slot:
                     self._discard(slot)

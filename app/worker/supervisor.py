@@ -1,74 +1,178 @@
-"""Seeing one job through a compute process: progress, cancel, time limit and crashes."""
+"""Seeing jobs through compute processes: progress, cancel, limits and crashes."""
 
 import logging
 import signal
+import threading
 import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from sqlalchemy import select
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
 
-from app.db import Database
-from app.errors import CrashError, TimeLimitError
+from app.db import OUTAGES, Database, cause_of
+from app.errors import CrashError, MemoryLimitError, TimeLimitError
 from app.jobs import lifecycle
+from app.jobs.capacity import gigabytes
 from app.jobs.models import UNFINISHED, Job
+from app.jobs.sharing import job_to_assist
 from app.settings import Settings
 from app.worker.slots import Slot, Slots
 
 log = logging.getLogger(__name__)
 MOST_ATTEMPTS = 5
 _TICK_SECONDS = 0.2
+Problem = dict[str, Any]
 
 
-class ShuttingDownError(Exception):
-    """The worker is stopping, and has left the job for the next one."""
+class LeftForOthersError(Exception):
+    """The job is unfinished, but this worker is stopping or another has taken it over."""
 
 
-def supervise(database: Database, settings: Settings, slots: Slots, job_id: str) -> None:
-    with slots.borrow() as slot:
-        if slot is None:
-            raise ShuttingDownError
-        with database.write() as session:
-            if not lifecycle.start(session, job_id):
-                return
-            job = session.get_one(Job, job_id)
-        if job.attempts > MOST_ATTEMPTS:
-            problem: dict[str, Any] | None = CrashError(
+class Supervisor:
+    def __init__(self, database: Database, settings: Settings, slots: Slots) -> None:
+        self._database, self._settings, self._slots = database, settings, slots
+        self._jobs = 0
+        self._changed = threading.Condition()
+        self._beyond_us: deque[str] = deque(maxlen=100)  # jobs that we failed to assist with
+
+    def run(self, job_id: str) -> None:
+        """Returns once the job has ended."""
+        attempt, problem = None, None
+        with self._counted():
+            try:
+                with self._slots.borrow() as slot:
+                    if slot is None:
+                        raise LeftForOthersError
+                    if started := self._persist(partial(self._start, job_id)):
+                        attempt, time_limit = started
+                        problem = self._attempt(slot, job_id, attempt, time_limit)
+            except LeftForOthersError:
+                raise
+            except Exception:
+                log.exception("The job could not be supervised")
+                problem = CrashError("The worker hit a fault. Submit the job again.").problem()
+            if problem:
+                self._persist(partial(self._give_up, job_id, attempt, problem))
+            query = select(Job.status).filter_by(id=job_id)
+            status = self._persist(lambda session: session.scalar(query), writing=False)
+        if status in UNFINISHED:
+            raise LeftForOthersError
+        log.info("Job %s", status or "deleted", extra={"error": problem["type"]} if problem else {})
+
+    def assist_others(self) -> None:
+        """With no job of our own, lend a slot to another worker's until we need it back."""
+        if self._jobs or not self._slots.warm.is_set():
+            return
+        with self._database.read() as session:
+            job_id = job_to_assist(session, list(self._beyond_us))
+        if job_id is None or self._jobs:
+            return
+
+        def can_spare() -> bool:
+            return self._jobs < self._settings.slots and self._is_wanted(job_id, None)
+
+        with self._slots.borrow() as slot:
+            if slot is not None:
+                log.info("Assisting", extra={"job_id": job_id})
+                slot.begin(job_id, assisting=True)
+                if self._watch(slot, self._settings.time_limit, can_spare):
+                    self._beyond_us.append(job_id)
+
+    def await_idleness(self, seconds: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._jobs == 0, seconds)
+
+    @contextmanager
+    def _counted(self) -> Iterator[None]:
+        with self._changed:
+            self._jobs += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._jobs -= 1
+                self._changed.notify_all()
+
+    def _persist(self, action: Callable[[Session], Any], writing: bool = True) -> Any:
+        def check() -> None:
+            if self._slots.closed.is_set():
+                raise LeftForOthersError
+
+        return self._database.persist(action, check, writing)
+
+    def _start(self, job_id: str, session: Session) -> tuple[int, float] | None:
+        if (attempt := lifecycle.start(session, job_id)) is None:
+            return None
+        request = session.scalars(select(Job.request).filter_by(id=job_id)).one()
+        return attempt, request.get("time_limit", self._settings.time_limit)
+
+    def _attempt(self, slot: Slot, job_id: str, attempt: int, time_limit: float) -> Problem | None:
+        if attempt > MOST_ATTEMPTS:
+            return CrashError(
                 f"The worker died {MOST_ATTEMPTS} times while running this job. Try less data."
             ).problem()
+        reported = 0.0
+
+        def is_wanted() -> bool:
+            nonlocal reported
+            before, reported = reported, round(min(slot.signals.progress, 0.99), 3)
+            return self._is_wanted(job_id, attempt, reported if reported > before else None)
+
+        log.info("Job started", extra={"attempt": attempt})
+        slot.begin(job_id)
+        return self._watch(slot, time_limit, is_wanted)
+
+    def _give_up(
+        self, job_id: str, attempt: int | None, problem: Problem, session: Session
+    ) -> None:
+        if attempt and self._slots.closed.is_set():
+            lifecycle.put_back(session, job_id, attempt)
         else:
-            slot.begin(job_id)
-            problem = _watch(
-                database, slot, job_id, job.request.get("time_limit", settings.time_limit)
-            )
-    if problem is None:
-        return
-    with database.write() as session:
-        if slots.closed.is_set():
-            lifecycle.put_back(session, job_id)
-        else:
-            lifecycle.fail(session, job_id, problem)
-    if slots.closed.is_set():
-        raise ShuttingDownError
+            lifecycle.fail(session, job_id, attempt, problem)
+
+    def _watch(
+        self, slot: Slot, time_limit: float, is_wanted: Callable[[], bool]
+    ) -> Problem | None:
+        """The problem that ended the work, if any."""
+        deadline = time.monotonic() + time_limit
+        while not slot.has_answered(min(_TICK_SECONDS, max(deadline - time.monotonic(), 0))):
+            if slot.memory() > self._settings.memory_limit:
+                slot.kill()
+                return MemoryLimitError(
+                    f"The job outgrew its memory limit of {gigabytes(self._settings.memory_limit)}. "
+                    "Use less data, or have the operator raise SINELESS_MEMORY_LIMIT."
+                ).problem()
+            if time.monotonic() >= deadline:
+                slot.interrupt()
+                return TimeLimitError(
+                    f"The job ran past its time limit of {time_limit:g} s. Use less data, or raise "
+                    "`time_limit` (up to the server's SINELESS_TIME_LIMIT)."
+                ).problem()
+            if not is_wanted():
+                slot.interrupt()
+                return None
+        return _last_word(slot)
+
+    def _is_wanted(self, job_id: str, attempt: int | None, progress: float | None = None) -> bool:
+        """Record any new progress, and say whether the job is neither ended nor taken over."""
+        try:
+            if attempt and progress is not None:
+                with self._database.write() as session:
+                    return lifecycle.advance(session, job_id, attempt, progress)
+            with self._database.read() as session:
+                return lifecycle.is_open(session, job_id, attempt)
+        except OUTAGES as error:
+            log.debug("Could not check the job: %s", cause_of(error))
+            return True
 
 
-def _watch(database: Database, slot: Slot, job_id: str, time_limit: float) -> dict[str, Any] | None:
-    """The problem that ended the job, if any."""
-    deadline, reported = time.monotonic() + time_limit, 0.0
-    while not slot.has_answered(min(_TICK_SECONDS, max(deadline - time.monotonic(), 0))):
-        if time.monotonic() >= deadline:
-            slot.interrupt()
-            return TimeLimitError(
-                f"The job ran past its time limit of {time_limit:g} s. Use less data, or raise "
-                "`time_limit` (up to the server's SINELESS_TIME_LIMIT)."
-            ).problem()
-        progress = round(min(slot.signals.progress, 0.99), 3)
-        if not _is_wanted(database, job_id, progress if progress > reported else None):
-            slot.interrupt()
-            return None
-        reported = progress
+def _last_word(slot: Slot) -> Problem | None:
     try:
-        problem: dict[str, Any] | None = slot.answer()
+        problem: Problem | None = slot.answer()
     except EOFError:
         slot.kill()
         code = slot.process.exitcode or 0
@@ -78,16 +182,3 @@ def _watch(database: Database, slot: Slot, job_id: str, time_limit: float) -> di
             "No other job was affected. Submit it again, with less data if it recurs."
         ).problem()
     return problem
-
-
-def _is_wanted(database: Database, job_id: str, progress: float | None) -> bool:
-    """Record any new progress, and say whether the job is still neither canceled nor deleted."""
-    try:
-        if progress is not None:
-            with database.write() as session:
-                return lifecycle.advance(session, job_id, progress)
-        with database.read() as session:
-            return session.scalar(select(Job.status).filter_by(id=job_id)) in UNFINISHED
-    except OperationalError as error:
-        log.warning("Could not check job %s: %s", job_id, error.orig)
-        return True

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from app.analysis.generators import cylinder_bell_funnel
-from app.analysis.meaningfulness.experiment import run_experiment
 from app.analysis.meaningfulness.matching import mean_set_distance
 from app.analysis.parameters import Experiment
-from app.analysis.progress import silent
 from app.analysis.recordings import Recordings
+from tests.experiments import run_experiment
 
 
 def set_distance(a, b, matching):
@@ -29,7 +28,7 @@ def test_matchings_follow_their_definitions(matching, rng):
 
 def cells(series, reference=None, **grid):
     reference = None if reference is None else Recordings.of([reference])
-    return run_experiment(Recordings.of([series]), reference, Experiment(**grid), silent)
+    return run_experiment(Recordings.of([series]), reference, Experiment(**grid))
 
 
 def test_a_dataset_against_itself_scores_two_thirds(rng):

@@ -142,7 +142,7 @@ def kmeans(**options):
             "clustering",
             {"data": {"generate": {"kind": "random_walk", "length": 4, "count": 50_000}}}
             | kmeans(name="hierarchical"),
-            "10.0 GB",
+            "10.2 GB",
         ),
         ("meaningfulness", {"data": TWENTY, "window": [4]}, "count: would be 5"),
         ("meaningfulness", {"data": TWENTY} | kmeans(k=3), "`algorithm.k` is refused"),

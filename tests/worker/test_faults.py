@@ -1,4 +1,4 @@
-"""Faults, against real processes."""
+"""Faults of one server and its compute processes."""
 
 import signal
 import time
@@ -6,15 +6,7 @@ import time
 import psutil
 import pytest
 
-from tests.server import ENDLESS, TRIVIAL, Process, Server, eventually
-
-SLOW = {"data": {"generate": {"kind": "random_walk"}}, "repeats": 12}
-
-
-def running(server, kind="meaningfulness", **request):
-    job = server.submit(kind, **request)
-    eventually(lambda: server.read(job)["progress"])
-    return job
+from tests.server import ENDLESS, SLOW, TRIVIAL, Process, Server, eventually
 
 
 def cpu_share(processes, seconds=0.4):
@@ -37,7 +29,7 @@ def is_gone(process):
 def test_accepted_jobs_survive_a_stop_and_no_child_outlives_it(server, tmp_path, stop):
     with Server(tmp_path) as doomed:
         done = doomed.run(**TRIVIAL)
-        jobs = [running(doomed, **SLOW) for _ in range(2)] + [doomed.submit(**TRIVIAL)]
+        jobs = [doomed.begin(**SLOW) for _ in range(2)] + [doomed.submit(**TRIVIAL)]
         children = doomed.children()
         doomed.process.send_signal(stop)
         doomed.process.wait(20)
@@ -53,7 +45,7 @@ def test_accepted_jobs_survive_a_stop_and_no_child_outlives_it(server, tmp_path,
 
 @pytest.mark.parametrize("action", ["cancel", "delete"])
 def test_stopping_a_job_frees_the_cpu(server, action):
-    job = running(server, **ENDLESS)
+    job = server.begin(**ENDLESS)
     server.http.request(
         *{
             "cancel": ("POST", f"/v1/jobs/{job['id']}/cancel"),
@@ -66,14 +58,14 @@ def test_stopping_a_job_frees_the_cpu(server, action):
 def endless_job_and_its_child(server):
     # A process that is still warming up would look just as busy.
     eventually(lambda: sum(cpu_share(server.children(), 1)) < 0.05, 90)
-    job, children = running(server, **ENDLESS), server.children()
+    job, children = server.begin(**ENDLESS), server.children()
     shares = cpu_share(children)
     return job, children[shares.index(max(shares))]
 
 
 def test_a_crash_fails_its_job_alone(server):
     victim, child = endless_job_and_its_child(server)
-    bystander = running(server, **SLOW)
+    bystander = server.begin(**SLOW)
     child.send_signal(signal.SIGSEGV)
     failed = server.finish(victim)
     assert failed["status"] == "failed"

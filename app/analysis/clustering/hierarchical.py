@@ -9,12 +9,9 @@ from app.analysis.clustering.dendrogram import condensed, merge_all
 from app.analysis.clustering.partition import Partition, from_labels
 from app.analysis.distances.metric import Metric
 from app.analysis.parameters import Hierarchical
-from app.analysis.parameters.algorithms import MOST_PAIR_BYTES
+from app.analysis.parameters.common import EUCLIDEAN_DISTANCES
 from app.analysis.progress import Progress, portion, silent
-from app.analysis.unworkable import UnworkableError
 from app.analysis.windows import Windows
-
-_HAVE_SQUARES = ("euclidean", "mahalanobis")
 
 
 def fit(
@@ -24,13 +21,7 @@ def fit(
     _rng: np.random.Generator,
     progress: Progress,
 ) -> Partition:
-    if (
-        4 * windows.size**2 > MOST_PAIR_BYTES
-    ):  # how many motifs there are is not known at submission
-        raise UnworkableError(
-            "algorithm.name", f"cannot hold all pairs of {windows.size:,} objects. Use 'auto'."
-        )
-    linkage = options.linkage or ("ward" if metric.name in _HAVE_SQUARES else "average")
+    linkage = options.linkage or ("ward" if metric.name in EUCLIDEAN_DISTANCES else "average")
     distances = condensed(windows.rows(), metric, portion(progress, 0, 0.7))
     tree = merge_all(distances, np.ones(windows.size), linkage)
     found = from_labels(windows, tree.cut(options.k or 1), metric).largest_first()
@@ -51,6 +42,6 @@ def independent_runs(
     """The paper's three runs are three linkages."""
     distances, sizes = condensed(windows.rows(), metric, silent), np.ones(windows.size)
     # Ward's needs a sum of squares. Under other distances, single linkage takes its place.
-    linkages = ("complete", "average", "ward" if metric.name in _HAVE_SQUARES else "single")
+    linkages = ("complete", "average", "ward" if metric.name in EUCLIDEAN_DISTANCES else "single")
     trees = [merge_all(distances.copy(), sizes, linkage) for linkage in linkages]
     return [[from_labels(windows, tree.cut(k), metric) for tree in trees] for k in ks]

@@ -9,6 +9,7 @@ from app.analysis.arrays import Floats, Singles
 from app.analysis.compiled import inlined, kernel
 from app.analysis.distances.metric import Metric
 from app.analysis.lanes import LANES, lesser, load, splat, store
+from app.analysis.parameters.common import distance_cost
 from app.analysis.windows import Windows
 
 _BLOCK = 4 * LANES  # pairs that go through the table side by side
@@ -22,7 +23,7 @@ class DynamicTimeWarping(Metric):
     def __init__(self, windows: Windows, band: float) -> None:
         super().__init__(windows)
         self.band = min(int(band * self.length + 1e-9), self.length - 1)
-        self.cost *= 2 * (2 * self.band + 1)
+        self.cost = distance_cost(self.name, windows.width, self.band)
 
     def between(self, first: Floats, second: Floats) -> Floats:
         if len(first) > len(second):  # the second side fills the lanes

@@ -7,6 +7,7 @@ import numpy as np
 
 from app.analysis.arrays import Floats, Ints
 from app.analysis.parallel import parallel_map, spans
+from app.analysis.parameters.common import distance_cost
 from app.analysis.progress import Progress, silent, tracked_map
 from app.analysis.windows import Windows, squared_distances
 
@@ -25,7 +26,7 @@ class Metric(ABC):
 
     def __init__(self, windows: Windows) -> None:
         self.channels, self.length = len(windows.values), windows.length
-        self.cost = float(windows.width)  # of one distance, in multiplications of a matrix product
+        self.cost = distance_cost(self.name, windows.width)
 
     def embed(self, rows: Floats) -> Floats:
         return rows

@@ -5,15 +5,10 @@ from scipy.spatial.distance import cdist
 
 from app.analysis.arrays import Floats
 from app.analysis.distances.metric import Metric
-from app.analysis.windows import Windows
 
 
 class _Minkowski(Metric):
     scipy_name: str
-
-    def __init__(self, windows: Windows) -> None:
-        super().__init__(windows)
-        self.cost *= 10
 
     def between(self, first: Floats, second: Floats) -> Floats:
         return np.asarray(cdist(first, second, self.scipy_name))

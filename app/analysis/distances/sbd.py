@@ -22,7 +22,6 @@ class ShapeBased(Metric):
         super().__init__(windows)
         self._level = np.repeat(windows.level, windows.length)
         self._padded = fft.next_fast_len(2 * self.length - 1, real=True)
-        self.cost *= 120
 
     def _spectra(self, rows: Floats, precision: Any) -> Any:
         rows = rows + self._level

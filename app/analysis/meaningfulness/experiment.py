@@ -1,7 +1,8 @@
 """Keogh and Lin's experiment: do restarts on one dataset agree more than two datasets do?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import stdtrit
@@ -13,16 +14,14 @@ from app.analysis.generators import random_walks
 from app.analysis.meaningfulness.matching import mean_set_distance
 from app.analysis.motifs.discovery import motif_starts
 from app.analysis.objects import extract
-from app.analysis.parallel import parallel_map
 from app.analysis.parameters import Experiment, Mode, WindowOptions
-from app.analysis.progress import Progress, counter
+from app.analysis.progress import Part, Progress
 from app.analysis.recordings import Recordings
 from app.analysis.unworkable import UnworkableError
 from app.analysis.windows import make_windows
 
 # Every draw has a seed of its own, so a cell's numbers do not depend on the rest of the grid.
 _DATA, _REFERENCE, _WALK, _WALK_STEPS = range(4)
-_REPEATS_PER_TASK = 25
 
 
 @dataclass(frozen=True)
@@ -47,29 +46,25 @@ class Cell:
     baseline_interval: tuple[float, float] | None
 
 
-def run_experiment(
-    data: Recordings, reference: Recordings | None, plan: Experiment, progress: Progress
-) -> list[Cell]:
-    tasks = split(plan)
-    tick = counter(progress, len(plan.rows()) * plan.repeats)
-    measured = parallel_map(lambda task: measure(data, reference, plan, task, tick), tasks)
-    return summarize(plan, measured)
-
-
-def split(plan: Experiment) -> list[Task]:
-    return [
-        Task(mode, window, range(first, min(first + _REPEATS_PER_TASK, plan.repeats)))
+def parts_of(data: Recordings, reference: Recordings | None, plan: Experiment) -> dict[str, Part]:
+    """The experiment in named pieces, which may be computed anywhere and in any order."""
+    # Each task clusters one walk more than it has repeats, so very short ones would be wasteful.
+    size = int(np.clip(np.ceil(plan.repeats / 4), 5, 25))
+    tasks = [
+        Task(mode, window, range(first, min(first + size, plan.repeats)))
         for mode, window in plan.rows()
-        for first in range(0, plan.repeats, _REPEATS_PER_TASK)
+        for first in range(0, plan.repeats, size)
     ]
+    return {
+        f"{task.mode} {task.window} {task.repeats.start}-{task.repeats.stop}": partial(
+            _measure, data, reference, plan, task
+        )
+        for task in tasks
+    }
 
 
-def measure(
-    data: Recordings,
-    reference: Recordings | None,
-    plan: Experiment,
-    task: Task,
-    tick: Callable[[], None],
+def _measure(
+    data: Recordings, reference: Recordings | None, plan: Experiment, task: Task, progress: Progress
 ) -> Floats:
     """(repeats, k, 4): within and between for the data, then for a random walk in its place."""
 
@@ -102,7 +97,7 @@ def measure(
                 for against in (runs, other)
             ]
         others = walk  # this repeat's stand-in for the data is the next one's fresh reference
-        tick()
+        progress((row + 1) / len(task.repeats))
     return measured
 
 
@@ -141,7 +136,7 @@ def _center_sets(
 
 
 def summarize(plan: Experiment, measured: Sequence[Floats]) -> list[Cell]:
-    """The grid's cells, from the measurements of the tasks in the order of `split`."""
+    """The grid's cells, from the measurements in the order of `parts_of`."""
     by_row = np.concatenate(measured).reshape(-1, plan.repeats, len(plan.k), 4)
     cells = []
     for (mode, window), row in zip(plan.rows(), by_row, strict=True):

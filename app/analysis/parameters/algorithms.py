@@ -14,7 +14,6 @@ from app.analysis.parameters.common import (
 
 _EVERY_DISTANCE = get_args(DistanceName)
 _MOST_NEIGHBORS = 500
-MOST_PAIR_BYTES = 4e9
 
 
 class _Options(Strict):

@@ -41,4 +41,11 @@ Matching = Literal["nearest", "pairwise", "minimum", "maximum"]
 
 
 DistanceName = Literal["euclidean", "manhattan", "chebyshev", "mahalanobis", "dtw", "cosine", "sbd"]
+EUCLIDEAN_DISTANCES = ("euclidean", "mahalanobis")  # they have the sums of squares that Ward needs
 DEFAULT_BAND = 0.1
+
+
+def distance_cost(name: str, width: int, band: int = 0) -> float:
+    """Of one distance between rows of `width` values, in multiplications of a matrix product."""
+    each = {"dtw": 2 * (2 * band + 1), "sbd": 120, "manhattan": 10, "chebyshev": 10}
+    return float(width * each.get(name, 1))

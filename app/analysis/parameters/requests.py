@@ -14,6 +14,7 @@ from app.analysis.parameters.common import (
     Seed,
     Strict,
     WindowLength,
+    distance_cost,
 )
 
 
@@ -66,6 +67,9 @@ class Distance(Strict):
         if self.band is not None and self.name != "dtw":
             raise ValueError("`band` needs the distance 'dtw'. Use that, or leave it out")
         return self
+
+    def cost(self, length: int, channels: int) -> float:
+        return distance_cost(self.name, length * channels, int((self.band or 0) * length))
 
 
 class _Method(Strict):

@@ -4,10 +4,11 @@ from app.analysis.parameters import Recipe, WindowOptions, given_k
 from app.datasets.dataset import Dataset
 from app.errors import InvalidError
 from app.jobs import checks
+from app.jobs.capacity import Workload, check_fit
 from app.jobs.clustering.schemas import ClusteringRequest
 from app.jobs.durations import in_steps
 from app.jobs.inputs import Inputs
-from app.jobs.pairing import check_capacity, settle_distance
+from app.jobs.pairing import check_suitability, settle_distance
 
 _SHORTEST_SERIES = 8  # below this, warping and shifting mean nothing
 
@@ -41,7 +42,8 @@ def plan(request: ClusteringRequest, inputs: Inputs) -> Recipe:
         checks.check_season(reference, request.season, "reference")
     distance = settle_distance(algorithm, request.distance)
     if windows.mode != "motif" or length:
-        check_capacity(algorithm, distance, objects, length or 32, data.channels)
+        check_suitability(algorithm, distance, objects, length or 32, data.channels)
+    check_fit(Workload(data, windows, objects, algorithm, distance), inputs.settings)
     # Left to itself, `auto` picks its own ways of comparing series.
     are_vectors = dataset.kind == "points" or (
         windows.mode == "whole" and data.common_length < _SHORTEST_SERIES

@@ -3,9 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from app.analysis.meaningfulness.experiment import run_experiment
+from app.analysis.arrays import Floats
+from app.analysis.meaningfulness.experiment import parts_of, summarize
 from app.analysis.meaningfulness.explanation import explain
-from app.analysis.progress import Progress
+from app.analysis.progress import Part
 from app.jobs.inputs import Inputs
 from app.jobs.meaningfulness.planning import plan
 from app.jobs.meaningfulness.schemas import Cell, MeaningfulnessRequest, MeaningfulnessResult
@@ -13,16 +14,17 @@ from app.jobs.meaningfulness.schemas import Cell, MeaningfulnessRequest, Meaning
 METHOD_VERSION = 1
 
 
-def run(
-    request: MeaningfulnessRequest, inputs: Inputs, progress: Progress
-) -> tuple[dict[str, Any], None]:
+def split(request: MeaningfulnessRequest, inputs: Inputs) -> dict[str, Part]:
     reference = inputs.datasets["reference"].recordings if "reference" in inputs.datasets else None
-    cells = run_experiment(
-        inputs.datasets["data"].recordings, reference, plan(request, inputs), progress
-    )
-    result = MeaningfulnessResult(
+    parts = parts_of(inputs.datasets["data"].recordings, reference, plan(request, inputs))
+    # During an upgrade, this keeps two methods' numbers out of one result.
+    return {f"{METHOD_VERSION} {name}": part for name, part in parts.items()}
+
+
+def join(request: MeaningfulnessRequest, inputs: Inputs, measured: list[Floats]) -> dict[str, Any]:
+    cells = summarize(plan(request, inputs), measured)
+    return MeaningfulnessResult(
         method_version=METHOD_VERSION,
         cells=[Cell(**asdict(cell)) for cell in cells],
         explanation=explain(cells, request.restarts),
-    )
-    return result.model_dump(), None
+    ).model_dump()

@@ -8,11 +8,11 @@ from sklearn.metrics import adjusted_rand_score
 from app.analysis import parallel
 from app.analysis.assignment import Source, assign
 from app.analysis.clustering.registry import METHODS
-from app.analysis.meaningfulness.experiment import run_experiment
 from app.analysis.parameters import Algorithm, Experiment, takes_k
 from app.analysis.progress import silent
 from app.analysis.recordings import Recordings
 from benchmarks.motif_data import planted
+from tests.experiments import run_experiment
 from tests.shapes import analyse, three_families
 
 every_algorithm = pytest.mark.parametrize("name", METHODS)
@@ -111,6 +111,5 @@ def test_works_in_the_experiment(name, rng):
         Recordings.of([rng.standard_normal(200).cumsum()]),
         None,
         Experiment.model_validate(grid),
-        silent,
     )
     assert [0 <= cell.ratio < 3 for cell in cells] == [True, True]
