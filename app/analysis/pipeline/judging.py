@@ -86,7 +86,13 @@ def judge_windows(
     named = findings.of_most(each)
     explanation = wording.explain_partition(test, named, of_windows=True)
     return Verdict(
-        test.overall, test.clusters, test.surrogates, explanation, named, each
+        test.overall,
+        test.clusters,
+        test.surrogates,
+        explanation,
+        named,
+        each,
+        test.surrogate_centers,
     ), tested.size
 
 
@@ -133,7 +139,13 @@ def judge_collection(
         observed = observed._replace(overall_tightness=rerun(tested, rng).overall_tightness)
     test = run_partition_test(observed, families, windows.size >= _ENOUGH_OBJECTS, rng, progress)
     explanation = wording.explain_partition(test, [], of_windows=False)
-    return Verdict(test.overall, test.clusters, test.surrogates, explanation), tested.size
+    return Verdict(
+        test.overall,
+        test.clusters,
+        test.surrogates,
+        explanation,
+        surrogate_centers=test.surrogate_centers,
+    ), tested.size
 
 
 def _as_normalized(rows: Floats, recipe: Recipe) -> Normalization:

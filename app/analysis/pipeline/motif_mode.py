@@ -21,6 +21,7 @@ from app.analysis.pipeline.outcome import Outcome, assemble
 from app.analysis.progress import Progress, portion
 from app.analysis.recordings import Recordings, stuck_steps
 from app.analysis.verdict import wording
+from app.analysis.verdict.chance_shapes import chance_shapes
 from app.analysis.verdict.recurrence import RecurrenceTest, cluster_scores, run_recurrence_test
 from app.analysis.verdict.verdict import Judgement, Verdict
 from app.analysis.windows import Windows, make_windows
@@ -60,6 +61,9 @@ def cluster_motifs(data: Recordings, recipe: Recipe, progress: Progress) -> Outc
     verdict = None
     if recipe.verdict:
         verdict = _verdict(test, overall, enough, motifs, found, stuck)
+        if test and len(found.centers):
+            shapes = chance_shapes(survey, windows.length, found.sizes, recipe.normalization or "z")
+            verdict = replace(verdict, surrogate_centers=shapes)
     options = recipe.windows.model_copy(update={"length": motifs.length})
     return assemble(
         data,

@@ -32,6 +32,7 @@ class PartitionTest(NamedTuple):
     surrogates: int
     stands_apart: bool
     likeness: float  # of the centers to the nearest that surrogates gave
+    surrogate_centers: Floats  # the first surrogate's, so that they are not picked for their looks
 
 
 def run_partition_test(
@@ -62,6 +63,7 @@ def run_partition_test(
         sum(map(len, null)),
         all(one.stands_apart for one in each),
         max(one.likeness for one in each),
+        null[0][0].centers,
     )
 
 

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 from app.analysis.arrays import Floats, Ints
 from app.analysis.clustering.partition import Partition
+from app.analysis.verdict.verdict import MOST_SURROGATE_CENTERS
 from app.analysis.windows import Windows
 
 _FEWEST_MEMBERS = 3
@@ -22,6 +23,7 @@ class Structure(NamedTuple):
     tightness: Floats  # the objects' energy over its members' scatter
     overall_tightness: float
     outlines: Floats  # the means of the members, centered and of unit norm
+    centers: Floats  # of the largest clusters only, in the user's units
 
 
 def measure_structure(windows: Windows, found: Partition) -> Structure:
@@ -48,7 +50,10 @@ def measure_structure(windows: Windows, found: Partition) -> Structure:
     )
     outlines = means - means.mean(axis=1, keepdims=True)
     outlines /= np.linalg.norm(outlines, axis=1, keepdims=True) + 1e-300
-    return Structure(_isolation(groups, means, large), tightness, float(overall), outlines)
+    centers = windows.to_user_units(
+        found.centers[:MOST_SURROGATE_CENTERS].reshape(-1, windows.width)
+    )
+    return Structure(_isolation(groups, means, large), tightness, float(overall), outlines, centers)
 
 
 def _isolation(groups: list[Floats], means: Floats, large: Ints) -> Floats:

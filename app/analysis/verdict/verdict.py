@@ -13,6 +13,7 @@ from app.analysis.progress import Progress, counter
 
 _FIRST_BATCH = 8
 _HOPELESS = 0.3
+MOST_SURROGATE_CENTERS = 12
 
 Measure = TypeVar("Measure")
 
@@ -41,6 +42,8 @@ class Verdict:
     explanation: str
     findings: list[Finding] = field(default_factory=list)
     cluster_findings: list[list[Finding]] = field(default_factory=list)
+    # For the eye only: (centers, channels * length), in the user's units.
+    surrogate_centers: Floats = field(default_factory=lambda: np.empty((0, 0)))
 
 
 def p_value(observed: Floats | float, null: Floats) -> Floats:

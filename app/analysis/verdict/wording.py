@@ -9,6 +9,7 @@ from app.analysis.verdict.verdict import Judgement
 _TOO_LITTLE = (
     "There is too little data to tell whether {}. This does not mean that nothing is there: {}."
 )
+_MOST_NAMED = 12
 _TO_MOTIFS = "To find the shapes that really recur, use windows.mode 'motif'."
 
 
@@ -22,6 +23,8 @@ def _doubts(clusters: Sequence[Judgement]) -> str:
         return ""
     if len(doubtful) == len(clusters):
         return " No single cluster is strong enough to pass the test alone."
+    if len(doubtful) > _MOST_NAMED:
+        return f" {len(doubtful)} of the clusters do not pass the test alone."
     which = (
         f"Cluster {doubtful[0]} does"
         if len(doubtful) == 1

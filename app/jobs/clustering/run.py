@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from app.analysis.arrays import Floats
 from app.analysis.assignment import Source
 from app.analysis.members import Members
 from app.analysis.parameters import Recipe
@@ -12,7 +13,8 @@ from app.analysis.pipeline import cluster
 from app.analysis.pipeline.outcome import Outcome
 from app.analysis.progress import Progress
 from app.analysis.quality import against_labels, sizes_and_typical
-from app.analysis.seasons import correlations, without_season
+from app.analysis.references import correlations
+from app.analysis.seasons import without_season
 from app.datasets.dataset import Dataset
 from app.jobs.clustering.planning import plan
 from app.jobs.clustering.schemas import (
@@ -87,11 +89,16 @@ def _clusters(outcome: Outcome, dataset: Dataset, reference: Dataset | None) -> 
             series=dataset.names[members["series"][typical[index]]],
             start=int(members["start"][typical[index]]),
         )
-        shape = (center[0] if len(center) == 1 else center).tolist()
         clusters.append(
-            Cluster(id=index, size=int(sizes[index]), center=shape, typical=example, **more)
+            Cluster(
+                id=index, size=int(sizes[index]), center=_as_lists(center), typical=example, **more
+            )
         )
     return clusters
+
+
+def _as_lists(center: Floats) -> Any:
+    return (center[0] if len(center) == 1 else center).tolist()
 
 
 def _verdict(outcome: Outcome) -> Verdict | None:
@@ -103,4 +110,7 @@ def _verdict(outcome: Outcome) -> Verdict | None:
         findings=[*verdict.findings, "too_little_data"] if undecided else verdict.findings,
         surrogates=verdict.surrogates,
         explanation=verdict.explanation,
+        surrogate_centers=[
+            _as_lists(row.reshape(outcome.centers.shape[1:])) for row in verdict.surrogate_centers
+        ],
     )

@@ -50,6 +50,11 @@ class Verdict(Judged):
         description="Shape-free datasets that were put through the same search."
     )
     explanation: str = Field(description="What it means and what to try next, in plain words.")
+    surrogate_centers: list[list[float] | list[list[float]]] = Field(
+        [],
+        description="Up to twelve centers that one shape-free dataset gave, in the form of a "
+        "cluster's `center`. For motifs, its best-recurring shapes of the same length.",
+    )
 
 
 class Typical(BaseModel):
