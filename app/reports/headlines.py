@@ -1,0 +1,121 @@
+"""A job's outcome in one sentence that says what to do."""
+
+import re
+from typing import Literal, NamedTuple
+
+from app.reports.subject import Subject
+from app.reports.templating import counted
+
+
+class Headline(NamedTuple):
+    tone: Literal["yes", "no", "open"]
+    label: str
+    sentence: str
+    detail: str
+
+
+def headline(subject: Subject) -> Headline:
+    write = {
+        "clustering": _of_clustering,
+        "meaningfulness": _of_experiment,
+        "assignment": _of_assignment,
+        "rules": _of_rules,
+    }
+    return write[subject.job["kind"]](subject)
+
+
+def _of_clustering(subject: Subject) -> Headline:
+    clusters, verdict = subject.clustering["clusters"], subject.clustering["verdict"]
+    found = counted(len(clusters), "recurring shape" if subject.mode == "motif" else "cluster")
+    if verdict is None:
+        sentence = (
+            f"Found {found}, untested: do not rely on that yet."
+            if clusters
+            else "No clusters were found, and no test was run."
+        )
+        detail = (
+            "The verdict was turned off. Clustering finds groups in any data, even in noise, so "
+            "run the job again with the verdict on before acting on it."
+        )
+        return Headline("open", "Not tested", sentence, detail)
+    detail = verdict["explanation"]
+    if verdict["meaningful"] is None:
+        sentence = "There is too little data to tell: collect more before drawing conclusions."
+        return Headline("open", "Undecided", sentence, detail)
+    if not verdict["meaningful"]:
+        return Headline("no", "Not meaningful", _why_not(subject), detail)
+    passed = sum(bool(one["meaningful"]) for one in clusters)
+    if not clusters:
+        sentence = "Something recurs, but no clear shape came out: try another window length."
+    elif passed == len(clusters):
+        them = "it" if passed == 1 else "them"
+        sentence = f"Found {found} that chance does not explain: you can build on {them}."
+    elif passed:
+        sentence = (
+            f"Found {found}, {passed:,} of them beyond chance: rely only on what is marked real."
+        )
+    else:
+        sentence = "The structure is real as a whole, but do not rely on any one cluster alone."
+    return Headline("yes", "Meaningful", sentence, detail)
+
+
+def _why_not(subject: Subject) -> str:
+    count = len(subject.clustering["clusters"])
+    if subject.mode == "whole" and count < 2:
+        return "No separate groups were found: treat the data as one group."
+    if not count:
+        return "Nothing recurs beyond chance: there is no pattern here to act on."
+    if "periodic" in subject.clustering["verdict"]["findings"]:
+        return "The data follows a plain cycle: read no other pattern into it."
+    return "These clusters could be chance: do not base decisions on them."
+
+
+def split_explanation(explanation: str) -> tuple[list[str], list[str]]:
+    """The experiment's sentences: those on each mode's outcome, and those on what a ratio is."""
+    sentences = re.split(r"(?<=\.) (?=[A-Z])", explanation)
+    outcomes = [one for one in sentences if one.startswith("With ")]
+    return outcomes, [one for one in sentences if one not in outcomes]
+
+
+def _of_experiment(subject: Subject) -> Headline:
+    # The result judges each mode only in words. Reading those keeps the two from disagreeing.
+    detail = " ".join(split_explanation(subject.job["result"]["explanation"])[0])
+    judged = re.findall(r"With ([a-z ]+) your data scores [^:;]+: (these|by this)", detail)
+    better = " and ".join(mode for mode, start in judged if start == "these")
+    alike = " and ".join(mode for mode, start in judged if start != "these")
+    if not judged:
+        sentence = "This run cannot tell your data from a random walk's: see why below."
+        return Headline("open", "Undecided", sentence, detail)
+    if not better:
+        sentence = f"Clusters of {alike} are much like a random walk's here: do not rely on them."
+        return Headline("no", "Like a random walk", sentence, detail)
+    advice = f"prefer them to {alike}" if alike else "test them with a clustering job"
+    sentence = f"Clusters of {better} are more repeatable than a random walk's: {advice}."
+    return Headline("open" if alike else "yes", "Repeatable", sentence, detail)
+
+
+def _of_assignment(subject: Subject) -> Headline:
+    result, verdict = subject.job["result"], subject.clustering["verdict"] or {}
+    total, left = result["member_count"], result["noise_count"]
+    if total == left:
+        sentence = "Nothing in the new data fits the stored clusters: cluster it afresh."
+        return Headline("no", "No match", sentence, "The centers that were sought are below.")
+    share = f"{total - left:,} of {counted(total, subject.noun)}"
+    sentence = f"The stored clusters take in {share} of the new data"
+    sentence += f": look at the other {left:,} separately." if left else "."
+    if verdict.get("meaningful"):
+        return Headline("yes", "Assigned", sentence, "Those clusters were found to be meaningful.")
+    detail = "Those clusters were not shown to be meaningful, so a place in one may mean nothing."
+    return Headline("open", "Assigned", sentence, detail)
+
+
+def _of_rules(subject: Subject) -> Headline:
+    result = subject.job["result"]
+    if not (real := [rule for rule in result["rules"] if rule["significant"]]):
+        sentence = "No shape predicts another beyond chance: do not forecast from their order."
+        return Headline("no", "No rule", sentence, result["explanation"])
+    sentence = (
+        "After shape {antecedent}, expect shape {consequent} within {within:,} steps: it follows "
+        "{confidence:.0%} of the time."
+    ).format(**real[0])
+    return Headline("yes", counted(len(real), "real rule"), sentence, result["explanation"])
