@@ -1,11 +1,9 @@
-"""/"""
+"""/, and the pages that it leads to."""
 
 from fastapi import APIRouter
-from fastapi.responses import RedirectResponse
+
+from app.pages import datasets, jobs, lists, sign_in
 
 router = APIRouter(include_in_schema=False)
-
-
-@router.get("/")
-def home() -> RedirectResponse:
-    return RedirectResponse("/docs")
+for part in (lists, datasets, jobs, sign_in):
+    router.include_router(part.router)

@@ -1,15 +1,15 @@
 """What a route can ask for: the running service, and who is calling."""
 
 from dataclasses import dataclass
+from hmac import compare_digest
 from typing import Annotated
 
 from fastapi import Depends, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 
 from app.db import Database
-from app.errors import UnauthorizedError
 from app.jobs.endings import Endings
-from app.settings import DEFAULT_OWNER, Settings, key_digest
+from app.settings import Settings, key_digest
 from app.worker.engine import JobQueue, Worker
 
 
@@ -33,22 +33,16 @@ async def _service(request: Request) -> Service:
 Running = Annotated[Service, Depends(_service)]
 
 
-async def _owner(
-    service: Running, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-) -> str:
-    return owner_of(service.settings, credentials.credentials if credentials else "")
-
-
-def owner_of(settings: Settings, key: str) -> str:
-    if not settings.owners:
-        return DEFAULT_OWNER
-    # The look-up is by digest, so its timing tells nothing about any key.
-    if owner := settings.owners.get(key_digest(key)):
-        return owner
-    raise UnauthorizedError(
-        "Send a valid key in the header 'Authorization: Bearer KEY'.",
-        {"WWW-Authenticate": "Bearer"},
-    )
+async def _owner(request: Request, _documented: Annotated[object, Depends(_bearer)]) -> str:
+    owner: str = request.state.owner  # the guard has checked the key or the cookie
+    return owner
 
 
 Owner = Annotated[str, Depends(_owner)]
+
+
+def owner_of(settings: Settings, key: str) -> str | None:
+    """Every key is compared, by digest and in constant time, so timing tells nothing about any."""
+    given = key_digest(key)
+    owners = [owner for digest, owner in settings.owners.items() if compare_digest(digest, given)]
+    return owners[0] if owners else None

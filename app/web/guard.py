@@ -3,17 +3,21 @@
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from fastapi import Request, Response
 from fastapi.security.utils import get_authorization_scheme_param
-from starlette.datastructures import Headers
+from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.errors import ForbiddenError, SinelessError, TooLargeError
-from app.settings import Settings
+from app.errors import ForbiddenError, SinelessError, TooLargeError, UnauthorizedError
+from app.pages.cookies import COOKIE, owner_of_cookie
+from app.pages.sign_in import SIGN_IN, SIGN_OUT, sign_in_form
+from app.settings import DEFAULT_OWNER, Settings
 from app.web.context import owner_of
 from app.web.problems import problem_response
 
 _OPEN_PATHS = ("/health/live", "/health/ready", "/docs", "/openapi.json")
 _OPEN_FOLDER = "/static-offline-docs/"
+_READS = ("GET", "HEAD")
 
 
 def is_loopback(host: str) -> bool:
@@ -30,10 +34,17 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
+
+        async def unframeable(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["X-Frame-Options"] = "DENY"
+            await send(message)
+
+        request = Request(scope)
         try:
-            self._admit(scope)
+            self._admit(request)
         except SinelessError as error:
-            return await problem_response(error)(scope, receive, send)
+            return await _refusal(request, error)(scope, receive, unframeable)
         received = 0
 
         async def counted() -> Message:  # a chunked body declares no length
@@ -43,15 +54,34 @@ class Guard:
             self._check_size(received)
             return message
 
-        await self.app(scope, counted, send)
+        await self.app(scope, counted, unframeable)
 
-    def _admit(self, scope: Scope) -> None:
-        headers, path = Headers(scope=scope), scope["path"]
+    def _admit(self, request: Request) -> None:
+        path = request.scope["path"]
         if not self.settings.owners:
-            _refuse_other_sites(headers)
+            # Any web page could otherwise drive the service through its visitor's browser.
+            _refuse_other_hosts(request)
+            _refuse_other_sites(request, maybe_proxied=False)
+            request.state.owner = DEFAULT_OWNER
+        elif path in (SIGN_IN, SIGN_OUT):
+            _refuse_other_sites(request)
         elif path not in _OPEN_PATHS and not path.startswith(_OPEN_FOLDER):
-            owner_of(self.settings, get_authorization_scheme_param(headers.get("authorization"))[1])
-        self._check_size(int(headers.get("content-length", 0)))
+            request.state.owner = self._identify(request)
+        self._check_size(int(request.headers.get("content-length", 0)))
+
+    def _identify(self, request: Request) -> str:
+        key = get_authorization_scheme_param(request.headers.get("authorization"))[1]
+        if owner := owner_of(self.settings, key):
+            return owner
+        if owner := owner_of_cookie(self.settings, request.cookies.get(COOKIE, "")):
+            # SameSite does not hold back a cookie from another port or a sibling domain.
+            if request.method not in _READS:
+                _refuse_other_sites(request)
+            return owner
+        raise UnauthorizedError(
+            "Send a valid key in the header 'Authorization: Bearer KEY'.",
+            {"WWW-Authenticate": "Bearer"},
+        )
 
     def _check_size(self, size: int) -> None:
         if size > self.settings.max_body_bytes:
@@ -61,11 +91,15 @@ class Guard:
             )
 
 
-def _refuse_other_sites(headers: Headers) -> None:
-    """Without keys, any web page could drive the service through its visitor's browser."""
-    host = headers.get("host", "")
+def _refusal(request: Request, error: SinelessError) -> Response:
+    if isinstance(error, UnauthorizedError) and "text/html" in request.headers.get("accept", ""):
+        return sign_in_form(request.scope["path"] if request.method in _READS else "/")
+    return problem_response(error)
+
+
+def _refuse_other_hosts(request: Request) -> None:
     try:
-        local = is_loopback(urlsplit(f"//{host}").hostname or "")
+        local = is_loopback(urlsplit(f"//{request.headers.get('host', '')}").hostname or "")
     except ValueError:
         local = False
     if not local:
@@ -73,5 +107,19 @@ def _refuse_other_sites(headers: Headers) -> None:
             "Without keys, the service answers only to localhost. Set SINELESS_API_KEYS to reach "
             "it by another name."
         )
-    if headers.get("origin", f"http://{host}").partition("://")[2] != host:
+
+
+def _refuse_other_sites(request: Request, maybe_proxied: bool = True) -> None:
+    """Following a link from one is allowed. Clients that are not browsers send neither header."""
+    headers = request.headers
+    site, host = headers.get("sec-fetch-site"), headers.get("host", "")
+    follows_link = (
+        request.method in _READS
+        and headers.get("sec-fetch-mode") == "navigate"
+        and headers.get("sec-fetch-dest", "document") == "document"
+    )
+    is_foreign = headers.get("origin", f"http://{host}").partition("://")[2] != host
+    if maybe_proxied and site == "same-origin":  # a proxy may have changed Host, but not this
+        return
+    if is_foreign or (site not in (None, "none", "same-origin") and not follows_link):
         raise ForbiddenError("Requests from pages of another site are refused.")

@@ -50,10 +50,36 @@ def test_a_body_over_the_limit_is_refused(locked, chunked):
     assert answer.status_code == 413
 
 
-@pytest.mark.parametrize("headers", [{"Host": "rebound.example"}, {"Origin": "https://a.example"}])
+def fetched(site, mode, destination):
+    return {"Sec-Fetch-Site": site, "Sec-Fetch-Mode": mode, "Sec-Fetch-Dest": destination}
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "rebound.example"},
+        {"Origin": "https://a.example"},
+        fetched("cross-site", "no-cors", "image"),
+        fetched("cross-site", "navigate", "iframe"),
+        fetched("same-site", "no-cors", "script"),  # another port of this machine
+    ],
+)
 def test_without_keys_other_sites_are_refused(server, headers):
     assert server.http.get("/v1/jobs", headers=headers).status_code == 403
-    assert server.http.get("/v1/jobs", headers={"Origin": server.url}).status_code == 200
+    own = {"Origin": server.url} | fetched("same-origin", "cors", "empty")
+    assert server.http.get("/v1/jobs", headers=own).status_code == 200
+
+
+def test_a_link_from_another_site_can_be_followed_but_its_form_cannot_post(server):
+    navigation = fetched("cross-site", "navigate", "document")
+    assert server.http.get("/", headers=navigation).status_code == 200
+    assert server.http.post("/examples/walk", headers=navigation).status_code == 403
+
+
+@pytest.mark.parametrize("path", ["/", "/docs", "/v1/jobs"])
+def test_nothing_can_be_framed(server, locked, path):
+    for running in (server, locked):
+        assert running.http.get(path).headers["x-frame-options"] == "DENY"
 
 
 def test_listening_widely_needs_keys():
