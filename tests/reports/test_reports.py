@@ -13,6 +13,7 @@ from app.db import Database
 from app.reports.contents import contents
 from app.reports.subject import load_subject
 from app.reports.templating import templates
+from tests.jobs.test_follow_ups import a_then_b
 from tests.server import ENDLESS, TRIVIAL
 
 SHAPES = {"generate": {"kind": "cbf", "joined": True, "per_class": 15}}
@@ -216,13 +217,9 @@ def test_an_assignment_shows_the_new_members(server, motifs):
     assert "Where each cluster's members lie" in found.charts
 
 
-def test_rules_are_set_against_chance(server, motifs, rng):
+def test_rules_are_set_against_chance(server, motifs):
     assert "No shape predicts" in report(server, server.run("rules", job_id=motifs["id"])).headline
-    values, steps = rng.normal(0, 0.1, 12_000), np.linspace(0, 1, 40)
-    for start in np.arange(30) * 400 + rng.integers(0, 250, 30):
-        values[start : start + 40] += 3 * np.sin(6 * np.pi * steps)
-        values[start + 60 : start + 100] += 4 * steps
-    source = server.run(data={"values": values.tolist()}, windows={"length": 48}, verdict=False)
+    source = server.run(data=a_then_b(0)[0], windows={"length": 50})
     job = server.run("rules", job_id=source["id"])
     best = job["result"]["rules"][0]
     assert report(server, job).headline.startswith(
