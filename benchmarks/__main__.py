@@ -1,33 +1,21 @@
-"""python -m benchmarks [NAME ...]: times a real server through HTTP, beside its peers."""
+"""python -m benchmarks [NAME ...]: measures a real server through HTTP. By default, the speed table."""
 
 import argparse
 import tempfile
+import warnings
 
-from benchmarks import (
-    collection_accuracy,
-    collection_speed,
-    kmeans,
-    latency,
-    motif_accuracy,
-    motif_speed,
-)
-from benchmarks.timing import HEADER
+from benchmarks import collection_accuracy, deployment, motif_accuracy, service
+from benchmarks.speed import collections, series, transfers
+from benchmarks.speed.table import HEADER, Table
 from tests.server import Server
 
-SPEED = {
-    "latency": latency.latency,
-    "sliding": kmeans.sliding,
-    "grid": kmeans.grid,
-    "motifs": motif_speed.length_given,
-    "default-job": motif_speed.default_job,
-    "long-series": motif_speed.long_series,
-    "dtw": collection_speed.dtw,
-    "kshape": collection_speed.kshape,
-    "ward": collection_speed.ward,
-    "snn": collection_speed.snn,
-    "large": collection_speed.large,
-}
-ACCURACY = {
+ROWS = series.CASES | collections.CASES | transfers.CASES
+OTHERS = {
+    "latency": service.latency,
+    "start": service.start,
+    "million": service.million,
+    "scale-out": deployment.scale_out,
+    "load": deployment.load,
     "motif-accuracy": motif_accuracy.accuracy,
     "calibration": motif_accuracy.calibration,
     "collection-accuracy": collection_accuracy.accuracy,
@@ -35,15 +23,18 @@ ACCURACY = {
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument(
-    "names", nargs="*", metavar="NAME", help=f"{', '.join(SPEED | ACCURACY)}; default: all of speed"
-)
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(ROWS | OTHERS))
 parser.add_argument("--data", default="../shared/data", help="the folder of public data")
+parser.add_argument("--no-peers", action="store_true", help="time Sineless alone")
 options = parser.parse_args()
-names = options.names or list(SPEED)
+names = options.names or list(ROWS)
+if unknown := set(names) - set(ROWS | OTHERS):
+    parser.error(f"unknown: {', '.join(unknown)}")
+warnings.simplefilter("ignore")  # the peers' own
 with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
-    if names[0] in SPEED:
+    table = Table(server, with_peers=not options.no_peers)
+    if names[0] in ROWS:
         print(HEADER)
     for name in names:
-        for row in (SPEED | ACCURACY)[name](server, options):
-            print(row, flush=True)
+        for line in [table.row(ROWS[name])] if name in ROWS else OTHERS[name](server, options):
+            print(line, flush=True)

@@ -78,11 +78,6 @@ class Process:
                     found.append(child)
         return found
 
-    def peak_memory(self):
-        """Bytes that the largest compute process has ever held. Linux only."""
-        reports = (Path(f"/proc/{child.pid}/status").read_text() for child in self.children())
-        return max(int(text.split("VmHWM:")[1].split()[0]) for text in reports) * 1024
-
     def events(self):
         return [json.loads(line) for line in self.log.read_text().splitlines()]
 

@@ -1,0 +1,45 @@
+"""Inputs that no method was tuned on, and ways to store them."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.stats import zscore
+
+from benchmarks import motif_data
+from tests.files import npy
+
+K, LENGTH = 6, 128
+
+
+def walk(steps, seed=41):
+    return np.random.default_rng(seed).standard_normal(steps).cumsum()
+
+
+def planted(steps, seed=42):
+    return motif_data.planted(steps, 100, min(steps // 500, 30), seed)
+
+
+def families(count, seed=43):
+    """K families of noisy series that overlap a little, z-normalised, and each one's family."""
+    shapes = zscore(np.random.default_rng(43).standard_normal((K, LENGTH)).cumsum(axis=1), axis=1)
+    rng = np.random.default_rng(seed)
+    labels, noise = rng.integers(K, size=count), rng.standard_normal((2, count, LENGTH))
+    return zscore(shapes[labels] + 0.1 * noise[0].cumsum(axis=1) + 0.3 * noise[1], axis=1), labels
+
+
+def blobs(count):
+    """Points in the plane, at a density that does not depend on their number."""
+    rng = np.random.default_rng(44)
+    labels = rng.integers(K, size=count)
+    places = 8 * np.column_stack(np.divmod(labels, 3)) + rng.standard_normal((count, 2))
+    return places * np.sqrt(count / 1000), labels
+
+
+def z_windows(series, length, dtype=np.float64):
+    windows = sliding_window_view(series.astype(dtype), length)
+    windows = windows - windows.mean(axis=1, keepdims=True)
+    windows /= np.sqrt(np.einsum("ij,ij->i", windows, windows) / length)[:, None]
+    return windows
+
+
+def store(server, array, layout="rows"):
+    return server.upload(npy(array), **({"layout": layout} if array.ndim == 2 else {}))

@@ -1,0 +1,122 @@
+"""Timing each case at three sizes through HTTP, beside its peers."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+HEADER = (
+    "| Work | Usual size | Seconds: a tenth, usual, ten times | Peak MB | Growth "
+    "| Fastest peer | Its seconds | Ratios | Agreement |\n" + "|---" * 9 + "|"
+)
+_MOST_PEER_SECONDS = 150
+
+
+class Trial(NamedTuple):
+    ours: Callable  # makes the requests, and returns their answer
+    peers: dict[str, Callable] = {}  # noqa: RUF012  (never changed)
+    agreement: Callable = lambda _ours, _theirs: ""  # `theirs` is None without a peer
+
+
+class Case(NamedTuple):
+    work: str
+    usual: int
+    unit: str
+    prepare: Callable  # from a server and a size to a Trial
+    peers_are_quadratic: bool = False
+
+
+class Measured(NamedTuple):
+    seconds: float
+    peak: int
+    peers: dict[str, float]
+    agreement: str
+
+
+def timed(function):
+    began = time.perf_counter()
+    value = function()
+    return time.perf_counter() - began, value
+
+
+def fastest(function):
+    """The least time of up to five calls, as many as begin within two seconds; and the value."""
+    runs = [timed(function)]
+    while len(runs) < 5 and sum(seconds for seconds, _ in runs) < 2:
+        runs.append(timed(function))
+    return min(seconds for seconds, _ in runs), runs[-1][1]
+
+
+def _status(pid, field):
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) * 1024
+
+
+class Table:
+    def __init__(self, server, with_peers):
+        self._server, self._with_peers = server, with_peers
+        pids = [server.process.pid, *(child.pid for child in server.children())]
+        self._idle = {pid: _status(pid, "VmRSS") for pid in pids}
+
+    def row(self, case):
+        measured, dropped = [], set()
+        for size in (case.usual // 10, case.usual, case.usual * 10):
+            measured.append(self._measure(case.prepare(self._server, size), dropped, not measured))
+            dropped |= _too_slow(measured[-1].peers, 100 if case.peers_are_quadratic else 10)
+            self._forget()
+        return _format(case, measured)
+
+    def _measure(self, trial, dropped, is_first):
+        for pid in self._idle:
+            Path(f"/proc/{pid}/clear_refs").write_text("5")  # resets the peak
+        seconds, ours = fastest(trial.ours)
+        peak = max(_status(pid, "VmHWM") - idle for pid, idle in self._idle.items())
+        runs = {}
+        for name, peer in trial.peers.items() if self._with_peers else ():
+            if is_first:
+                peer()  # it may compile
+            if name not in dropped:
+                runs[name] = fastest(peer)
+        theirs = min(runs.values(), key=lambda run: run[0])[1] if runs else None
+        times = {name: run[0] for name, run in runs.items()}
+        return Measured(seconds, peak, times, trial.agreement(ours, theirs))
+
+    def _forget(self):
+        for name in ("jobs", "datasets"):
+            for item in self._server.pages(f"/v1/{name}"):
+                self._server.http.delete(f"/v1/{name}/{item['id']}").raise_for_status()
+
+
+def _too_slow(peers, growth):
+    """Those that would take minutes at the next size, or that are far behind another already."""
+    least = min(peers.values(), default=0)
+    return {
+        name
+        for name, seconds in peers.items()
+        if seconds * growth > _MOST_PEER_SECONDS or seconds > max(5 * least, 0.5)
+    }
+
+
+def _figure(number):
+    return "-" if number is None else np.format_float_positional(number, 2, False, False, "-")
+
+
+def _format(case, measured):
+    theirs = [min(one.peers.values(), default=None) for one in measured]
+    ratios = [
+        seconds and seconds / one.seconds for one, seconds in zip(measured, theirs, strict=True)
+    ]
+    compared = next((one for one in reversed(measured) if one.peers), None)
+    cells = [
+        case.work,
+        f"{case.usual:,} {case.unit}",
+        ", ".join(_figure(one.seconds) for one in measured),
+        ", ".join(f"{one.peak / 1e6:.0f}" for one in measured[1:]),
+        f"{_figure(measured[2].seconds / measured[1].seconds)}x",
+        min(compared.peers, key=compared.peers.get) if compared else "",
+        ", ".join(map(_figure, theirs)) if compared else "",
+        ", ".join(map(_figure, ratios)) if compared else "",
+        (compared or measured[-1]).agreement,
+    ]
+    return f"| {' | '.join(cells)} |"
