@@ -45,6 +45,7 @@ def joined_texts(table: Table, columns: list[int]) -> pl.Series:
         else table.texts(i)
         for i in columns
     ]
+    parts = [part.str.replace_all("\u00a0", " ", literal=True) for part in parts]
     if len(parts) == 1:
         return parts[0]
     return pl.select(pl.concat_str(map(pl.lit, parts), separator=" ").str.strip_chars()).to_series()

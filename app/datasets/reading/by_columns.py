@@ -51,13 +51,27 @@ def read_year_by_month(table: Table, roles: Roles, numbers: Numbers, upload: Upl
     values = numbers.block(roles.values).T.copy().reshape(1, -1)
     clear_stand_ins([values], ["the values"], upload)
     groups, firsts = _group_rows(table, roles)
-    ticks = from_parts(np.repeat(roles.time.values, 12), np.tile(np.arange(1.0, 13), table.height))
-    months = Timeline(values, ticks.view("datetime64[us]"), np.repeat(groups, 12))
-    steps = arrange(months, np.repeat(table.lines, 12), upload)
+    months = np.tile(np.arange(1.0, 13), table.height)
+    has_days = len(roles.time.columns) > 1
+    seconds = np.repeat(numbers.column(roles.time.columns[1]) - 1, 12) * 86_400 if has_days else 0
+    times = from_parts(np.repeat(roles.time.values, 12), months, seconds).view("datetime64[us]")
+    # The row for the 31st has a cell for February too.
+    real = np.flatnonzero(times.astype("datetime64[M]").view(np.int64) % 12 + 1 == months)
+    cells = Timeline(values, times, np.repeat(groups, 12)).take(real)
+    steps = arrange(cells, np.repeat(table.lines, 12)[real], upload)
     if len(known := np.flatnonzero(~np.isnan(steps.values[0]))) and not roles.ids:
         # The first and the last year are often incomplete.
         steps = steps.take(slice(known[0], known[-1] + 1))
     return without_empty(_as_series(steps, ["0"], table, roles, firsts, upload), upload)
+
+
+def read_wrapped(table: Table, roles: Roles, numbers: Numbers, upload: Upload) -> Dataset:
+    written = np.array([table.columns[index].is_not_null().to_numpy() for index in roles.values])
+    values = numbers.block(roles.values).T.ravel()[: np.flatnonzero(written.T).max(initial=0) + 1]
+    values = values.copy()
+    check_size(1, len(values), len(values), upload.settings, "file")
+    clear_stand_ins([values], ["the values"], upload)
+    return without_empty(Dataset(Recordings.of_rows(values[None]), ["0"]), upload)
 
 
 def _group_rows(table: Table, roles: Roles) -> tuple[Ints, Ints]:

@@ -11,15 +11,17 @@ from app.datasets.building import check_size
 from app.datasets.dataset import Dataset, Scalar, Times, numbered
 from app.datasets.reading import cells
 from app.datasets.reading.assembly import as_scalars, distinct, joined_texts, without_empty
-from app.datasets.reading.dates import parse_dates
+from app.datasets.reading.dates import TimeColumn, parse_dates
 from app.datasets.reading.numbers import Numbers
 from app.datasets.reading.roles import Roles
 from app.datasets.reading.stand_ins import clear_stand_ins
 from app.datasets.reading.table import Table
-from app.datasets.reading.time_column import TimeColumn
 from app.datasets.reading.timeline import Timeline, arrange
 from app.datasets.reading.upload import Upload
 from app.errors import InvalidError
+
+# R and the World Bank dress a year up: X1960, or 1960 [YR1960].
+_YEAR = re.compile(r"(?:X|Y|YR)?((?:1[5-9]|20)\d\d)(?: \[YR\d{4}\])?")
 
 
 def read_rows(table: Table, roles: Roles, numbers: Numbers, upload: Upload) -> Dataset:
@@ -72,10 +74,9 @@ def _narrow_to_steps(table: Table, roles: Roles, are_points: bool, upload: Uploa
 def _header_times(names: list[str], upload: Upload) -> TimeColumn | None:
     if "none" in upload.asked.time_column:
         return None
-    if all(re.fullmatch(r"(1[5-9]|20)\d\d", name) for name in names) and len(set(names)) == len(
-        names
-    ):
-        return TimeColumn([], np.array(names, dtype=np.float64))
+    years = [found[1] for name in names if (found := _YEAR.fullmatch(name))]
+    if len(set(years)) == len(names):
+        return TimeColumn([], np.array(years, dtype=np.float64))
     if cells.kind_of_column(names[:50]) != "date":
         return None
     ticks, utc = parse_dates(pl.Series(names), names[:50], upload)

@@ -2,14 +2,15 @@
 
 import re
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from app.analysis.arrays import Floats, Ints
 from app.datasets.reading.schemas import DateOrder
-from app.datasets.reading.spellings import CLOCK_ALONE, REWRITES, date_format, respell
+from app.datasets.reading.spellings import CLOCK_ALONE, date_format, respell, rewrites_for
 from app.datasets.reading.table import spread
 from app.datasets.reading.upload import Upload, quoted
 from app.errors import InvalidError
@@ -19,6 +20,8 @@ SECOND = 1_000_000
 HOUR, DAY = 3600 * SECOND, 86_400 * SECOND
 _MOST_SPELLINGS = 12
 _ORDERS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+# As in a column named "Date (MM/DD/YYYY)".
+_STATED = {"dmy": r"dd\Wmm\Wyy", "mdy": r"mm\Wdd\Wyy", "ymd": r"yy\Wmm\Wdd"}
 
 
 class Dates(NamedTuple):
@@ -26,7 +29,17 @@ class Dates(NamedTuple):
     utc: bool
 
 
-def parse_dates(column: pl.Series, sample: list[str], upload: Upload) -> Dates:
+class TimeColumn(NamedTuple):
+    columns: list[int]
+    values: NDArray[Any]  # datetime64[us] with NaT, or float64 with NaN
+    utc: bool = False
+
+
+def dated(columns: list[int], ticks: Ints, utc: bool = False) -> TimeColumn:
+    return TimeColumn(columns, ticks.view("datetime64[us]"), utc)
+
+
+def parse_dates(column: pl.Series, sample: list[str], upload: Upload, name: str = "") -> Dates:
     if column.dtype != pl.String:
         return _as_dates(column)
     orders = _possible_orders(sample, upload)
@@ -35,7 +48,8 @@ def parse_dates(column: pl.Series, sample: list[str], upload: Upload) -> Dates:
     some = column.gather(spread(len(column), 300))
     orders = list(_most_read({order: _parse(some, order) for order in orders}))
     readings = _most_read({order: _parse(column, order) for order in orders})
-    order = upload.reading.date_order = _most_regular(readings, sample[0])
+    stated = [order for order in readings if re.search(_STATED[order], name, re.I)]
+    order = upload.reading.date_order = stated[0] if stated else _most_regular(readings, sample[0])
     return readings[order]
 
 
@@ -91,7 +105,20 @@ def _parse(column: pl.Series, order: DateOrder) -> Dates:
         unread = np.flatnonzero(read.ticks == UNKNOWN)
         unread = unread[1:] if len(unread) == len(rows) else unread  # as with 30 February
         rows, cells = rows[unread], cells.gather(unread)
-    return Dates(ticks, utc)
+    return Dates(_with_ends_of_days(ticks, column, order), utc)
+
+
+def _with_ends_of_days(ticks: Ints, column: pl.Series, order: DateOrder) -> Ints:
+    """Meters write midnight as 24:00 of the day before."""
+    unread = np.flatnonzero(ticks == UNKNOWN)
+    cells = column.gather(unread)
+    is_late = cells.str.contains(r"[ T]24:00").fill_null(False)
+    if is_late.any():
+        starts = _parse(
+            cells.filter(is_late).str.replace_all(r"([ T])24:00", "${1}00:00"), order
+        ).ticks
+        ticks[unread[is_late.to_numpy()]] = np.where(starts == UNKNOWN, UNKNOWN, starts + DAY)
+    return ticks
 
 
 def _first_format(cells: pl.Series, order: DateOrder) -> tuple[pl.Series, str] | None:
@@ -100,7 +127,7 @@ def _first_format(cells: pl.Series, order: DateOrder) -> tuple[pl.Series, str] |
         if len(cell) < 100 and (form := date_format(respell(cell.strip()), order)):
             if cell != cell.strip():
                 cell, cells = cell.strip(), cells.str.strip_chars()
-            for pattern, replacement in REWRITES if respell(cell) != cell else ():
+            for pattern, replacement in rewrites_for(cell):
                 cells = cells.str.replace(pattern, re.sub(r"\\(\d)", r"${\1}", replacement))
             return cells, form
     return None

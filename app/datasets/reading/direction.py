@@ -23,6 +23,21 @@ def roughness(series: Floats) -> float:
     return float(np.mean(near[far > 0] / far[far > 0])) if (far > 0).any() else 1.0
 
 
+def refuse_wrapped(table: Floats) -> None:
+    """Old data sets fill each line with values, so a row's end runs on into the next row's start."""
+    table = table[:-1][:1000]
+    if len(table) < FEWEST_STEPS or table.shape[1] < 3 or np.isnan(table).any():
+        return
+    across, down = (np.abs(np.diff(table, axis=axis)).mean() for axis in (1, 0))
+    onward = np.abs(table[1:, 0] - table[:-1, -1]).mean()
+    if max(across, onward) < _CLEARLY * down and onward < 2 * across:
+        raise InvalidError(
+            "layout",
+            "the values can be one series that runs on from line to line (layout=wrapped), a series "
+            "in each row (layout=rows) or one in each column (layout=columns). Choose.",
+        )
+
+
 def find_direction(table: Floats) -> Literal["rows", "columns"]:
     """`table` is (rows, columns)."""
     height, width = table.shape

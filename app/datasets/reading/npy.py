@@ -28,7 +28,7 @@ def read(content: bytes, upload: Upload) -> Dataset:
     if (np.abs(array) > LARGEST_VALUE).any():
         raise InvalidError("file", f"holds values beyond {LARGEST_VALUE:g}. Rescale them.")
     layout = upload.asked.layout
-    if layout in ("long", "year_by_month") or (layout == "points" and array.ndim != 2):
+    if layout in ("long", "year_by_month", "wrapped") or (layout == "points" and array.ndim != 2):
         raise InvalidError(
             "layout", f"'{layout}' does not fit this array. Use 'rows' or 'columns'."
         )

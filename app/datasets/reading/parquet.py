@@ -5,9 +5,8 @@ import io
 import numpy as np
 import polars as pl
 
-from app.datasets.reading.body import no_numbers
 from app.datasets.reading.table import Table
-from app.datasets.reading.upload import Upload, quoted
+from app.datasets.reading.upload import Upload, no_numbers, quoted
 from app.errors import InvalidError
 
 

@@ -20,12 +20,24 @@ _MONTHS = (
     "dec december dez dezember déc décembre dic diciembre dicembre dezembro",
 )
 MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
+# Climate indices name a month by the two or three months that end or center on it.
+SEASONS = {"djfmamjjasondj"[m - 1 : m + extra]: m for m in range(1, 13) for extra in (1, 2)}
 _ENGLISH = {name for names in _MONTHS for name in names.split()[:2]} - {"mai"}
 _WEEKDAY = r"(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)(?:day|s|sday|nesday|rs|rsday|urday)?\b[.,]? *"
 
 # Rewritings that bring rarer spellings to one that strptime knows. Polars applies them too.
-REWRITES = [
+_REWRITES = [
     (_WEEKDAY, ""),
+    # A span of time is known by its start.
+    (r"^(.{8,}?) (?:[-\u2013]|to) \S.{3,}\d.*$|^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$", r"\1\2"),
+    (r"(\d) \([^()]+\)$", r"\1"),
+    (r"(\d),? (?:at|@) (\d)", r"\1 \2"),
+    (r"^(\d+[-/.]\w+[-/.]\d+)[ T_](\d\d?)[-.](\d\d)[-.](\d\d)", r"\1 \2:\3:\4"),
+    (r"^(\d+[-/.]\w+[-/.]\d+) (\d\d?)[.h](\d\d)$", r"\1 \2:\3"),
+    (r"(:\d\d:\d\d):(\d{3})$", r"\1.\2"),
+    (r"(?i)(\d)\s([ap])\.\s?m\.", r"\1 \2m"),
+    (r"(:\d\d) [A-Z]{3,4} (\d{4})$", r"\1 \2"),
+    (r"^X(\d{4}\.\d\d\.\d\d)$", r"\1"),
     (r"(\d)(?:st|nd|rd|th)\b", r"\1"),
     (r"(:\d\d),(\d)", r"\1.\2"),
     (r" ?(?:UTC|GMT)$", "Z"),
@@ -38,15 +50,18 @@ REWRITES = [
     (r"^(\d{4})(\d\d)(\d\d)[T _:](\d\d):?(\d\d)", r"\1-\2-\3 \4:\5"),
     (r"( \d\d:\d\d)(\d\d)(Z?)$", r"\1:\2\3"),
     (r"^(Q[1-4])[-/ ]?(\d{4})$", r"\2\1"),
+]
+# Each of these fits one quarter or one month.
+_BY_PERIOD = [
     *((rf"(?i)^(\d{{4}})[-/ ]?Q{q}$", rf"\1-{3 * q - 2:02}") for q in range(1, 5)),
     *(
         (rf"(?i)\b(?:{'|'.join(n for n in names.split() if n not in _ENGLISH)})\b\.?", names[:3])
         for names in _MONTHS
     ),
 ]
-_COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in REWRITES]
+_COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES + _BY_PERIOD]
 
-CLOCK_ALONE = r"(\d+):(\d\d?)(?::(\d\d?))?([.,]\d+)?\s?([aApP][mM])?"
+CLOCK_ALONE = r"(\d+):(\d\d?)(?::(\d\d?))?([.,]\d+)?\s?([aApP][mM])?(?: ?[-\u2013] ?\d\d?:[\d:]+)?"
 _CLOCK = re.compile(
     r"(T?)\d\d?:\d\d?(:\d\d?(?:\.(\d+))?)?( ?[ap]m)?( ?(?:Z|[-+]\d\d(?::?\d\d)?))?(?!\w)", re.I
 )
@@ -57,6 +72,18 @@ def respell(cell: str) -> str:
     for pattern, replacement in _COMPILED:
         cell = pattern.sub(replacement, cell)
     return cell
+
+
+def rewrites_for(cell: str) -> list[tuple[str, str]]:
+    """Those that the cells of its column need. Each takes a pass over the whole column."""
+    if respell(cell) == cell:
+        return []
+    needed = []
+    for pattern, replacement in _COMPILED:
+        if pattern.search(cell) or (pattern.pattern, replacement) in _BY_PERIOD:
+            needed.append((pattern.pattern, replacement))
+        cell = pattern.sub(replacement, cell)
+    return needed
 
 
 def date_format(cell: str, order: DateOrder) -> str | None:
@@ -74,17 +101,16 @@ def date_format(cell: str, order: DateOrder) -> str | None:
     return date if clock is None else date.replace("@", _clock_format(clock))
 
 
+def _shape(token: str) -> str:
+    """Y for four digits, n for one or two, b for a month's name."""
+    if token.isascii() and token.isdigit():
+        return {1: "n", 2: "n", 4: "Y"}.get(len(token), "?")
+    return "b" if token.lower() in _ENGLISH else "?"
+
+
 def _date_codes(date: str, order: DateOrder) -> list[str] | None:
     tokens = _TOKEN.findall(date)
-    # One letter for each token: Y for four digits, n for one or two, b for a month's name.
-    shape = "".join(
-        {1: "n", 2: "n", 4: "Y"}.get(len(token), "?")
-        if token.isascii() and token.isdigit()
-        else "b"
-        if token.lower() in _ENGLISH
-        else "?"
-        for token in tokens
-    )
+    shape = "".join(map(_shape, tokens))
     if "b" not in shape:
         marks = r"\d+[-/]\d+" if len(shape) == 2 else r"@? ?\d+([-/.]) ?\d+\1 ?\d+[-.,_ ]*@?"
         if not re.fullmatch(marks, date) or (shape == "nnn" and len(tokens[2]) < 2):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,17 @@ from app.datasets.reading.upload import Upload
 
 _NINES = re.compile(r"-?(99+(\.9*)?|(8888+|7777+)(\.\d)?|999+\.\d|9\.99+)")
 _INTEGER_LIMITS = {-32768, -32767, 32767, 65535, -(2**31), 2**31 - 1, 2**32 - 1}
+
+_Verdict = Literal["value", "doubtful", "sure"]
+
+
+class _Extreme(NamedTuple):
+    value: float
+    occurrences: int
+    distance: float  # from the nearest other value
+    span: float  # of the other values
+    is_only_negative: bool
+    others_vary: bool  # unlike the few levels of a switch
 
 
 def clear_stand_ins(columns: Sequence[Floats], titles: Sequence[str], upload: Upload) -> None:
@@ -59,37 +71,63 @@ def _extremes(values: Floats) -> tuple[float, float]:
 
 def _isolated(values: Floats) -> list[tuple[float, bool]]:
     """The extremes that look like stand-ins, each with whether that is beyond doubt."""
-    found = []
-    for value in _extremes(values):
-        text = f"{value:.7g}" if abs(value) < 1e7 else f"{value:.0f}"
-        is_code = bool(_NINES.fullmatch(text)) or value in _INTEGER_LIMITS or abs(value) >= 1e20
-        if not is_code and not value.is_integer():
-            continue
-        places = values == value
-        count, rest = int(places.sum()), values[~places & ~np.isnan(values)]
-        if not len(rest):
-            continue
-        low, high = np.quantile(rest[:: len(rest) // 10_000 + 1], [0.01, 0.99])
-        least, most = _extremes(rest)
-        gap, span = max(least - value, value - most), max(high - low, 1e-300)
-        only_negative = value < 0 <= least
-        varied = len(np.unique(rest[:: len(rest) // 1000 + 1])) > 5
-        if abs(value) >= 1e20:
-            is_sure, is_odd = gap > 0.99 * abs(value), False
-        elif is_code and value < 0:
-            is_sure, is_odd = (gap > span / 2 or only_negative) and value < -9.9, False
-        elif is_code:
-            is_odd = gap > span and (count > 1 or value >= 999)
-            is_sure = is_odd and (varied or value >= 999) and gap > value / 2
-        else:
-            far = gap > 2 * span or (
-                only_negative and (gap > span / 10 or _is_leapt_to(values, places))
-            )
-            is_odd = far and varied and 3 <= count < len(rest) * (10 if value else 0.25)
-            is_sure = is_odd and value < 0 and value % 100 == 0
-        if is_sure or is_odd:
-            found.append((value, bool(is_sure)))
-    return found
+    verdicts = ((value, _judge(value, values)) for value in _extremes(values))
+    return [(value, verdict == "sure") for value, verdict in verdicts if verdict != "value"]
+
+
+def _is_usual_code(value: float) -> bool:
+    text = f"{value:.7g}" if abs(value) < 1e7 else f"{value:.0f}"
+    return bool(_NINES.fullmatch(text)) or value in _INTEGER_LIMITS
+
+
+def _judge(value: float, values: Floats) -> _Verdict:
+    """`value` is the least or the greatest of `values`."""
+    is_huge = abs(value) >= 1e20
+    if not (_is_usual_code(value) or value.is_integer()):
+        return "value"
+    places = values == value
+    rest = values[~places & ~np.isnan(values)]
+    if not len(rest):
+        return "value"
+    extreme = _measure(value, int(places.sum()), rest)
+    if is_huge:
+        return "sure" if extreme.distance > 0.99 * abs(value) else "value"
+    if _is_usual_code(value):
+        return _judge_usual_code(extreme)
+    is_far = extreme.distance > 2 * extreme.span or (
+        extreme.is_only_negative
+        and (extreme.distance > extreme.span / 10 or _is_leapt_to(values, places))
+    )
+    # Many zeros are more likely nights or closed days.
+    recurs = 3 <= extreme.occurrences < len(rest) * (10 if value else 0.25)
+    if not (is_far and recurs and extreme.others_vary):
+        return "value"
+    return "sure" if value < 0 and value % 100 == 0 else "doubtful"
+
+
+def _measure(value: float, count: int, rest: Floats) -> _Extreme:
+    low, high = np.quantile(rest[:: len(rest) // 10_000 + 1], [0.01, 0.99])
+    least, most = _extremes(rest)
+    return _Extreme(
+        value,
+        count,
+        distance=max(least - value, value - most),
+        span=max(high - low, 1e-300),
+        is_only_negative=value < 0 <= least,
+        others_vary=len(np.unique(rest[:: len(rest) // 1000 + 1])) > 5,
+    )
+
+
+def _judge_usual_code(extreme: _Extreme) -> _Verdict:
+    """For -999 and its like, less evidence is enough."""
+    if extreme.value < 0:
+        is_apart = extreme.distance > extreme.span / 2 or extreme.is_only_negative
+        return "sure" if is_apart and extreme.value < -9.9 else "value"
+    is_large = extreme.value >= 999
+    if extreme.distance <= extreme.span or (extreme.occurrences == 1 and not is_large):
+        return "value"
+    is_sure = (extreme.others_vary or is_large) and extreme.distance > extreme.value / 2
+    return "sure" if is_sure else "doubtful"
 
 
 def _is_leapt_to(values: Floats, places: np.ndarray) -> bool:

@@ -63,6 +63,10 @@ class Table:
     def texts(self, index: int) -> pl.Series:
         return self.columns[index].cast(pl.String).str.strip_chars().fill_null("")
 
+    def cell(self, row: int, index: int) -> str:
+        value = self.columns[index][row]
+        return "" if value is None else str(value).strip()
+
     def find(self, names: list[str], option: str) -> list[int] | None:
         """The columns that an option names, or None if it was left out."""
         if not names:

@@ -9,10 +9,9 @@ from app.analysis.recordings import Recordings, offsets_of, ranges
 from app.datasets.building import check_size
 from app.datasets.dataset import Dataset, numbered
 from app.datasets.reading.assembly import as_scalars, without_empty
-from app.datasets.reading.body import no_numbers
-from app.datasets.reading.numbers import parse_numbers, unreadable
+from app.datasets.reading.numerals import parse_numbers, unreadable
 from app.datasets.reading.stand_ins import clear_stand_ins
-from app.datasets.reading.upload import Upload
+from app.datasets.reading.upload import Upload, no_numbers
 from app.errors import InvalidError
 
 _DATA = re.compile(rb"^[ \t]*@data[ \t\r]*$", re.I | re.M)
@@ -26,7 +25,7 @@ def is_ts(content: bytes) -> bool:
 def read(content: bytes, upload: Upload) -> Dataset:
     head, data = _DATA.split(content, maxsplit=1)
     if re.search(rb"(?im)^\s*@attribute\s", head):
-        raise InvalidError("file", "is ARFF. Send the .ts or .tsv version of it.")
+        raise InvalidError("file", "is ARFF or .tsf. Send the .ts, .tsv or CSV version of it.")
     check_size(
         data.count(b"\n") // 2, data.count(b",") + data.count(b":"), 1, upload.settings, "file"
     )

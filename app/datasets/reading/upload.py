@@ -46,6 +46,10 @@ class Upload:
             )
 
 
+def no_numbers() -> InvalidError:
+    return InvalidError("file", "holds no rows of numbers. Send a table with a column of values.")
+
+
 def _add(entries: list[str], entry: str) -> None:
     if entry not in entries and len(entries) <= MOST_LISTED:
         entries.append(entry if len(entries) < MOST_LISTED else "And more.")

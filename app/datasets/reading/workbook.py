@@ -1,7 +1,9 @@
 """An .xlsx workbook to a table."""
 
 import io
+import re
 import zipfile
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
@@ -10,22 +12,28 @@ import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from app.datasets.reading import cells
-from app.datasets.reading.body import find_body, no_numbers, tidy
-from app.datasets.reading.compression import refusing_damage
+from app.datasets.reading.body import find_body
+from app.datasets.reading.compression import check_expanded, refusing_damage
 from app.datasets.reading.table import Table, position_of
-from app.datasets.reading.upload import Upload, listed, quoted
+from app.datasets.reading.tidying import tidy
+from app.datasets.reading.upload import Upload, listed, no_numbers, quoted
 from app.errors import InvalidError
 
 # The library holds 32 bytes for every cell up to the farthest, filled or not.
 _MOST_EMPTY_CELLS = 2_000_000
 _MOST_CELLS = 50_000_000
 _PIECE = 1 << 24
+_LONG_TEXT = 200  # bytes
+_SHARED_TEXT = rb"<(?:\w+:)?si[\s/>]"
+_TEXT_CELL = r"""\st\s*=\s*["']s["'][^>]*>\s*<(?:\w+:)?v[^>]*>\s*\d+"""
 _FILLED_CELL = r"""<(?:\w+:)?c\s(?:[^>]*\s)?r\s*=\s*["'][A-Za-z]+\d+["'](?:[^>]*[^/>])?>\s*<[^/]"""
 
 
 def read(content: bytes, upload: Upload) -> Table:
     with refusing_damage():
-        _check_extent(zipfile.ZipFile(io.BytesIO(content)))
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        _check_extent(archive)
+        _check_shared_texts(archive, upload)
     try:
         rows = _choose_sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), upload)
     except (CalamineError, OverflowError, ValueError) as error:
@@ -40,22 +48,41 @@ def read(content: bytes, upload: Upload) -> Table:
     return tidy(Table(columns, header, np.arange(body.first, body.end) + 1), upload)
 
 
+def _pieces(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[pl.Series]:
+    """A part's text, in pieces that overlap by more than a cell."""
+    with archive.open(entry) as stream:
+        overlap = b""
+        while piece := stream.read(_PIECE):
+            yield pl.Series([(overlap + piece).decode("latin-1")])
+            overlap = piece[-1000:]
+
+
+def _check_shared_texts(archive: zipfile.ZipFile, upload: Upload) -> None:
+    """A text is stored once, but the library copies it for every cell that shows it."""
+    for entry in (e for e in archive.filelist if "sharedstrings" in e.filename.lower()):
+        starts = [found.start() for found in re.finditer(_SHARED_TEXT, archive.read(entry))]
+        lengths = np.diff([*starts, entry.file_size])
+        if lengths.max(initial=0) < _LONG_TEXT:
+            continue
+        size = 0
+        for piece in (piece for part in archive.filelist for piece in _pieces(archive, part)):
+            shown = piece.str.extract_all(_TEXT_CELL)[0].str.extract(r"(\d+)$")
+            places = shown.cast(pl.Int64, strict=False).drop_nulls().to_numpy()
+            check_expanded(size := size + int(lengths[places[places < len(lengths)]].sum()), upload)
+
+
 def _check_extent(archive: zipfile.ZipFile) -> None:
     """A sheet's declared size cannot be trusted, so its cells' addresses are looked at."""
     for entry in archive.filelist:
         height = width = filled = 0
-        with archive.open(entry) as stream:
-            overlap = b""
-            while piece := stream.read(_PIECE):
-                text = pl.Series([(overlap + piece).decode("latin-1")])
-                found = text.str.extract_all(_FILLED_CELL)[0]
-                overlap = piece[-1000:]
-                if len(found):
-                    rows = found.str.extract(r"""\sr\s*=\s*.[A-Za-z]+(\d+)""").cast(pl.Float64)
-                    letters = found.str.extract(r"""\sr\s*=\s*.([A-Za-z]{1,9})""").unique()
-                    height = max(height, int(min(rows.to_numpy().max(), 1e18)))
-                    width = max(width, *map(_column_number, letters))
-                    filled += len(found)
+        for piece in _pieces(archive, entry):
+            found = piece.str.extract_all(_FILLED_CELL)[0]
+            if len(found):
+                rows = found.str.extract(r"""\sr\s*=\s*.[A-Za-z]+(\d+)""").cast(pl.Float64)
+                letters = found.str.extract(r"""\sr\s*=\s*.([A-Za-z]{1,9})""").unique()
+                height = max(height, int(min(rows.to_numpy().max(), 1e18)))
+                width = max(width, *map(_column_number, letters))
+                filled += len(found)
         if height * width > min(_MOST_EMPTY_CELLS + 20 * filled, _MOST_CELLS):
             raise InvalidError(
                 "file",
