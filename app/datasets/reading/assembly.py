@@ -45,10 +45,16 @@ def joined_texts(table: Table, columns: list[int]) -> pl.Series:
         else table.texts(i)
         for i in columns
     ]
-    parts = [part.str.replace_all("\u00a0", " ", literal=True) for part in parts]
+    parts = [_with_plain_blanks(part) for part in parts]
     if len(parts) == 1:
         return parts[0]
     return pl.select(pl.concat_str(map(pl.lit, parts), separator=" ").str.strip_chars()).to_series()
+
+
+def _with_plain_blanks(texts: pl.Series) -> pl.Series:
+    """A no-break space looks the same, so it must not make another name."""
+    has_any = texts.str.contains("\u00a0", literal=True).any()
+    return texts.str.replace_all("\u00a0", " ", literal=True) if has_any else texts
 
 
 def distinct(names: list[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """Finding a table among its titles, header and footers."""
 
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from app.datasets.reading import cells
@@ -18,6 +18,7 @@ from app.datasets.reading.upload import Upload, listed, no_numbers
 
 _MOST_TITLES = 2000
 _MOST_LINES_OF_FACTS = 6
+_MOST_NOTES = 20
 
 
 class Body(NamedTuple):
@@ -29,7 +30,7 @@ class Body(NamedTuple):
 def find_body(count: int, get_row: GetRow, upload: Upload) -> Body:
     """`get_row` gives the cells of one of the `count` rows."""
 
-    @cache
+    @lru_cache(maxsize=2 * _MOST_TITLES)
     def row(index: int) -> list[str]:
         return trimmed(get_row(index)) if index < count else []
 
@@ -39,11 +40,8 @@ def find_body(count: int, get_row: GetRow, upload: Upload) -> Body:
         [get_row(start + i) for i in spread(max(count - start, 0), 60).tolist()]
     )
     first = _find_first(range(start, min(count, start + _MOST_TITLES)), row, pattern)
-    end = next(
-        index + 1
-        for index in range(count - 1, first - 1, -1)
-        if fits(row(index), pattern) or _ends_wrapped_values(row(index), upload)
-    )
+    first = _before_sparse_start(first, start, get_row, pattern)
+    end = _find_end(first, count, row, pattern, upload)
     if given is not None:
         header = given - 1 if given else None
     elif first + 1 < end and numbers_name_columns(row(first), row(first + 1), pattern):
@@ -69,6 +67,36 @@ def _find_first(among: range, row: GetRow, pattern: Pattern) -> int:
     raise no_numbers()
 
 
+def _before_sparse_start(first: int, start: int, get_row: GetRow, pattern: Pattern) -> int:
+    """A table's early rows may be nearly empty. Unlike titles, they stand below the header."""
+    for index in range(first - 1, max(start, first - _MOST_TITLES) - 1, -1):
+        row = get_row(index)
+        kinds = kinds_in(row, pattern)
+        is_sparse = kinds[:1] == ["number"] and "text" not in kinds
+        if not is_sparse or len(row) != pattern.width_with_blanks:
+            return index + 1 if kinds.count("text") > len(kinds) / 2 else first
+    return first
+
+
+def _find_end(first: int, count: int, row: GetRow, pattern: Pattern, upload: Upload) -> int:
+    def is_data(index: int) -> bool:
+        if upload.asked.layout == "wrapped" and cells.kind_of_column(row(index)) == "number":
+            return True
+        return fits(row(index), pattern)
+
+    def has_values(index: int) -> bool:
+        return "number" in kinds_in(row(index), pattern)[1:] and is_data(index)
+
+    last = next(filter(is_data, range(count - 1, first, -1)), first)
+    # Numbered notes and a date of export resemble rows, but follow a blank line and hold no values.
+    for index in range(last, max(last - _MOST_NOTES, first), -1):
+        if len(pattern.data_columns) < 2 or has_values(index):
+            break
+        if not row(index) and has_values(index - 1):
+            return index
+    return last + 1
+
+
 def _is_fact(index: int, row: GetRow, pattern: Pattern) -> bool:
     """Whether a row only resembles the data, as a station's details do, and the header follows."""
     if fits_exactly(row(index), pattern):
@@ -84,10 +112,6 @@ def _is_fact(index: int, row: GetRow, pattern: Pattern) -> bool:
 def _is_title(index: int, row: GetRow) -> bool:
     """Above one column, a phrase and a blank line are a title, not a name and a gap."""
     return " " in row(index)[0] and not row(index + 1) and all(map(row, (index + 2, index + 3)))
-
-
-def _ends_wrapped_values(row: list[str], upload: Upload) -> bool:
-    return upload.asked.layout == "wrapped" and cells.kind_of_column(row) == "number"
 
 
 def _report_outside(unread: list[int], row: GetRow, upload: Upload) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from app.analysis.arrays import Floats, Ints
+from app.analysis.arrays import Flags, Floats, Ints
 from app.analysis.recordings import Recordings, offsets_of, ranges
 from app.datasets.building import check_size
 from app.datasets.dataset import Dataset, Scalar, Times
@@ -54,7 +54,8 @@ def read_year_by_month(table: Table, roles: Roles, numbers: Numbers, upload: Upl
     months = np.tile(np.arange(1.0, 13), table.height)
     has_days = len(roles.time.columns) > 1
     seconds = np.repeat(numbers.column(roles.time.columns[1]) - 1, 12) * 86_400 if has_days else 0
-    times = from_parts(np.repeat(roles.time.values, 12), months, seconds).view("datetime64[us]")
+    years = (roles.time.values[:, None] + _falls_in_next_year(roles.values, upload)).ravel()
+    times = from_parts(years, months, seconds).view("datetime64[us]")
     # The row for the 31st has a cell for February too.
     real = np.flatnonzero(times.astype("datetime64[M]").view(np.int64) % 12 + 1 == months)
     cells = Timeline(values, times, np.repeat(groups, 12)).take(real)
@@ -63,6 +64,14 @@ def read_year_by_month(table: Table, roles: Roles, numbers: Numbers, upload: Upl
         # The first and the last year are often incomplete.
         steps = steps.take(slice(known[0], known[-1] + 1))
     return without_empty(_as_series(steps, ["0"], table, roles, firsts, upload), upload)
+
+
+def _falls_in_next_year(columns: list[int], upload: Upload) -> Flags:
+    """`columns` are January's to December's. A season's row may run from July to June."""
+    is_rotated = np.count_nonzero(np.diff(columns) < 0) == 1 and columns[-1] < columns[0]
+    if is_rotated:
+        upload.note("Each row was taken to start in its year, and to run on into the next.")
+    return (np.array(columns) > columns[-1]) & is_rotated
 
 
 def read_wrapped(table: Table, roles: Roles, numbers: Numbers, upload: Upload) -> Dataset:

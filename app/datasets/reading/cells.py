@@ -25,7 +25,7 @@ GROUPING = r"[ \u00a0\u202f\u2009'\u2019]"
 # Statistical offices and weather services mark estimated and provisional values.
 FOOTNOTE = r"(?:[*#\u2020]+| [bcdefnpruz]{1,3}| ?[(\[][a-zA-Z][)\]])"
 TOTAL = r"(?i)^\s*(?:(?:sub|grand )?totals?|sum|summe|gesamt|average|mean)\s*:?\s*$"
-COMMENT = r"^\s*(?:#(?:\s|$|#\s|[^N#DVR]|[NDVR][a-z])|//|%|```)"
+COMMENT = r"^\s*(?:#(?:\s|$|#\s|[^N#DVR\d]|\d+[^\d,;\t]|[NDVR][a-z])|//|%|```)"
 _DIGITS = rf"(?:\d+(?:(?:[.,]|{GROUPING})\d+)*[.,]?|[.,]\d+)(?:[eEdD][-+]?\d+)?"
 _SIGN = r"[-+\u2212\u2013]"
 _NUMBER = re.compile(
@@ -56,7 +56,8 @@ def _kind_of(cell: str) -> Kind:
         return "number"
     if is_gap(cell):
         return "gap"
-    if re.fullmatch(CLOCK_ALONE, cell):
+    is_year_and_period = re.fullmatch(r"[12]\d{3}:\d\d?", cell)
+    if re.fullmatch(CLOCK_ALONE, cell) and not is_year_and_period:
         return "clock"
     if date_format(respell(cell), "dmy"):
         return "date"

@@ -34,12 +34,23 @@ class TimeColumn(NamedTuple):
     values: NDArray[Any]  # datetime64[us] with NaT, or float64 with NaN
     utc: bool = False
 
+    @property
+    def as_numbers(self) -> NDArray[Any]:
+        return self.values.view(np.int64) if self.values.dtype.kind == "M" else self.values
+
 
 def dated(columns: list[int], ticks: Ints, utc: bool = False) -> TimeColumn:
     return TimeColumn(columns, ticks.view("datetime64[us]"), utc)
 
 
-def parse_dates(column: pl.Series, sample: list[str], upload: Upload, name: str = "") -> Dates:
+def parse_dates(
+    column: pl.Series,
+    sample: list[str],
+    upload: Upload,
+    name: str = "",
+    seconds: Floats | None = None,
+) -> Dates:
+    """The column's `name`, and each row's time of day in `seconds`, may show which part is the day."""
     if column.dtype != pl.String:
         return _as_dates(column)
     orders = _possible_orders(sample, upload)
@@ -49,7 +60,8 @@ def parse_dates(column: pl.Series, sample: list[str], upload: Upload, name: str 
     orders = list(_most_read({order: _parse(some, order) for order in orders}))
     readings = _most_read({order: _parse(column, order) for order in orders})
     stated = [order for order in readings if re.search(_STATED[order], name, re.I)]
-    order = upload.reading.date_order = stated[0] if stated else _most_regular(readings, sample[0])
+    order = stated[0] if stated else _most_regular(readings, seconds, sample[0])
+    upload.reading.date_order = order
     return readings[order]
 
 
@@ -66,7 +78,9 @@ def _most_read(readings: dict[DateOrder, Dates]) -> dict[DateOrder, Dates]:
     return {order: readings[order] for order in readings if unread[order] == min(unread.values())}
 
 
-def _most_regular(readings: dict[DateOrder, Dates], example: str) -> DateOrder:
+def _most_regular(
+    readings: dict[DateOrder, Dates], seconds: Floats | None, example: str
+) -> DateOrder:
     """Read the wrong way round, monthly dates bunch up in January, and daily ones leap a month."""
     first, *others = readings
     if all(np.array_equal(readings[first].ticks, readings[o].ticks) for o in others):
@@ -74,7 +88,8 @@ def _most_regular(readings: dict[DateOrder, Dates], example: str) -> DateOrder:
 
     def unevenness(order: DateOrder) -> float:
         ticks = readings[order].ticks
-        steps = np.diff(np.unique(ticks[ticks != UNKNOWN]))
+        moments = ticks / SECOND + (0 if seconds is None else np.nan_to_num(seconds))
+        steps = np.diff(np.unique(moments[ticks != UNKNOWN]))
         return float(steps.max() / np.median(steps)) if len(steps) else 1
 
     scores = {order: unevenness(order) for order in readings}

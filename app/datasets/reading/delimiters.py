@@ -26,16 +26,23 @@ _SAMPLED_BYTES = 2000
 
 def sample_lines(lines: Lines) -> list[str]:
     """The beginnings of some lines that hold numbers."""
-    sample = [lines.get(i, _SAMPLED_BYTES).strip(" \t") for i in spread(lines.count, 200).tolist()]
+    sample = [
+        lines.get(i, _SAMPLED_BYTES).lstrip(" \t").rstrip(" ")
+        for i in spread(lines.count, 200).tolist()
+    ]
     return [line for line in sample if re.search(r"\d", line) and not cells.is_comment(line)]
 
 
 def find_delimiter(lines: Lines, upload: Upload) -> Delimiter:
-    sample = [line.rstrip(",;|") for line in sample_lines(lines)]
+    sample = sample_lines(lines)
     if not sample:
         raise no_numbers()
     # Titles and ragged rows mislead the sniffer, so it is shown one typical line of data.
     typical = sorted(sample, key=lambda line: sum(map(str.isdigit, line)))[len(sample) * 3 // 5]
+    ends_after_first_cell = re.fullmatch(r"[^,;|\t]*[-/:][^,;|\t]*[,;|\t]+|\d+[,;|\t]+", typical)
+    if ends_after_first_cell:  # a time whose values are missing
+        return _sniff(typical)
+    typical, *sample = (line.rstrip(",;|\t") for line in (typical, *sample))
     name = _sniff(typical)
     if name == "tab" and re.search(_TABS_AND_BLANKS, typical):
         return "space"

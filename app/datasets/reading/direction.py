@@ -18,7 +18,7 @@ def roughness(series: Floats) -> float:
     """
     series = series[:: len(series) // 200 + 1, :20_000]
     shuffled = series[:, np.random.default_rng(0).permutation(series.shape[1])]
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", over="ignore"):
         near, far = (np.nansum(np.abs(np.diff(one)), axis=1) for one in (series, shuffled))
     return float(np.mean(near[far > 0] / far[far > 0])) if (far > 0).any() else 1.0
 

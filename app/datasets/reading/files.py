@@ -61,6 +61,7 @@ def _read(content: bytes, upload: Upload) -> Dataset:
     if content.startswith(ZIP):
         upload.reading.format = "xlsx"
         return layouts.read(workbook.read(content, upload), upload)
+    text.check_lines(content, upload)
     content = text.as_utf8(content, upload)
     if ts.is_ts(content):
         upload.reading.format = "ts"

@@ -7,8 +7,16 @@ import numpy as np
 import polars as pl
 
 from app.datasets.reading.roles import Roles
+from app.datasets.reading.sequences import is_even, runs_one_way
 from app.datasets.reading.table import Table
-from app.datasets.reading.vocabulary import CALENDAR, FACT_WORDS, plain, suggests_id, words
+from app.datasets.reading.vocabulary import (
+    CALENDAR,
+    FACT_WORDS,
+    ID_WORDS,
+    plain,
+    suggests_id,
+    words,
+)
 
 
 def find_row_names(table: Table, roles: Roles) -> list[int]:
@@ -41,15 +49,16 @@ def _separating_shared_times(table: Table, roles: Roles, spare: list[int]) -> li
     choices = [columns for columns in choices if not set(roles.values) <= set(columns)]
     if not roles.time or not choices:
         return []
-    times = pl.Series(roles.time.values.view(np.int64))
+    times = pl.Series(roles.time.values.view(np.uint64))
     rows_per_time = table.height / times.n_unique()
     for columns in choices if rows_per_time > 1.1 else ():
-        frame = _frame(table, columns)
+        # Hashes are counted several times faster than rows, and a rare clash does no harm here.
+        keys = _frame(table, columns).hash_rows()
         # A column of values also sets rows apart, but into far more groups than share a time.
         most = min(table.height / 2, (3 if columns[-1] in whole else 1000) * rows_per_time)
         if (
-            frame.n_unique() <= most
-            and frame.with_columns(time=times).n_unique() >= 0.98 * table.height
+            keys.n_unique() <= most
+            and (keys ^ times.hash(seed=1)).n_unique() >= 0.98 * table.height
         ):
             return list(columns)
     return []
@@ -61,15 +70,25 @@ def _holds_whole_numbers(table: Table, index: int) -> bool:
 
 
 def _sorts_rows(table: Table, roles: Roles, index: int) -> bool:
-    """Whether a column names series that have no times in common."""
-    column = table.columns[index]
-    runs = len(column.rle())
-    is_in_blocks = runs == column.n_unique()
-    if suggests_id(table.header[index]):
-        takes_turns = runs > table.height / 3 and not column.null_count()
-        return is_in_blocks or takes_turns or roles.time is None
-    leads_unnamed = index < roles.values[0] and not table.header[index]
-    return leads_unnamed and is_in_blocks and roles.time is None
+    """Whether a column names series that have few times in common, or none."""
+    column, name = table.columns[index], table.header[index]
+    run_ends = column.rle().struct.field("len").cum_sum().to_numpy().astype(np.int64)[:-1]
+    is_in_blocks = len(run_ends) + 1 == column.n_unique()
+    if roles.time is None:
+        return suggests_id(name) or (is_in_blocks and not name and index < roles.values[0])
+    times = roles.time.as_numbers
+    if is_in_blocks:
+        each_starts_over = (
+            (times[run_ends] < times[run_ends - 1]).all()
+            and runs_one_way(times)
+            and times[0] < times[1]
+        )
+        return suggests_id(name) or bool(each_starts_over)
+    takes_turns = len(run_ends) > table.height / 3 and not column.null_count()
+    if not takes_turns or not suggests_id(name):
+        return False
+    # In an evenly timed table, a `name` is more likely of the weekday or of who was on duty.
+    return bool(words(name) & ID_WORDS - {"name"}) or not is_even(times)
 
 
 def with_names_filled_down(table: Table, roles: Roles) -> Table:
@@ -91,19 +110,21 @@ def with_names_filled_down(table: Table, roles: Roles) -> Table:
 
 def describing_columns(table: Table, roles: Roles) -> list[int]:
     """Numbers that never change within a series, such as a station's code or height."""
-    head = {index: table.columns[index].head(1000).drop_nulls() for index in table.edges}
     series = _frame(table, roles.ids).n_unique() if roles.ids else 1
     if table.height < 4 * series:
         return []
-    return [
-        index
-        for index in roles.values
-        if index in head
-        and (roles.ids or words(table.header[index]) & FACT_WORDS)
-        and head[index].n_unique() <= series
-        and _frame(table, [*roles.ids, index]).drop_nulls(str(index)).n_unique() <= series
-        and not (roles.ids and table.columns[index].null_count())
-    ]
+
+    def is_constant(index: int) -> bool:
+        if len(set(table.samples[index])) > series:
+            return False
+        if roles.ids:
+            return _frame(table, [*roles.ids, index]).n_unique() == series
+        return (
+            bool(words(table.header[index]) & FACT_WORDS)
+            and table.columns[index].drop_nulls().n_unique() == 1
+        )
+
+    return [index for index in roles.values if index in table.samples and is_constant(index)]
 
 
 def _frame(table: Table, columns: tuple[int, ...] | list[int]) -> pl.DataFrame:

@@ -16,7 +16,7 @@ from app.datasets.reading.ids import (
     find_series_names,
     with_names_filled_down,
 )
-from app.datasets.reading.months import find_calendar, with_years_down
+from app.datasets.reading.months import find_calendar, with_years_down, without_coverage_rows
 from app.datasets.reading.numbers import Numbers
 from app.datasets.reading.roles import Roles, find_roles, report_roles
 from app.datasets.reading.schemas import Layout
@@ -41,7 +41,7 @@ _READERS = {
 def read(table: Table, upload: Upload) -> Dataset:
     if not table.height:
         raise no_numbers()
-    table = with_years_down(table, upload)
+    table = without_coverage_rows(with_years_down(table, upload), upload)
     asked, numbers = upload.asked, Numbers(table, upload)
     roles = find_roles(table, numbers, upload)
     if calendar := find_calendar(table, numbers, upload):
@@ -87,7 +87,10 @@ def _choose(table: Table, roles: Roles, numbers: Numbers, upload: Upload) -> Lay
     if upload.asked.channels or len(values) < 2:
         return "columns"
     if roles.time:
-        return "rows" if _has_a_day_in_each_row(roles.time, names) else "columns"
+        runs_across = _has_a_day_in_each_row(roles.time, names) or _has_steps_across(
+            names, values, numbers
+        )
+        return "rows" if runs_across else "columns"
     if _are_times(names):
         return "rows"
     row_names = roles.ids or find_row_names(table, roles)
@@ -117,6 +120,18 @@ def _has_a_day_in_each_row(time: TimeColumn, names: list[str]) -> bool:
     is_daily = time.values.dtype.kind == "M" and not (time.values.view(np.int64) % DAY).any()
     hours = [re.sub(r"(?i)^(h|hr|hour|he)?[ _]?0?(?=\d)", "", name) for name in steps]
     return is_daily and any(hours == [str(hour + one) for hour in range(24)] for one in (0, 1))
+
+
+def _has_steps_across(names: list[str], values: list[int], numbers: Numbers) -> bool:
+    """Whether what looks like the time only says which recording a row is."""
+    are_steps = all(
+        re.fullmatch(r"(?i)|(?:[tdhvx]|time|step|val(?:ue)?)?[ _.]?\d+", name) for name in names
+    )
+    if len(values) < 2 * FEWEST_STEPS or not are_steps:
+        return False
+    block = np.array([numbers.glance(index)[:2000] for index in values[:60]])
+    down = roughness(block)
+    return down > _UNORDERED and roughness(block.T) < 0.6 * down
 
 
 def _are_times(names: list[str]) -> bool:

@@ -68,6 +68,19 @@ def _holds_days(table: Table, index: int, numbers: Numbers) -> bool:
     return bool((numbers.glance(index) == np.arange(table.height) % 31 + 1).all())
 
 
+def without_coverage_rows(table: Table, upload: Upload) -> Table:
+    """Gridded temperature records follow each year's row with a shorter one of percent covered."""
+    is_bare = len(table.columns) == 14 and not any(table.header) and table.height % 2 == 0
+    if not is_bare or upload.asked.layout not in (None, "year_by_month"):
+        return table
+    years, is_second = table.texts(0), np.arange(table.height) % 2 == 1
+    are_pairs = years.gather_every(2).equals(years.gather_every(2, offset=1))
+    if not are_pairs or not np.array_equal(table.columns[13].is_null().to_numpy(), is_second):
+        return table
+    upload.leave_out("Each year's second line, which says how much of the area was covered.")
+    return table.keep(~is_second)
+
+
 def with_years_down(table: Table, upload: Upload) -> Table:
     """The table turned over, if it has a row for each month and a column for each year."""
     if upload.asked.layout not in (None, "year_by_month") or upload.asked.value_column:

@@ -80,7 +80,8 @@ def fits(row: list[str], pattern: Pattern, leads: bool = False) -> bool:
         return not differ and _is_row_of_gap_marks(row, pattern, leads)
     is_short = len(row) * 3 <= pattern.width and not pattern.is_ragged
     is_stub = is_short and (len(row) == 1 or leads)
-    return time is None and found[0] in ("number", "gap") and agree >= differ and not is_stub
+    starts_right = time is None and found[0] in ("number", "gap")
+    return starts_right and agree >= differ and not is_stub
 
 
 def _is_row_of_gap_marks(row: list[str], pattern: Pattern, leads: bool) -> bool:

@@ -124,8 +124,17 @@ def _is_bookkeeping(table: Table, numbers: Numbers, index: int, time: TimeColumn
         known = without_gaps(numbers.glance(index))
         numbers_periods = len(known) > 2 and always_rises(known)
         return is_whole_within(known, 0, np.inf if numbers_periods else CALENDAR[plain(name)])
-    is_id = "id" in words(name) or plain(name) in ID_WORDS
-    return is_id and is_whole(without_gaps(numbers.glance(index)))
+    if "id" not in words(name) and plain(name) not in ID_WORDS:
+        return False
+    known = without_gaps(numbers.glance(index))
+    # Where each row has its own time, a `sensor` of many values is what the sensor read.
+    is_reading = (
+        "id" not in words(name)
+        and time is not None
+        and len(np.unique(known)) > 20
+        and len(np.unique(time.values)) > 0.9 * table.height
+    )
+    return is_whole(known) and not is_reading
 
 
 def _counts_rows(table: Table, numbers: Numbers, index: int, time: TimeColumn | None) -> bool:
@@ -147,7 +156,7 @@ def _repeats_time(name: str, numbers: Numbers, index: int, time: TimeColumn) -> 
     if not name and index > max(time.columns) + 1:
         return False
     values = numbers.glance(index)
-    times = time.values.view(np.int64) if time.values.dtype.kind == "M" else time.values
+    times = time.as_numbers
     moves_alike = np.array_equal(values[1:] > values[:-1], times[1:] > times[:-1])
     return len(values) > 2 and moves_alike and bool(name or _are_decimal_years(values))
 

@@ -44,7 +44,10 @@ _REWRITES = [
     (r" ?(?:UTC|GMT)([-+]\d)", r"\1"),
     (r"(:\d\d(?:\.\d+)?(?: ?[AP]M)?) [A-Z]{2,3}T$", r"\1"),
     (r"[\u00a0\u202f]", " "),
-    (r"^(\d{4}) ?M(\d\d?)$", r"\1-\2"),
+    (r"^(\d{4}) ?[Mm年년] ?(\d\d?)[月월]?$", r"\1-\2"),
+    (r"^(\d{4})_(\d\d)_(\d\d)\b", r"\1-\2-\3"),
+    (r"^[^\W\d]+[.,]? (\d+[-/.]\d+[-/.]\d)", r"\1"),  # a weekday in any language
+    (r"(:\d\d) (?:Uhr|h|hrs|[A-Z][a-z]+/[\w/]+)$", r"\1"),
     (r"^(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]", r"\1-\2-\3"),
     (r"^(\d{4}-\d\d-\d\d[T ]\d\d)$", r"\1:00"),
     (r"^(\d{4})(\d\d)(\d\d)[T _:](\d\d):?(\d\d)", r"\1-\2-\3 \4:\5"),
@@ -53,7 +56,7 @@ _REWRITES = [
 ]
 # Each of these fits one quarter or one month.
 _BY_PERIOD = [
-    *((rf"(?i)^(\d{{4}})[-/ ]?Q{q}$", rf"\1-{3 * q - 2:02}") for q in range(1, 5)),
+    *((rf"(?i)^(\d{{4}})[-/: ]?Q{q}$", rf"\1-{3 * q - 2:02}") for q in range(1, 5)),
     *(
         (rf"(?i)\b(?:{'|'.join(n for n in names.split() if n not in _ENGLISH)})\b\.?", names[:3])
         for names in _MONTHS

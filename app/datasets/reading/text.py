@@ -7,6 +7,7 @@ import charset_normalizer
 import numpy as np
 import polars as pl
 
+from app.datasets.building import check_size
 from app.datasets.reading.body import find_body
 from app.datasets.reading.delimiters import CHARACTERS, find_delimiter, sample_lines
 from app.datasets.reading.lines import Lines, split
@@ -19,6 +20,23 @@ from app.errors import InvalidError, MediaTypeError
 # Left free to choose, the library takes cp1252 for Cyrillic.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _HEADER_BYTES = 2000
+_FEW_LINES = 2_000_000
+
+
+def check_lines(content: bytes, upload: Upload) -> None:
+    """Called before decoding, since a small compressed file can hold a vast number of lines."""
+    count = content.count(b"\n")
+    if count <= _FEW_LINES:
+        return
+    has_room_for_two_cells = len(content) >= 4 * count
+    longest = 1 if has_room_for_two_cells else count - 1
+    check_size(1, count, longest, upload.settings, "file")
+    if len(content) - count - content.count(b"\r") < count / 50:
+        raise InvalidError(
+            "file",
+            f"has {count:,} lines, nearly all empty; the limit for such a file is {_FEW_LINES:,}. "
+            "Remove the empty ones.",
+        )
 
 
 def as_utf8(content: bytes, upload: Upload) -> bytes:
@@ -52,7 +70,9 @@ def _is_markup(text: str) -> bool:
 
 
 def read(content: bytes, upload: Upload) -> Table:
-    lines = Lines(_join_wrapped_names(_without_brackets(content.rstrip())), upload)
+    # A spreadsheet may write empty rows down to its very last.
+    content = _without_brackets(content.rstrip(b",;\t\r\n "))
+    lines = Lines(_join_wrapped_names(content), upload)
     name = upload.reading.delimiter = upload.asked.delimiter or find_delimiter(lines, upload)
     delimiter = CHARACTERS[name]
     lines = _without_terminators(lines, delimiter, upload)

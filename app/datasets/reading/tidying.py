@@ -21,7 +21,7 @@ def tidy(table: Table, upload: Upload) -> Table:
     """Without blank rows, comments, subtotals, repeats of the header and later tables."""
     if table.columns[0].dtype != pl.String:
         return table
-    if not _starts_plainly(table.columns[0]):
+    if not _is_tidy(table):
         table = _first_table(table, upload)
         blank = _blank_rows(table)
         wordy = _wordy_rows(table) & ~blank
@@ -31,9 +31,21 @@ def tidy(table: Table, upload: Upload) -> Table:
     return _without_longer_periods(table, upload)
 
 
-def _starts_plainly(first: pl.Series) -> bool:
-    """Whether every row starts with a number or a date."""
-    return not first.null_count() and str(first.min()) >= "-" and str(first.max()) < ":"
+def _is_tidy(table: Table) -> bool:
+    """A quick proof, which spares a long table the search of its cells."""
+    first = table.columns[0]
+    if _starts_with_digits(first):
+        return True
+    data = table.of_kind("date", "number")[:2]
+    if table.kinds[0] != "text" or not any(_starts_with_digits(table.columns[i]) for i in data):
+        return False
+    names = first.rle().struct.field("value").unique()
+    return not (names.str.contains(cells.COMMENT) | names.str.contains(cells.TOTAL)).any()
+
+
+def _starts_with_digits(column: pl.Series) -> bool:
+    """Or with a minus or a point, in every row."""
+    return not column.null_count() and str(column.min()) >= "-" and str(column.max()) < ":"
 
 
 def _report(table: Table, rows: Flags, what: str, upload: Upload) -> None:

@@ -9,12 +9,13 @@ import polars as pl
 from app.analysis.arrays import Ints
 from app.datasets.reading.dates import DAY, UNKNOWN, TimeColumn, dated, parse_clocks, parse_dates
 from app.datasets.reading.numbers import Numbers
-from app.datasets.reading.sequences import runs_one_way, without_gaps
+from app.datasets.reading.sequences import is_whole_within, runs_one_way, without_gaps
 from app.datasets.reading.table import Table
 from app.datasets.reading.time_numbers import from_number_column
 from app.datasets.reading.time_of_day import find_time_of_day, with_time_of_day
-from app.datasets.reading.time_parts import from_part_columns
+from app.datasets.reading.time_parts import from_part_columns, mondays
 from app.datasets.reading.upload import Upload, quoted
+from app.datasets.reading.vocabulary import TIME_WORDS, words
 from app.errors import InvalidError
 
 
@@ -29,17 +30,29 @@ def find_time(table: Table, numbers: Numbers, upload: Upload) -> TimeColumn | No
     if given is None and not upload.asked.value_column:
         _refuse_side_by_side(table)
     found = (
-        _from_year_spans(table, among)
+        _from_lookalikes_of_months(table, among)
         or _from_dates(table, among, numbers, upload)
         or from_part_columns(table, among, numbers, given is not None)
         or from_number_column(table, among, numbers, given is not None)
         or _from_clock(table, among)
     )
+    if given is None and not found:
+        _warn_of_unread_dates(table, upload)
     if given and not found:
         raise InvalidError(
             "time_column", f"{table.title(given[0])} holds no dates or numbers. Choose another."
         )
     return found
+
+
+def _warn_of_unread_dates(table: Table, upload: Upload) -> None:
+    for index in table.of_kind("text"):
+        example = table.samples[index][0]
+        if words(table.header[index]) & TIME_WORDS and re.search(r"\d{4}", example):
+            upload.warn(
+                f"Times such as {quoted(example)} in {table.title(index)} were not understood, so the "
+                "rows were taken in the file's order. To have them sorted, write them as 2024-01-31."
+            )
 
 
 def check_known(time: TimeColumn, table: Table) -> None:
@@ -73,13 +86,24 @@ def _stem(name: str) -> str:
     return re.sub(r"[\d._ ]+$", "", name).casefold()
 
 
-def _from_year_spans(table: Table, among: list[int]) -> TimeColumn | None:
-    """Seasons and financial years such as 2011/12, each by the year in which it starts."""
+def _from_lookalikes_of_months(table: Table, among: list[int]) -> TimeColumn | None:
+    """A season such as 2011/12, known by its first year; or a week such as 2011-35."""
     for index in [i for i in among if table.kinds[i] == "date"][:1]:
-        spans = [re.fullmatch(r"(\d{4})[-/](\d\d)", cell) for cell in set(table.samples[index])]
-        if len(spans) > 1 and all(s and (int(s[1]) + 1) % 100 == int(s[2]) for s in spans):
-            years = table.texts(index).str.head(4).cast(pl.Float64, strict=False)
-            return TimeColumn([index], years.to_numpy())
+        found = [re.fullmatch(r"(\d{4})[-/](\d\d)", cell) for cell in set(table.samples[index])]
+        pairs = [(int(pair[1]), int(pair[2])) for pair in found if pair]
+        if len(pairs) < max(len(found), 2):
+            return None
+        are_seasons = all((year + 1) % 100 == part for year, part in pairs)
+        if not are_seasons and len({part for _, part in pairs if part > 12}) < 3:
+            return None
+        texts = table.texts(index).str
+        years, weeks = (
+            t.cast(pl.Float64, strict=False).to_numpy() for t in (texts.head(4), texts.slice(5))
+        )
+        if are_seasons:
+            return TimeColumn([index], years)
+        if is_whole_within(years, 1, 9999) and is_whole_within(weeks, 1, 53):
+            return dated([index], mondays(years.astype(np.int64), weeks.astype(np.int64)))
     return None
 
 
@@ -92,14 +116,14 @@ def _from_dates(
     for index in sorted(rivals, key=lambda i: ":" not in table.samples[i][0])[:1]:
         column, sample = table.columns[index], table.samples[index]
         is_constant = variety[index] == 1 and table.height > 1 and column.n_unique() == 1
-        if is_constant and not (
-            upload.asked.time_column or find_time_of_day(table, among, numbers)
-        ):
+        time_of_day = find_time_of_day(table, among, numbers)
+        if is_constant and not (upload.asked.time_column or time_of_day):
             return None
-        ticks, utc = parse_dates(column, sample, upload, table.header[index])
+        seconds = time_of_day.seconds if time_of_day else None
+        ticks, utc = parse_dates(column, sample, upload, table.header[index], seconds)
         if _may_lack_year(sample[0]) and not _moves_by_months(ticks):
             return None
-        return with_time_of_day(dated([index], ticks, utc), table, among, numbers)
+        return with_time_of_day(dated([index], ticks, utc), time_of_day, table)
     return None
 
 

@@ -15,7 +15,7 @@ from app.datasets.reading.sequences import (
     without_gaps,
 )
 from app.datasets.reading.table import Table
-from app.datasets.reading.time_of_day import with_time_of_day
+from app.datasets.reading.time_of_day import find_time_of_day, with_time_of_day
 from app.datasets.reading.vocabulary import (
     ATTRIBUTES,
     CALENDAR,
@@ -46,7 +46,8 @@ def from_number_column(
             is_given or index in named or ((index in hinted or not name) and runs_one_way(known))
         )
         if may_be_date and (coded := _decode(index, values, known, name)):
-            return with_time_of_day(coded, table, among, numbers)
+            others = [other for other in among if other != index]
+            return with_time_of_day(coded, find_time_of_day(table, others, numbers), table)
         if index in named:
             is_time = _fits_named_time(known, name)
         elif index in hinted:

@@ -1,5 +1,7 @@
 """The column that tells apart the rows of one date."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from app.analysis.arrays import Floats
@@ -15,11 +17,13 @@ _PERIOD_WORDS = {"period", "interval", "slot"}
 _PERIODS_IN_A_DAY = (24, 48, 96, 144, 288)
 
 
-def with_time_of_day(
-    date: TimeColumn, table: Table, among: list[int], numbers: Numbers
-) -> TimeColumn:
+class TimeOfDay(NamedTuple):
+    column: int
+    seconds: Floats
+
+
+def with_time_of_day(date: TimeColumn, found: TimeOfDay | None, table: Table) -> TimeColumn:
     ticks = date.values.view(np.int64)
-    found = find_time_of_day(table, [i for i in among if i not in date.columns], numbers)
     if found is None or (ticks[ticks != UNKNOWN] % DAY).any():
         return date
     index, seconds = found
@@ -33,11 +37,10 @@ def with_time_of_day(
     return dated([*date.columns, index], np.where(valid, ticks + offsets, UNKNOWN), date.utc)
 
 
-def find_time_of_day(table: Table, among: list[int], numbers: Numbers) -> tuple[int, Floats] | None:
-    """Its column, and the seconds since midnight."""
+def find_time_of_day(table: Table, among: list[int], numbers: Numbers) -> TimeOfDay | None:
     for index in among:
         if table.kinds[index] == "clock":
-            return index, parse_clocks(table.columns[index])
+            return TimeOfDay(index, parse_clocks(table.columns[index]))
     for index in (i for i in among if table.kinds[i] == "number"):
         name = table.header[index]
         if plain(name) in HOUR_NAMES + _CLOCK_NAMES:
@@ -47,13 +50,15 @@ def find_time_of_day(table: Table, among: list[int], numbers: Numbers) -> tuple[
         else:
             continue
         if seconds is not None:
-            return index, seconds
+            return TimeOfDay(index, seconds)
     return None
 
 
 def _from_hours(values: Floats, may_be_packed: bool) -> Floats | None:
     """Packed, half past nine is 930 or 93000."""
     most = np.fmax.reduce(values)
+    if 0 < most < 1:  # a spreadsheet's share of a day
+        return np.round(values * 86_400, 3)
     if most <= 25:  # as on the day when clocks go back
         return values * 3600
     if not may_be_packed or not is_whole_within(without_gaps(values), 0, 240_000):

@@ -14,7 +14,7 @@ from app.datasets.reading.sequences import (
 )
 from app.datasets.reading.spellings import MONTH_NUMBERS, SEASONS
 from app.datasets.reading.table import Table
-from app.datasets.reading.time_of_day import HOUR_NAMES, with_time_of_day
+from app.datasets.reading.time_of_day import HOUR_NAMES, find_time_of_day, with_time_of_day
 from app.datasets.reading.vocabulary import plain
 
 _NAMES = {
@@ -60,7 +60,9 @@ def from_part_columns(
     seconds = sum((read[p] - (p == "day")) * _SECONDS[p] for p in parts if p in _SECONDS)
     ticks = from_parts(_full_years(read["year"]), read.get("month", 1), seconds)
     found = dated(list(parts.values()), ticks)
-    return with_time_of_day(found, table, among, numbers) if list(parts)[-1] == "day" else found
+    if list(parts)[-1] != "day":
+        return found
+    return with_time_of_day(found, find_time_of_day(table, among, numbers), table)
 
 
 def _named_parts(table: Table, among: list[int], numbers: Numbers) -> dict[str, int]:
@@ -88,18 +90,27 @@ def _named_parts(table: Table, among: list[int], numbers: Numbers) -> dict[str, 
 
 
 def _unnamed_parts(table: Table, among: list[int], numbers: Numbers) -> dict[str, int]:
-    parts = {}
+    parts: dict[str, int] = {}
     ticks = np.zeros(table.height)
-    for index, (part, bounds) in zip(among[:-1], _BOUNDS.items(), strict=False):
+    bounds = dict(_BOUNDS)
+    is_unnamed = len(among) > 2 and not table.header[among[1]]
+    if is_unnamed and _are_days_of_the_year(_part(table, among[1], numbers)):
+        bounds = {part: bounds[part] for part in bounds if part != "month"} | {"day": (1, 366)}
+    for index, (part, (least, most)) in zip(among[:-1], bounds.items(), strict=False):
+        each_row_has_its_time = bool(parts) and (np.diff(ticks) != 0).all()
+        if table.header[index] or each_row_has_its_time:
+            break
         values = _part(table, index, numbers)
-        each_row_has_its_time = index > among[0] and (np.diff(ticks) != 0).all()
-        if table.header[index] or each_row_has_its_time or not is_whole_within(values, *bounds):
+        if not is_whole_within(values, least, most) or not runs_one_way(ticks * 1000 + values):
             break
-        ticks = ticks * 100 + values
-        if not runs_one_way(ticks):
-            break
-        parts[part] = index
+        ticks, parts[part] = ticks * 1000 + values, index
     return parts
+
+
+def _are_days_of_the_year(values: Floats) -> bool:
+    if not is_whole_within(values, 1, 366) or values.max() <= 53:
+        return False
+    return bool(np.isin(np.diff(values), (0, 1)).mean() > 0.9)
 
 
 def _part(table: Table, index: int, numbers: Numbers) -> Floats:
@@ -136,11 +147,11 @@ def _from_divided_years(
         if name.startswith("q") and is_whole_within(values, 1, 4):
             return dated([year, index], from_parts(years, 3 * values - 2))
         if name.startswith("w") and is_whole_within(values, 1, 53):
-            return dated([year, index], _mondays(years.astype(np.int64), values.astype(np.int64)))
+            return dated([year, index], mondays(years.astype(np.int64), values.astype(np.int64)))
     return None
 
 
-def _mondays(years: Ints, weeks: Ints) -> Ints:
+def mondays(years: Ints, weeks: Ints) -> Ints:
     """Calendars disagree on which years have 53 weeks, so the file's own say."""
     since = years - years.min()
     lengths = np.full(since.max() + 1, 52)

@@ -47,36 +47,26 @@ def _find_order(rows: Timeline, is_dated: bool, lines: Ints, upload: Upload) -> 
     changes = np.diff(groups)
     if ((changes > 0) | ((changes == 0) & (times[1:] > times[:-1]))).all():
         return None
-    as_filed = np.argsort(groups, kind="stable")
+    as_filed = _oldest_first(times, groups, upload)
     within = np.diff(groups[as_filed]) == 0
     steps = np.diff(times[as_filed]) * within
-    if (steps < 0).sum() > 2 * (steps > 0).sum():
-        upload.note("The rows were newest first, and were reversed.")
-        as_filed = len(groups) - 1 - np.argsort(groups[::-1], kind="stable")
-        steps = np.diff(times[as_filed]) * within
-    order = (
-        as_filed[np.lexsort((times[as_filed], groups[as_filed]))] if (steps < 0).any() else as_filed
-    )
+    steps_back = np.count_nonzero(steps < 0)
+    order = as_filed[np.lexsort((times[as_filed], groups[as_filed]))] if steps_back else as_filed
     repeats = np.flatnonzero(within & (np.diff(times[order]) == 0)) + 1
-    later, earlier = values[:, order[repeats]], values[:, order[repeats - 1]]
-    copies = ((later == earlier) | (np.isnan(later) & np.isnan(earlier))).all(axis=0)
-    is_clock_change = is_dated and len(repeats) > 0 and steps.min() >= -HOUR and not copies.all()
-    if (steps < 0).any() and not is_clock_change:
+    later, earlier = order[repeats], order[repeats - 1]
+    are_copies = np.array_equal(values[:, later], values[:, earlier], equal_nan=True)
+    is_clock_change = is_dated and not are_copies and steps.min() >= -HOUR
+    if steps_back and not is_clock_change:
         upload.note("The rows were not in order of time, and were sorted.")
     if not len(repeats):
         return order
-    first = (
-        f"line {lines[order[repeats[0]]]} repeats the time of line {lines[order[repeats[0] - 1]]}"
-    )
-    if copies.all():
+    first = f"line {lines[later[0]]} repeats the time of line {lines[earlier[0]]}"
+    if are_copies:
         upload.leave_out(f"{len(repeats)} exact copies of other rows: {first}.")
         return np.delete(order, repeats)
     is_common = len(repeats) > max(len(order) / 10, 2)
-    if (
-        is_common
-        and (steps < 0).any()
-        and not (is_clock_change and (steps < 0).sum() == 1 and 2 * len(repeats) < len(order))
-    ):
+    is_one_hour_twice = is_clock_change and steps_back == 1 and 2 * len(repeats) < len(order)
+    if is_common and steps_back and not is_one_hour_twice:
         raise InvalidError(
             "id_column",
             f"{first}, as {len(repeats):,} rows do. The file can hold several series (name the column "
@@ -89,43 +79,77 @@ def _find_order(rows: Timeline, is_dated: bool, lines: Ints, upload: Upload) -> 
     return as_filed if is_clock_change else order
 
 
+def _oldest_first(times: NDArray[Any], groups: Ints, upload: Upload) -> Ints:
+    """Each series' rows in the file's order, or in the reverse of it."""
+    order = np.argsort(groups, kind="stable")
+    steps = np.diff(times[order]) * (np.diff(groups[order]) == 0)
+    if (steps < 0).sum() <= 2 * (steps > 0).sum():
+        return order
+    upload.note("The rows were newest first, and were reversed.")
+    return len(groups) - 1 - np.argsort(groups[::-1], kind="stable")
+
+
 def _open_gaps(rows: Timeline, is_dated: bool, lines: Ints, upload: Upload) -> Timeline:
-    values, times, groups = rows
-    steps = np.diff(times) * (np.diff(groups) == 0)
+    within = np.diff(rows.groups) == 0
+    steps = np.diff(rows.times) * within
     if not len(steps) or steps.min() == steps.max() or not (steps > 0).any():
         return rows
     usual = np.quantile(steps[steps > 0], 0.5, method="lower")
     is_monthly = is_dated and usual > 28 * DAY
     if is_monthly:
-        steps = np.diff(_months(times).view(np.int64)) * (steps > 0)
+        steps = np.diff(_months(rows.times).view(np.int64)) * (steps > 0)
         usual = max(np.quantile(steps[steps > 0], 0.5, method="lower"), 1) if steps.any() else 1
     if steps.max() < 1.5 * usual:
         return rows
-    missing = _count_missing(steps / usual, np.diff(groups) == 0)
+    missing = _count_missing(steps / max(usual, 1e-150), within)
     if missing is None:
         upload.note("The times are unevenly spaced, so each row was taken as the next step.")
         return rows
-    if is_dated and usual <= DAY and not is_monthly:
-        closed = _is_calendar(times, steps, usual, missing > 0) & (missing > 0)
+    if not is_dated:
+        missing[_rolls_over(rows.times, usual, within)] = 0
+    elif usual <= DAY and not is_monthly:
+        closed = _is_calendar(rows.times, steps, usual, missing > 0) & (missing > 0)
         if closed.any():
             upload.note("Nights, weekends or leap days that the calendar skips were not made gaps.")
             missing[closed] = 0
     if not missing.any():
         return rows
-    _check_swelling(missing, len(values), lines, upload)
+    _check_swelling(missing, len(rows.values), lines, upload)
     upload.note(
         f"{int(missing.sum()):,} missing time steps became gaps, the first after line "
         f"{lines[np.flatnonzero(missing)[0]]}."
     )
-    counts = np.append(missing.astype(np.int64) + 1, 1)
+    return _with_gaps(rows, missing.astype(np.int64), months_apart=int(usual) if is_monthly else 0)
+
+
+def _with_gaps(rows: Timeline, missing: Ints, months_apart: int) -> Timeline:
+    values, times, groups = rows
+    counts = np.append(missing + 1, 1)
     source, ahead = np.repeat(np.arange(len(times)), counts), ranges(np.zeros_like(counts), counts)
     filled = np.full((len(values), len(source)), np.nan)
     filled[:, ahead == 0] = values
-    if is_monthly:
-        later = _add_months(times[source], ahead * int(usual))
+    if months_apart:
+        later = _add_months(times[source], ahead * months_apart)
     else:
-        later = times[source] + (ahead * (np.append(steps, 0) / counts)[source]).astype(times.dtype)
+        strides = np.append(np.diff(times), 0) / counts
+        later = times[source] + (ahead * strides[source]).astype(times.dtype)
     return Timeline(filled, later, groups[source])
+
+
+def _rolls_over(times: Floats, usual: float, within: Flags) -> Flags:
+    """Where a time that is packed into digits carries, as from 0959 to 1000 or 2021365 to 2022001."""
+    carries = np.zeros_like(within)
+    for base in (1, 10, 100, 1000, 10_000):
+        high, low = np.divmod(times, base)
+        crosses = within & (np.diff(high) != 0)
+        # No such field passes 60 in 100, and each starts again at 0 or 1.
+        if (
+            usual < 0.4 * base
+            and low.max() <= 0.6 * base
+            and (low[1:][crosses] < 1.5 * usual).all()
+        ):
+            carries |= crosses
+    return carries
 
 
 def _count_missing(steps: Floats, within: Flags) -> Floats | None:

@@ -38,7 +38,7 @@ ID_WORDS = _set(
     "subject patient item product store sku variable metric tag key channel location unit trial"
 )
 # A column of these that never changes describes its series.
-FACT_WORDS = ID_WORDS | _set("code no number serial elevation altitude decimals mult per version")
+FACT_WORDS = _set("code no num number serial elevation altitude decimals mult per version")
 LABEL_NAMES = _set("label labels class target cluster category group species type class_label")
 ATTRIBUTES = {
     name: attribute
