@@ -1,10 +1,12 @@
 """Named arrays as one blob: a run of .npy records, which describe themselves. Never pickle."""
 
 import io
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 Arrays = dict[str, NDArray[Any]]
@@ -18,5 +20,14 @@ def pack(arrays: Mapping[str, NDArray[Any]]) -> memoryview:
 
 
 def unpack(blob: bytes) -> Arrays:
+    """Read-only views of the blob."""
     buffer = io.BytesIO(blob)
-    return {str(name): np.load(buffer, allow_pickle=False) for name in np.load(buffer)}
+
+    def next_array() -> NDArray[Any]:
+        npy.read_magic(buffer)
+        shape, is_fortran, kind = npy.read_array_header_1_0(buffer)
+        array = np.frombuffer(blob, kind, math.prod(shape), buffer.tell())
+        buffer.seek(array.nbytes, io.SEEK_CUR)
+        return array.reshape(shape, order="F" if is_fortran else "C")
+
+    return {str(name): next_array() for name in next_array()}

@@ -6,7 +6,7 @@ Callers split work into pieces that depend on the data alone, and combine the re
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from joblib import cpu_count
 
@@ -30,42 +30,48 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
     work = list(items)
     if len(work) < 2 or getattr(_local, "busy", False):
         return [function(item) for item in work]
+    return _Mapping(function, work).run()
 
-    results: dict[int, Result] = {}
-    remaining = iter(range(len(work)))
-    failed = threading.Event()
-    helpers: dict[int, Future[None]] = {}
 
-    def drain(rank: int) -> None:
+class _Mapping(Generic[Item, Result]):
+    def __init__(self, function: Callable[[Item], Result], work: list[Item]) -> None:
+        self._function, self._work = function, work
+        self._remaining = iter(range(len(work)))
+        self._results: dict[int, Result] = {}
+        self._helpers: dict[int, Future[None]] = {}
+        self._failed = False
+
+    def run(self) -> list[Result]:
+        self._recruit()
+        try:
+            self._drain(0)
+        finally:
+            wait(self._helpers.values())
+        for helper in self._helpers.values():
+            helper.result()
+        return [self._results[index] for index in range(len(self._work))]
+
+    def _drain(self, rank: int) -> None:
         _local.busy = True
         try:
             # The allowance is read between items, so a long job adapts as others come and go.
-            while not failed.is_set() and rank < _allowed_threads():
-                index = next(remaining, None)
+            while not self._failed and rank < _allowed_threads():
+                index = next(self._remaining, None)
                 if index is None:
                     return
-                results[index] = function(work[index])
+                self._results[index] = self._function(self._work[index])
                 if rank == 0:
-                    recruit()
+                    self._recruit()
         except BaseException:
-            failed.set()
+            self._failed = True
             raise
         finally:
             _local.busy = False
 
-    def recruit() -> None:
-        for rank in range(1, min(_allowed_threads(), len(work) - len(results))):
-            if rank not in helpers or (helpers[rank].done() and not failed.is_set()):
-                helpers[rank] = _pool.submit(drain, rank)
-
-    recruit()
-    try:
-        drain(0)
-    finally:
-        wait(helpers.values())
-    for helper in helpers.values():
-        helper.result()
-    return [results[index] for index in range(len(work))]
+    def _recruit(self) -> None:
+        for rank in range(1, min(_allowed_threads(), len(self._work) - len(self._results))):
+            if rank not in self._helpers or (self._helpers[rank].done() and not self._failed):
+                self._helpers[rank] = _pool.submit(self._drain, rank)
 
 
 def spans(count: int, size: int) -> list[tuple[int, int]]:

@@ -1,13 +1,16 @@
 """A dataset in memory."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app.analysis.arrays import Ints
 from app.analysis.recordings import Recordings, offsets_of, ranges
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # points: plain vectors. columns: a few columns of a table, which may be unlike quantities.
 Kind = Literal["series", "points", "columns"]
@@ -22,14 +25,18 @@ class Times:
     firsts: Ints
     utc: bool = False  # whether the dates came with a zone
 
-    def at(self, series: Ints | int, steps: Ints) -> list[Any]:
-        """Ready for JSON: ISO 8601 text, or numbers."""
+    def column(self, series: Ints | int, steps: Ints) -> "pl.Series":
+        """ISO 8601 text, or numbers."""
+        import polars as pl  # compute processes never show times, and start sooner without it
+
         chosen = self.values[self.firsts[series] + steps]
         if chosen.dtype.kind != "M":
-            return list(chosen.tolist())
-        whole_seconds = not (chosen.view(np.int64) % 1_000_000).any()
-        unit: Literal["s", "us"] = "s" if whole_seconds else "us"
-        return list(np.datetime_as_string(chosen, unit, "UTC" if self.utc else "naive").tolist())
+            return pl.Series(chosen)
+        fraction = "%.6f" if (chosen.view(np.int64) % 1_000_000).any() else ""
+        return pl.Series(chosen).dt.to_string(f"%FT%T{fraction}{'Z' if self.utc else ''}")
+
+    def at(self, series: Ints | int, steps: Ints) -> list[Any]:
+        return self.column(series, steps).to_list()
 
 
 @dataclass(frozen=True)

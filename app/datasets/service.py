@@ -45,9 +45,12 @@ def delete(session: Session, owner: str, dataset_id: str) -> None:
     session.delete(stored)
 
 
-def resolve(session: Session, owner: str, reference: Stored, field: str = "data") -> Dataset:
+def resolve(
+    session: Session, owner: str, reference: Stored, field: str = "data", outline: bool = False
+) -> Dataset:
     """The series that a job's reference names, in the dataset's own order."""
-    dataset = storage.load(session, find(session, owner, reference.dataset_id))
+    load = storage.load_outline if outline else storage.load
+    dataset = load(session, find(session, owner, reference.dataset_id))
     if reference.select is None:
         return dataset
     index_of = {name: index for index, name in enumerate(dataset.names)}

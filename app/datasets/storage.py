@@ -4,7 +4,8 @@ Series are stored in blocks, so that no value nears a database's size limit and 
 reads only its own part.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any
 
@@ -78,27 +79,57 @@ def load(
 ) -> Dataset:
     """The series first..end-1, of which there must be at least one."""
     end = stored.series_count if end is None else min(end, stored.series_count)
-    query = (
-        select(SeriesBlock.first, SeriesBlock.texts, SeriesBlock.arrays)
-        .where(
-            SeriesBlock.dataset_id == stored.id, SeriesBlock.end > first, SeriesBlock.first < end
-        )
-        .order_by(SeriesBlock.first)
+    ours = select(SeriesBlock.first).filter_by(dataset_id=stored.id).order_by(SeriesBlock.first)
+    starts = session.scalars(ours.where(SeriesBlock.end > first, SeriesBlock.first < end)).all()
+    channels = stored.summary["channel_count"]
+    # Room for all of it: what stays untouched takes no memory.
+    values, filled = np.empty((channels, stored.summary["value_count"] // channels)), 0
+    texts, lengths, time_firsts = [], [], []
+    times: list[Any] = []
+    for start in starts:  # one at a time, so that the values are held only once
+        block = ours.with_only_columns(SeriesBlock.texts, SeriesBlock.arrays).filter_by(first=start)
+        text, blob = session.execute(block).one()
+        arrays = unpack(blob)
+        steps = arrays["values"].shape[1]
+        values[:, filled : filled + steps], filled = arrays["values"], filled + steps
+        texts.append(text)
+        lengths.append(arrays["lengths"].copy())
+        if "times" in arrays:
+            time_firsts.append(arrays["time_firsts"] + sum(map(len, times)))
+            times.append(arrays["times"].copy())
+    dataset = _with_texts(
+        stored,
+        Recordings(np.ascontiguousarray(values[:, :filled]), offsets_of(np.concatenate(lengths))),
+        texts,
     )
-    blocks = [(start, texts, unpack(blob)) for start, texts, blob in session.execute(query)]
-    starts, texts, arrays = zip(*blocks, strict=True)
+    if times:
+        joined = Times(np.concatenate(times), np.concatenate(time_firsts), texts[0]["utc"])
+        dataset = replace(dataset, times=joined)
+    if dataset.recordings.count == end - first:
+        return dataset
+    return dataset.take(np.arange(first, end) - starts[0])
 
-    def joined(name: str) -> Any:
-        parts = [block[name] for block in arrays]
-        return np.ascontiguousarray(parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1))
 
-    times = None
-    if "times" in arrays[0]:
-        before = offsets_of([len(block["times"]) for block in arrays])
-        firsts = [block["time_firsts"] + before[i] for i, block in enumerate(arrays)]
-        times = Times(joined("times"), np.concatenate(firsts), texts[0]["utc"])
-    dataset = Dataset(
-        Recordings(joined("values"), offsets_of(joined("lengths"))),
+def load_outline(session: Session, stored: StoredDataset) -> Dataset:
+    """Like `load`, for those who need no values: all that are not gaps may be zero."""
+    summary = stored.summary
+    if (
+        summary["gap_count"]
+        or summary["has_times"]
+        or summary["min_length"] < summary["max_length"]
+    ):
+        return load(session, stored)
+    offsets = np.arange(stored.series_count + 1) * summary["max_length"]
+    zeros = np.broadcast_to(0.0, (summary["channel_count"], offsets[-1]))
+    texts = select(SeriesBlock.texts).filter_by(dataset_id=stored.id).order_by(SeriesBlock.first)
+    return _with_texts(stored, Recordings(zeros, offsets), session.scalars(texts).all())
+
+
+def _with_texts(
+    stored: StoredDataset, recordings: Recordings, texts: Sequence[dict[str, Any]]
+) -> Dataset:
+    return Dataset(
+        recordings,
         list(chain.from_iterable(block["names"] for block in texts)),
         stored.kind,
         texts[0]["labels"] and list(chain.from_iterable(block["labels"] for block in texts)),
@@ -106,9 +137,5 @@ def load(
             key: list(chain.from_iterable(block["attributes"][key] for block in texts))
             for key in texts[0]["attributes"]
         },
-        times,
-        stored.summary["reading"],
+        reading=stored.summary["reading"],
     )
-    if dataset.recordings.count == end - first:
-        return dataset
-    return dataset.take(np.arange(first, end) - starts[0])

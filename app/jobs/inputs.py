@@ -31,7 +31,9 @@ class Inputs:
     source: SourceJob | None = None
 
 
-def load_source(session: Session, owner: str, job_id: str | None) -> SourceJob | None:
+def load_source(
+    session: Session, owner: str, job_id: str | None, outline: bool = False
+) -> SourceJob | None:
     if job_id is None:
         return None
     if (kind := jobs.find(session, owner, job_id).kind) != "clustering":
@@ -39,5 +41,5 @@ def load_source(session: Session, owner: str, job_id: str | None) -> SourceJob |
     job = jobs.find_succeeded(session, owner, job_id)
     if not job.result or not job.result["clusters"]:
         raise InvalidError("job_id", "names a job that found no clusters. Give one that did.")
-    dataset = datasets.resolve(session, owner, Stored(**job.request["data"]))
+    dataset = datasets.resolve(session, owner, Stored(**job.request["data"]), outline=outline)
     return SourceJob(dataset, job.result, members.load(session, job_id))

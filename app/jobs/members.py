@@ -1,7 +1,5 @@
-"""A job's members: stored in blocks of columns, read back as rows."""
+"""A job's members: stored in blocks of columns."""
 
-import csv
-import io
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,14 +7,12 @@ import numpy as np
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
-from app.analysis.members import ROLES, Members
+from app.analysis.members import Members
 from app.blobs import Arrays, pack, unpack
-from app.datasets.dataset import Dataset
 from app.jobs.models import MemberBlock
 
 _BLOCK = 1 << 16
 _STEPS, _REPEATS = ".steps", ".repeats"
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def encode(members: Members) -> list[dict[str, Any]]:
@@ -36,9 +32,8 @@ def _compress(name: str, column: Any) -> Arrays:
         return {name: column}
     steps = np.diff(column, prepend=0)
     changed = np.append(True, steps[1:] != steps[:-1])
-    if np.count_nonzero(changed) * 16 < len(
-        column
-    ):  # evenly spaced, as the starts of sliding windows
+    # Evenly spaced, as the starts of sliding windows are.
+    if np.count_nonzero(changed) * 16 < len(column):
         edges = np.flatnonzero(changed)
         return {name + _STEPS: steps[edges], name + _REPEATS: np.diff(edges, append=len(column))}
     return {name: column.astype(np.min_scalar_type(-int(np.abs(column).max()) - 1))}
@@ -83,59 +78,3 @@ def load(session: Session, job_id: str) -> Members:
 
 def take(members: Members, which: Any) -> Members:
     return {name: column[which] for name, column in members.items()}
-
-
-def _in_cluster(members: Members, cluster: int | None) -> Any:
-    labels = members["cluster"]
-    return np.arange(len(labels)) if cluster is None else np.flatnonzero(labels == cluster)
-
-
-def _with_nulls(column: Any) -> list[Any]:
-    missing = np.flatnonzero(column != column)
-    values: list[Any] = column.tolist()
-    for index in missing:
-        values[index] = None
-    return values
-
-
-def _readable(members: Members, dataset: Dataset, names: list[str]) -> dict[str, list[Any]]:
-    series, starts = members["series"], members["start"]
-    columns = {name: _with_nulls(column) for name, column in members.items()}
-    columns["series"] = [names[index] for index in columns["series"]]
-    if "role" in columns:
-        columns["role"] = [ROLES[index] for index in columns["role"]]
-    if dataset.times:
-        columns["start_time"] = dataset.times.at(series, starts)
-        columns["end_time"] = dataset.times.at(series, starts + members["length"] - 1)
-    return columns
-
-
-def page(
-    session: Session, job_id: str, dataset: Dataset, cluster: int | None, offset: int, limit: int
-) -> dict[str, Any]:
-    items: list[dict[str, Any]] = []
-    for first, members in scan(session, job_id, offset):
-        wanted, room = _in_cluster(members, cluster), limit - len(items)
-        columns = _readable(take(members, wanted[:room]), dataset, dataset.names)
-        items += (
-            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
-        )
-        if len(wanted) > room:
-            return {"items": items, "next": str(first + wanted[room])}
-    return {"items": items, "next": None}
-
-
-def as_csv(session: Session, job_id: str, dataset: Dataset, cluster: int | None) -> Iterator[str]:
-    # A leading apostrophe keeps a spreadsheet from running a name as a formula.
-    names = [
-        f"'{name}" if name.lstrip(" ").startswith(_FORMULA_STARTS) else name
-        for name in dataset.names
-    ]
-    for first, members in scan(session, job_id):
-        columns = _readable(take(members, _in_cluster(members, cluster)), dataset, names)
-        text = io.StringIO()
-        writer = csv.writer(text)
-        if first == 0:
-            writer.writerow(columns)
-        writer.writerows(zip(*columns.values(), strict=True))
-        yield text.getvalue()

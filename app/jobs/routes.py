@@ -1,6 +1,6 @@
 """/v1/jobs"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from fastapi import Body, Header, Query, Response
@@ -11,7 +11,7 @@ from pydantic import Field, RootModel
 from app.datasets import service as datasets
 from app.datasets.schemas import Stored
 from app.errors import ConflictError
-from app.jobs import members
+from app.jobs import export, members
 from app.jobs import service as jobs
 from app.jobs.assignment import planning as assignment_planning
 from app.jobs.assignment import schemas as assignment
@@ -196,13 +196,10 @@ def list_members(
             raise ConflictError(
                 f"A {job.kind} job has no members. Its result is in the job itself."
             )
-        dataset = datasets.resolve(session, owner, Stored(**job.request["data"]))
+        dataset = datasets.resolve(session, owner, Stored(**job.request["data"]), outline=True)
         if format == "json":
-            return json_response(members.page(session, id, dataset, cluster, int(cursor), limit))
-
-    def stream() -> Iterator[str]:
-        with service.database.read() as session:
-            yield from members.as_csv(session, id, dataset, cluster)
-
+            page = export.json_page(session, id, dataset, cluster, int(cursor), limit)
+            return Response(page, media_type="application/json")
+    rows = export.csv_pieces(service.database, id, dataset, cluster)
     headers = {"Content-Disposition": f'attachment; filename="members-{id}.csv"'}
-    return StreamingResponse(stream(), headers=headers, media_type="text/csv")
+    return StreamingResponse(rows, headers=headers, media_type="text/csv")

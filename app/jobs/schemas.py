@@ -1,7 +1,7 @@
 """What all kinds of job share."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
@@ -11,6 +11,8 @@ from app.jobs.models import Status
 
 
 class JobRequest(Strict):
+    is_checked_by_value: ClassVar[bool] = False  # if not, the data's outline is enough to accept it
+
     time_limit: float | None = Field(
         None,
         gt=0,

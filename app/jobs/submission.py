@@ -42,11 +42,11 @@ def submit(
             "time_limit",
             f"is over the server's limit. Ask for at most {service.settings.time_limit:g}.",
         )
-    forms = request.data_forms()
-    inputs = {name: _open(service, owner, name, form) for name, form in forms.items()}
+    forms, outline = request.data_forms(), not request.is_checked_by_value
+    inputs = {name: _open(service, owner, name, form, outline) for name, form in forms.items()}
     source_id = getattr(request, "job_id", None)
     with service.database.read() as session:
-        source = load_source(session, owner, source_id)
+        source = load_source(session, owner, source_id, outline)
     check(request, Inputs(service.settings, inputs, source))
 
     job = Job(
@@ -93,11 +93,11 @@ def _check_queue(session: Session, owner: str, limit: int) -> None:
         )
 
 
-def _open(service: Service, owner: str, field: str, form: Any) -> Dataset:
+def _open(service: Service, owner: str, field: str, form: Any, outline: bool) -> Dataset:
     if not isinstance(form, Stored):
         return build(form, service.settings, f"{field}.")
     with service.database.read() as session:
-        return datasets.resolve(session, owner, form, field)
+        return datasets.resolve(session, owner, form, field, outline)
 
 
 def _find_repeat(service: Service, owner: str, key: str, fingerprint: str | None) -> str | None:

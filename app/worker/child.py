@@ -1,5 +1,6 @@
 """The main loop of a compute process."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -55,6 +56,8 @@ def serve(number: int, pipe: "Connection[Any, Any]", signals: Signals) -> None:
     database = Database(settings.database_url, checkpoints=False)
     with database.read() as session:
         session.get(Job, "")  # connects, and has SQLAlchemy do its own first-use work
+    gc.collect()
+    gc.freeze()  # so that later collections look only at what jobs made
     pipe.send(None)
     while True:
         try:
@@ -70,6 +73,7 @@ def serve(number: int, pipe: "Connection[Any, Any]", signals: Signals) -> None:
             pipe.send(_explain(error).problem())
         else:
             pipe.send(None)
+        gc.collect()  # what a job leaves behind would count against the next one's limit
 
 
 def _explain(error: Exception) -> SinelessError:

@@ -1,9 +1,13 @@
+import gc
 import threading
 import time
+import weakref
 
+import numpy as np
 import pytest
 
 from app.analysis import parallel
+from tests.server import eventually
 
 
 def test_results_keep_their_order_and_nested_calls_finish():
@@ -26,3 +30,14 @@ def test_one_allowed_thread_is_the_callers(monkeypatch):
     assert set(parallel.parallel_map(lambda _: threading.get_ident(), range(9))) == {
         threading.get_ident()
     }
+
+
+def test_the_work_s_memory_is_freed_without_a_collection():
+    gc.disable()
+    try:
+        results = parallel.parallel_map(np.zeros, range(8))
+        watched = weakref.ref(results[0])
+        del results
+        assert eventually(lambda: watched() is None, 2)
+    finally:
+        gc.enable()

@@ -13,6 +13,8 @@ from app.jobs.schemas import REQUEST_HELP, RESULT_HELP, JobBase, JobRequest
 class MeaningfulnessRequest(JobRequest, Experiment):
     """Keogh and Lin's experiment. The defaults are the paper's protocol."""
 
+    is_checked_by_value = True
+
     window: list[Span] = Field(  # type: ignore[assignment]
         [8, 16, 32], min_length=1, max_length=50, description=f"Window lengths. {SPAN_HELP}"
     )
