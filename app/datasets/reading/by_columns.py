@@ -51,15 +51,18 @@ def read_year_by_month(table: Table, roles: Roles, numbers: Numbers, upload: Upl
     values = numbers.block(roles.values).T.copy().reshape(1, -1)
     clear_stand_ins([values], ["the values"], upload)
     groups, firsts = _group_rows(table, roles)
-    months = np.tile(np.arange(1.0, 13), table.height)
+    periods = len(roles.values)  # months or quarters
+    months = np.tile(np.arange(1.0, 13, 12 // periods), table.height)
     has_days = len(roles.time.columns) > 1
-    seconds = np.repeat(numbers.column(roles.time.columns[1]) - 1, 12) * 86_400 if has_days else 0
+    seconds = (
+        np.repeat(numbers.column(roles.time.columns[1]) - 1, periods) * 86_400 if has_days else 0
+    )
     years = (roles.time.values[:, None] + _falls_in_next_year(roles.values, upload)).ravel()
     times = from_parts(years, months, seconds).view("datetime64[us]")
     # The row for the 31st has a cell for February too.
     real = np.flatnonzero(times.astype("datetime64[M]").view(np.int64) % 12 + 1 == months)
-    cells = Timeline(values, times, np.repeat(groups, 12)).take(real)
-    steps = arrange(cells, np.repeat(table.lines, 12)[real], upload)
+    cells = Timeline(values, times, np.repeat(groups, periods)).take(real)
+    steps = arrange(cells, np.repeat(table.lines, periods)[real], upload)
     if len(known := np.flatnonzero(~np.isnan(steps.values[0]))) and not roles.ids:
         # The first and the last year are often incomplete.
         steps = steps.take(slice(known[0], known[-1] + 1))

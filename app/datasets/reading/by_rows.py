@@ -1,6 +1,7 @@
 """A series, or a point, in each row of a table."""
 
 import re
+from itertools import dropwhile
 
 import numpy as np
 import polars as pl
@@ -67,6 +68,8 @@ def _narrow_to_steps(table: Table, roles: Roles, are_points: bool, upload: Uploa
     inner = [i for i in roles.values if filled[0] <= i <= filled[-1] or table.header[i]]
     roles.values = filled if are_points else inner
     stepped = [i for i in roles.values if re.search(r"\d", table.header[i])]
+    if cells.kind_of_column([table.header[i] for i in stepped[:50]]) == "date":
+        stepped = list(dropwhile(lambda i: cells.kind_of(table.header[i]) != "date", stepped))
     if not are_points and len(stepped) >= max(3, len(roles.values) / 2):
         roles.values = stepped
 

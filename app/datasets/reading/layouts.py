@@ -87,12 +87,15 @@ def _choose(table: Table, roles: Roles, numbers: Numbers, upload: Upload) -> Lay
     if upload.asked.channels or len(values) < 2:
         return "columns"
     if roles.time:
-        runs_across = _has_a_day_in_each_row(roles.time, names) or _has_steps_across(
-            names, values, numbers
-        )
-        return "rows" if runs_across else "columns"
-    if _are_times(names):
-        return "rows"
+        return "rows" if _runs_across_despite(roles.time, table, values, numbers) else "columns"
+    return "rows" if _are_times(names) else _choose_untimed(table, roles, values, numbers, upload)
+
+
+def _choose_untimed(
+    table: Table, roles: Roles, values: list[int], numbers: Numbers, upload: Upload
+) -> Layout:
+    """With no times either way, the names and the values' own smoothness decide."""
+    names = [table.header[index] for index in values]
     row_names = roles.ids or find_row_names(table, roles)
     if not roles.ids and any(_holds_unread_times(table, index) for index in row_names):
         return "columns"
@@ -111,6 +114,18 @@ def _choose(table: Table, roles: Roles, numbers: Numbers, upload: Upload) -> Lay
     if (is_plane or is_described) and _is_unordered(table, roles, numbers, roles.label):
         return "rows" if has_named_runs else "points"
     return "columns"
+
+
+def _runs_across_despite(
+    time: TimeColumn, table: Table, values: list[int], numbers: Numbers
+) -> bool:
+    names = [table.header[index] for index in values]
+    may_be_id = time.values.dtype.kind != "M" and not suggests_time(table.header[time.columns[0]])
+    return (
+        (may_be_id and cells.kind_of_column(names[:50]) == "date")
+        or _has_a_day_in_each_row(time, names)
+        or _has_steps_across(names, values, numbers)
+    )
 
 
 def _has_a_day_in_each_row(time: TimeColumn, names: list[str]) -> bool:

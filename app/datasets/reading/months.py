@@ -20,13 +20,15 @@ _MONTHS = list(range(1, 13))
 
 class Calendar(NamedTuple):
     years: TimeColumn  # its second column, if any, holds the day of the month
-    months: list[int]
+    months: list[int]  # or quarters
 
 
 def find_calendar(table: Table, numbers: Numbers, upload: Upload) -> Calendar | None:
-    if upload.asked.layout not in (None, "year_by_month") or not 13 <= len(table.columns) <= 40:
+    if upload.asked.layout not in (None, "year_by_month") or not 5 <= len(table.columns) <= 40:
         return None
-    named = _named_months(table.header)
+    named = _named_months(table.header) or _named_quarters(table.header)
+    if not named and len(table.columns) < 13:
+        return None
     for index in table.of_kind("number"):
         years = numbers.glance(index)
         if index in named or not is_whole_within(years, 1001, 2399):
@@ -51,6 +53,14 @@ def _named_months(header: list[str]) -> list[int]:
         if all(month in numbers for month in _MONTHS):
             return [numbers.index(month) for month in _MONTHS]
     return []
+
+
+def _named_quarters(header: list[str]) -> list[int]:
+    """Their columns. With a Q5 beside them, they are a survey's questions."""
+    numbers = [re.sub(r"^(?:quarter|qtr|q) ?", "q", plain(name)) for name in header]
+    quarters = [f"q{number}" for number in range(1, 5)]
+    are_there = set(quarters) <= set(numbers) and "q5" not in numbers
+    return [numbers.index(quarter) for quarter in quarters] if are_there else []
 
 
 def _abbreviate_months(names: list[str]) -> bool:

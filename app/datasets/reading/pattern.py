@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from app.datasets.reading import cells
-from app.datasets.reading.table import EDGE
+from app.datasets.reading.table import EDGE, WIDE
 from app.datasets.reading.upload import no_numbers
 
 _RULE = re.compile(r"[-=_*]{3,}")
@@ -30,7 +30,7 @@ def trimmed(row: list[str]) -> list[str]:
 
 
 def has_data(row: list[str]) -> bool:
-    return any(cells.kind_of(cell) in cells.DATA for cell in row[:EDGE])
+    return any(cells.kind_of(cell) in cells.DATA for cell in row[:WIDE])
 
 
 def usual_pattern(sample: list[list[str]]) -> Pattern:
@@ -43,7 +43,7 @@ def usual_pattern(sample: list[list[str]]) -> Pattern:
     widths = sorted(map(len, rows))
     width = widths[len(widths) * 2 // 3]
     # The later rows, since a short file's titles may rival its data.
-    columns = zip_longest(*(r[: min(width, EDGE)] for r in rows[len(rows) // 3 :]), fillvalue="")
+    columns = zip_longest(*(r[: min(width, WIDE)] for r in rows[len(rows) // 3 :]), fillvalue="")
     kinds = [cells.kind_of_column(list(column)) for column in columns]
     is_ragged = widths.count(width) < 0.7 * len(widths)
     return Pattern(kinds, width, len(sample[len(sample) // 2]), is_ragged)

@@ -147,7 +147,8 @@ def _counts_rows(table: Table, numbers: Numbers, index: int, time: TimeColumn | 
         return bool(name) and counts_by_one(numbers.glance(index))
     known = without_gaps(numbers.glance(index))
     is_filtered_index = any(table.header) and len(known) > 2 and always_rises(known)
-    return is_row_number(known) or (is_filtered_index and is_whole(known))
+    is_joined_index = index == 0 and not name and any(table.header) and time is not None
+    return is_row_number(known) or ((is_filtered_index or is_joined_index) and is_whole(known))
 
 
 def _repeats_time(name: str, numbers: Numbers, index: int, time: TimeColumn) -> bool:

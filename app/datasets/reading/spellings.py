@@ -37,6 +37,7 @@ _REWRITES = [
     (r"(:\d\d:\d\d):(\d{3})$", r"\1.\2"),
     (r"(?i)(\d)\s([ap])\.\s?m\.", r"\1 \2m"),
     (r"(:\d\d) [A-Z]{3,4} (\d{4})$", r"\1 \2"),
+    (r"(\d \d\d?)[- ]?([AP]M)$", r"\1:00 \2"),
     (r"^X(\d{4}\.\d\d\.\d\d)$", r"\1"),
     (r"(\d)(?:st|nd|rd|th)\b", r"\1"),
     (r"(:\d\d),(\d)", r"\1.\2"),
@@ -64,7 +65,11 @@ _BY_PERIOD = [
 ]
 _COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES + _BY_PERIOD]
 
-CLOCK_ALONE = r"(\d+):(\d\d?)(?::(\d\d?))?([.,]\d+)?\s?([aApP][mM])?(?: ?[-\u2013] ?\d\d?:[\d:]+)?"
+# Spreadsheets and databases put a time of day on their day 0.
+CLOCK_ALONE = (
+    r"(?:1899-12-3[01] )?"
+    r"(\d+):(\d\d?)(?::(\d\d?))?([.,]\d+)?\s?([aApP][mM])?(?: ?[-\u2013] ?\d\d?:[\d:]+)?"
+)
 _CLOCK = re.compile(
     r"(T?)\d\d?:\d\d?(:\d\d?(?:\.(\d+))?)?( ?[ap]m)?( ?(?:Z|[-+]\d\d(?::?\d\d)?))?(?!\w)", re.I
 )

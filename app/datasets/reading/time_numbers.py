@@ -73,9 +73,13 @@ def _fits_named_time(known: Floats, name: str) -> bool:
 
 
 def _fits_hinted_time(known: Floats, table: Table) -> bool:
-    if always_rises(known) or (runs_one_way(known) and is_even(known)):
+    if always_rises(known):
         return True
     has_ids = "text" in table.kinds or any(map(suggests_id, table.header[:10]))
+    # An hour or a day starts over when a larger part of the time moves on, not with a new series.
+    may_start_over = has_ids or sum(plain(name) in CALENDAR for name in table.header[:20]) < 2
+    if runs_one_way(known, 0.9 if may_start_over else 1) and is_even(known):
+        return True
     grid = np.unique(known)
     return has_ids and is_even(grid) and len(grid) <= len(known) / 2
 

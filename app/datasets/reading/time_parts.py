@@ -141,12 +141,14 @@ def _from_divided_years(
         name, kind = plain(table.header[index]), table.kinds[index]
         if kind == "text" and all(cell.lower() in _MONTHS for cell in table.samples[index]):
             return dated([year, index], from_parts(years, _part(table, index, numbers)))
-        if kind != "number" or name not in ("quarter", "qtr", "week", "wk"):
+        if kind != "number" or name not in ("quarter", "qtr", "period", "week", "wk"):
             continue
         values = numbers.glance(index)
-        if name.startswith("q") and is_whole_within(values, 1, 4):
+        if name in ("quarter", "qtr", "period") and is_whole_within(values, 1, 4):
             return dated([year, index], from_parts(years, 3 * values - 2))
-        if name.startswith("w") and is_whole_within(values, 1, 53):
+        if name == "period" and is_whole_within(values, 1, 12):
+            return dated([year, index], from_parts(years, values))
+        if name in ("week", "wk") and is_whole_within(values, 1, 53):
             return dated([year, index], mondays(years.astype(np.int64), values.astype(np.int64)))
     return None
 

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from app.analysis.arrays import Flags, Floats, Ints
 from app.analysis.recordings import ranges
-from app.datasets.building import MOST_VALUES_IN_SERIES
 from app.datasets.reading.dates import DAY, HOUR
 from app.datasets.reading.upload import Upload
+from app.datasets.schemas import MOST_VALUES_IN_SERIES
 from app.errors import InvalidError
 
 _MOST_SWELLING, _ALWAYS_FILLED = 50, 1_000_000

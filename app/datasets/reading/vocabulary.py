@@ -19,7 +19,7 @@ def _set(text: str) -> frozenset[str]:
 
 
 TIME_WORDS = _set(
-    "time timestamp date datetime epoch unix unixtime elapsed zeit zeitstempel datum temps fecha "
+    "time timestamp timepoint date datetime epoch unix unixtime elapsed zeit zeitstempel datum temps fecha "
     "tiempo tempo tijd yyyymmdd yyyymm yyyymmddhh"
 )
 # These name a time only if the column also runs one way: `T` is as often a temperature.

@@ -13,7 +13,7 @@ import pytest
 from app.errors import InvalidError, MediaTypeError, TooLargeError
 from tests.files import DAYS, VALUES, npy, read, refusal, series, table, workbook
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:Reading `.npy`")
 
 SOUND = {
     "dated": "\n".join(table()[:15]).encode(),

@@ -84,6 +84,9 @@ def half_hour(moment):
         ("year,quarter", lambda m: f"{m.year},{quarter(m)}", QUARTERS),
         ("Year,Quarter", lambda m: f"{m.year},Q{quarter(m)}", QUARTERS),
         ("year,period", "{:%Y,M%m}".format, MONTHS),
+        ("year,period", "{:%Y,%m}".format, MONTHS),
+        ("Date,Time", "{:%F,1899-12-30 %T}".format, HOURS),
+        ("Time", "{:%F %I-%p}".format, HOURS),
         ("SEAS,YR", lambda m: f"{'DJFMAMJJASONDJ'[m.month - 1 :][:3]},{m.year}", MONTHS),
         ("Year,Month", lambda m: f"{m.year if m.month == 1 else ''},{m:%B}", MONTHS),
         (",", "{:%Y,%B}".format, MONTHS),
@@ -135,7 +138,7 @@ def test_blanks_within_a_time(row):
         (['"TOA5","hut"', "TIMESTAMP,a,b", "TS,Deg C,Volts", ",Avg,Avg"], "{day},{value},1", "a,b"),
         (["Field,a,a,b,b", "Site,x,y,x,y", "Date,,,,"], "{day},{value},1,2,3", "a x,a y,b x,b y"),
         ([",x,,y", "Date,a,b,a"], "{day},{value},1,2", "x a,b,y a"),
-        ([",a,a_FLAGS", "Unit,EUR,", "Updated,last Monday,"], "{day},{value},", "a"),
+        ([",rate,FLAGS", "Unit,EUR,", "Updated,last Monday,"], "{day},{value},", "rate"),
         (["From,To,Height", "2020-01-01,2021-01-01,7", "", "Date,a"], "{day},{value}", "a"),
         (["# STN,YYYYMMDD,a,b", ""], "7,{day:%Y%m%d},{value},", "a"),
         (["a\tb"], "{i}\t{value}\t1", "a,b"),
@@ -350,6 +353,23 @@ def test_year_by_month_tables(lines):
     assert (series(dataset), times(dataset)[-1]) == (EXPECTED[:72], "2006-12-01T00:00:00")
 
 
+def test_a_row_of_four_quarters():
+    assert_one_series(read(["Year,Q1,Q2,Q3,Q4", *year_rows(block=VALUES.reshape(20, 4))]))
+
+
+def test_an_hour_that_starts_over_with_each_day():
+    assert_one_series(read(table("{day.day},{day.hour},{value}", "day,hour,v", HOURS)))
+
+
+@pytest.mark.parametrize("mark", ["", ".."])
+def test_rows_whose_first_fifty_years_are_gaps(mark):
+    lines = [
+        f"c{i}," + f"{mark}," * 50 + ",".join(map(str, row)) for i, row in enumerate(SIX_YEARS)
+    ]
+    dataset = read(["Country," + ",".join(map(str, range(1960, 2022))), *lines])
+    assert (series(dataset, 5), times(dataset)[50]) == ([None] * 50 + EXPECTED[60:72], 2010)
+
+
 def test_a_row_from_july_to_june():
     dataset = read([",".join(["Year", *HEADER[7:], *HEADER[1:7]]), *year_rows()])
     assert (series(dataset), times(dataset)[0]) == (EXPECTED[:72], "2001-07-01T00:00:00")
@@ -367,6 +387,7 @@ def test_a_row_for_each_day_of_the_month():
         (["date", *(f"{m:%H:%M}" for m in every(minutes=30)[:48]), "Total"], "{day}", ",99"),
         (["date", *(f"t{i}" for i in range(48))], "{day}", ""),
         (["id", *(f"t{i}" for i in range(48))], "#{i}", ""),
+        (["UID", "code3", *map(str, DAYS[:48])], "84{i:03},840", ""),
         (["id", *(f"{y} [YR{y}]" for y in range(1960, 2008))], "s{i}", ""),
         (["id", *(f"X{i}" for i in range(48)), "y"], "s{i}", ",1"),
     ],
