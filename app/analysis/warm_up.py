@@ -16,9 +16,22 @@ from app.analysis.recordings import Recordings
 from app.analysis.rules import find_rules
 
 
-def _run(data: Recordings, mode: str, length: int | None, name: str, **options: Any) -> Outcome:
+def _run(
+    data: Recordings,
+    mode: str,
+    length: int | None,
+    name: str,
+    distance: str | None = None,
+    **options: Any,
+) -> Outcome:
     recipe = {"windows": {"mode": mode, "length": length}, "algorithm": {"name": name} | options}
-    return cluster(data, Recipe.model_validate(recipe | {"normalization": "z", "verdict": False}))
+    return cluster(
+        data,
+        Recipe.model_validate(
+            recipe
+            | {"normalization": "z", "verdict": False, "distance": distance and {"name": distance}}
+        ),
+    )
 
 
 def _windows() -> None:
@@ -43,6 +56,8 @@ def _collections() -> None:
         run(name, k=2)
     for name in ("snn", "dbscan"):
         run(name)
+    run("dbscan", "manhattan")
+    _run(data, "sliding", 4, "dbscan")  # few dimensions take a tree
 
 
 _PARTS = (_windows, _motifs, _collections)

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.sparse import csr_array
 
 from app.analysis.arrays import Floats, Ints
 from app.analysis.clustering import kmeans
 from app.analysis.clustering.dendrogram import merge_all
 from app.analysis.clustering.partition import Partition, from_labels, training_sample
+from app.analysis.compiled import kernel
 from app.analysis.distances.blend import Blend
 from app.analysis.distances.euclidean import Euclidean
 from app.analysis.distances.metric import Metric, all_pairs
@@ -59,10 +59,9 @@ def fit(
     ranked = _plain_groups(tables[0], copy_of, ks) or _spectral_groups(tables, ks, rng)
     labels = ranked[0][1][copy_of] if ranked else np.zeros(sample.size, dtype=np.int64)
     if sample.size < windows.size:
-        labels = _extend(windows, views[0], labels, metric, portion(progress, 0.3, 0.9))
-        labels[np.searchsorted(windows.starts, sample.starts)] = (
-            ranked[0][1][copy_of] if ranked else 0
-        )
+        extended = _extend(windows, views[0], labels, metric, portion(progress, 0.3, 0.9))
+        extended[np.searchsorted(windows.starts, sample.starts)] = labels
+        labels = extended
 
     if isinstance(metric, Blend):
         notes.append(
@@ -146,18 +145,23 @@ def _shared_neighbor_graph(distances: Floats) -> Floats:
     lists = np.column_stack([np.arange(count), from_matrix(distances, sizes[-1])])
     graph = np.zeros((count, count))
     for size in sizes:
-        listed = csr_array(
-            (
-                np.ones(count * (size + 1)),
-                lists[:, : size + 1].ravel(),
-                np.arange(count + 1) * (size + 1),
-            ),
-            (count, count),
-        )
-        shared = (listed @ listed.T).toarray()
-        np.fill_diagonal(shared, 0)
-        graph += shared / shared.sum()
+        listed = lists[:, : size + 1].ravel()
+        holders = np.argsort(listed, kind="stable") // (size + 1)
+        _add_shared(np.bincount(listed), holders, graph)
     return graph
+
+
+@kernel
+def _add_shared(counts: Ints, holders: Ints, graph: Floats) -> None:
+    """Link each two objects that list the same one. `holders` has them by what they list."""
+    links = first = 0
+    for count in counts:
+        links += count * (count - 1)
+    for count in counts:
+        for a in holders[first : first + count]:
+            for b in holders[first : first + count]:
+                graph[a, b] += (a != b) / links
+        first += count
 
 
 def _extend(

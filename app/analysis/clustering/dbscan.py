@@ -6,9 +6,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from app.analysis.arrays import Flags, Floats, Ints
-from app.analysis.clustering.density import cleanness, connect_lists, finish
+from app.analysis.clustering.components import connect_lists, join, numbered, root
+from app.analysis.clustering.density import around_cores, cleanness, finish
 from app.analysis.clustering.partition import NOISE, Partition
-from app.analysis.compiled import inlined, kernel
+from app.analysis.compiled import kernel
 from app.analysis.distances.metric import Metric, Span, tiles, to_centers
 from app.analysis.distances.neighbors import TREE_WIDTH, nearest_neighbors
 from app.analysis.parallel import spans
@@ -40,7 +41,12 @@ def fit(
         radius = options.radius / unit
     within = radius * (1 + 1e-9) + 1e-14
     core = reach <= within
-    labels = _connect(rows, core, within, metric, portion(progress, 0.5, 1))
+    labels = np.full(len(rows), NOISE)
+    if core.any():
+        in_reach = core[:, None] & core[lists] & (np.arange(lists.shape[1]) < min_points - 1)
+        parts = connect_lists(lists, in_reach)[core]
+        labels[core] = _connect(rows[core], parts, within, metric, portion(progress, 0.5, 1))[parts]
+        _attach_borders(labels, windows, rows, lists, within, metric)
     density = np.where(reach > 0, radius / (radius + reach + 1e-300), 1)
     used = {
         "radius": radius * unit if options.radius is None else options.radius,
@@ -53,44 +59,55 @@ def _choose_radius(lists: Ints, gaps: Floats, reach: Floats) -> float:
     """Each candidate is judged by the clusters that it makes along the neighbour lists."""
 
     def score(radius: float) -> float:
-        core = reach <= radius
-        to_cores = (gaps <= radius) & core[lists]
-        labels = np.where(core, connect_lists(lists, to_cores & core[:, None]), NOISE)
-        border = ~core & to_cores.any(axis=1)
-        labels[border] = labels[lists[border, to_cores[border].argmax(axis=1)]]
-        return cleanness(labels, lists)
+        return cleanness(around_cores(lists, reach <= radius, gaps <= radius, -gaps), lists)
 
     scale = reach if 0 < reach.max() < np.inf else gaps[:, 0]
-    return max(np.quantile(scale, [1, 0.97, 0.93, 0.88, 0.8, 0.7, 0.6, 0.5]).tolist(), key=score)  # type: ignore[no-any-return]
+    radii: list[float] = np.quantile(scale, [1, 0.97, 0.93, 0.88, 0.8, 0.7, 0.6, 0.5]).tolist()
+    return max(radii, key=score)
 
 
-def _connect(rows: Floats, core: Flags, radius: float, metric: Metric, progress: Progress) -> Ints:
+def _attach_borders(
+    labels: Ints, windows: Windows, rows: Floats, lists: Ints, radius: float, metric: Metric
+) -> None:
+    """What is not a core has so few objects in reach that its list holds them all."""
+    others = np.flatnonzero(labels == NOISE)
+    is_core = labels[lists[others]] != NOISE
+    if len(near := others[is_core.any(axis=1)]):
+        cores = lists[near, is_core[is_core.any(axis=1)].argmax(axis=1)]
+        in_reach = to_centers(windows.take(near), rows, cores, metric) <= radius
+        labels[near[in_reach]] = labels[cores[in_reach]]
+
+
+def _connect(rows: Floats, parts: Ints, radius: float, metric: Metric, progress: Progress) -> Ints:
+    """Join the `parts`, which the lists have connected already, wherever two cores are in reach."""
+    parents, lock = np.arange(parts.max() + 1), threading.Lock()
     order, pairs = _blocks_in_reach(rows, radius, metric)
-    rows, core = rows[order], core[order]
-    parents, lock = np.arange(len(rows)), threading.Lock()
-    anchors, gaps = np.full(len(rows), NOISE), np.full(len(rows), np.inf)
+    rows, parts = rows[order], parts[order]
 
     def take(where: tuple[Span, Span]) -> None:
         down, across = slice(*where[0]), slice(*where[1])
-        distances = metric.between(rows[down], rows[across])
         with lock:
-            _link(distances, down.start, across.start, radius, core, parents, anchors, gaps)
+            if _is_one_set(parents, parts[down], parts[across]):
+                return
+        near = metric.between(rows[down], rows[across]) <= radius
+        with lock:
+            _link(parents, parts[down], parts[across], near)
 
     tracked_map(take, pairs, progress)
-    while (parents != parents[parents]).any():
-        parents = parents[parents]
-    labels = np.empty_like(parents)
-    labels[order] = np.where(core, parents, np.where(anchors >= 0, parents[anchors], NOISE))
-    return labels
+    return numbered(parents)
 
 
 def _blocks_in_reach(
     rows: Floats, radius: float, metric: Metric
 ) -> tuple[Ints, list[tuple[Span, Span]]]:
-    """In few dimensions, a tree's order makes blocks compact, and most pairs of them can be skipped."""
-    if not (metric.minkowski and metric.has_units and rows.shape[1] <= TREE_WIDTH):
+    """A tree's order makes blocks compact, so that most pairs of them can be skipped."""
+    is_wide = rows.shape[1] > TREE_WIDTH
+    if not (metric.has_units and metric.minkowski) or (is_wide and metric.minkowski > 2):
         return np.arange(len(rows)), list(tiles(len(rows), metric.tile))
-    order, pieces = KDTree(rows).indices, spans(len(rows), 256)
+    if is_wide:  # along any axis, two rows are no farther apart than in all
+        sample = rows[:: len(rows) // 100 + 1]
+        rows = rows @ np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)[2][:6].T
+    order, pieces = KDTree(rows, 64).indices, spans(len(rows), 256)
     lows, highs = (
         extreme.reduceat(rows[order], [first for first, _ in pieces])
         for extreme in (np.minimum, np.maximum)
@@ -102,37 +119,21 @@ def _blocks_in_reach(
     return order, pairs
 
 
-@inlined
-def _root(parents: Ints, node: int) -> int:
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
+@kernel
+def _is_one_set(parents: Ints, first: Ints, second: Ints) -> bool:
+    one, strays = root(parents, first[0]), 0
+    for nodes in (first, second):
+        for node in nodes:
+            strays += root(parents, node) != one
+    return strays == 0
 
 
 @kernel
-def _link(
-    distances: Floats,
-    down: int,
-    across: int,
-    radius: float,
-    core: Flags,
-    parents: Ints,
-    anchors: Ints,
-    gaps: Floats,
-) -> None:
-    """Join cores that are in reach, and tie each other object to its nearest core."""
-    for i in range(down, down + len(distances)):
-        for j in range(across, across + distances.shape[1]):
-            distance = distances[i - down, j - across]
-            if distance > radius or parents[i] == parents[j]:
-                continue
-            if core[i] and core[j]:
-                a, b = _root(parents, i), _root(parents, j)
-                parents[max(a, b)] = min(a, b)
-            elif core[i] or core[j]:
-                border, anchor = (j, i) if core[i] else (i, j)
-                if distance < gaps[border] or (
-                    distance == gaps[border] and anchor < anchors[border]
-                ):
-                    anchors[border], gaps[border] = anchor, distance
+def _link(parents: Ints, first: Ints, second: Ints, near: Flags) -> None:
+    for i in range(len(first)):
+        own, hits = first[i], 0
+        for j in range(len(second)):  # this loop vectorises, and nearly always finds nothing
+            hits += near[i, j] & (second[j] != own)
+        for j in range(len(second) if hits else 0):
+            if near[i, j]:
+                join(parents, own, second[j])

@@ -3,10 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from app.analysis.arrays import Floats, Ints
+from app.analysis.clustering.components import connect_pairs
 from app.analysis.compiled import inlined, kernel, unsigned
 from app.analysis.distances.metric import Metric, Span, tiles
 from app.analysis.progress import Progress, tracked_map
@@ -25,7 +24,7 @@ class Dendrogram(NamedTuple):
         """Exactly k groups, even where merges tie; fewer only if that would part equal objects."""
         count = len(self.heights) + 1
         equal = np.count_nonzero(self.heights <= 1e-9 * self.heights.max(initial=0) + 1e-13)
-        return components(self.pairs[: max(count - k, equal)], count)
+        return connect_pairs(self.pairs[: max(count - k, equal)], count)
 
     def top(self, labels: Ints, leaves: int = 30) -> dict[str, Any]:
         """The last merges, numbered as in SciPy, with the size and cluster of each subtree below."""
@@ -45,11 +44,6 @@ class Dendrogram(NamedTuple):
             "clusters": clusters.tolist(),
             "merges": merges,
         }
-
-
-def components(pairs: Ints, count: int) -> Ints:
-    graph = coo_array((np.ones(len(pairs), dtype=bool), tuple(pairs.T)), (count, count))
-    return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int64)
 
 
 def condensed(rows: Floats, metric: Metric, progress: Progress) -> Floats:

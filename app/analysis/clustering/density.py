@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from app.analysis.arrays import Flags, Floats, Ints
-from app.analysis.clustering.dendrogram import components
+from app.analysis.clustering.components import connect_lists
 from app.analysis.clustering.partition import NOISE, Partition, from_labels
 from app.analysis.distances.metric import Metric, nearest
 from app.analysis.members import ROLES
@@ -39,9 +39,14 @@ def finish(
     )
 
 
-def connect_lists(lists: Ints, kept: Flags) -> Ints:
-    """The connected parts of the graph in which each object is linked to its `kept` neighbours."""
-    return components(np.column_stack([np.nonzero(kept)[0], lists[kept]]), len(lists))
+def around_cores(lists: Ints, core: Flags, linked: Flags, strength: Floats | Ints) -> Ints:
+    """Linked cores form the clusters. Any other object joins the core of its strongest link."""
+    to_cores = linked & core[lists]
+    labels = np.where(core, connect_lists(lists, to_cores & core[:, None]), NOISE)
+    if len(border := np.flatnonzero(~core & to_cores.any(axis=1))):
+        strongest = np.where(to_cores[border], strength[border], -np.inf).argmax(axis=1)
+        labels[border] = labels[lists[border, strongest]]
+    return labels
 
 
 def cleanness(labels: Ints, neighbors: Ints) -> float:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from app.analysis.arrays import Flags, Floats, Ints
-from app.analysis.clustering.density import cleanness, connect_lists, finish
-from app.analysis.clustering.partition import NOISE, Partition
+from app.analysis.clustering.components import connect_lists
+from app.analysis.clustering.density import around_cores, cleanness, finish
+from app.analysis.clustering.partition import Partition
 from app.analysis.compiled import kernel, unsigned
 from app.analysis.distances.metric import Metric
 from app.analysis.distances.neighbors import nearest_neighbors
@@ -85,10 +86,7 @@ def _trials(
     )
     for floor in floors:
         core = points >= floor
-        to_cores = kept & core[lists]
-        labels = np.where(core, connect_lists(lists, to_cores & core[:, None]), NOISE)
-        if len(border := np.flatnonzero(~core & to_cores.any(axis=1))):
-            labels[border] = labels[lists[border, (shared * to_cores)[border].argmax(axis=1)]]
+        labels = around_cores(lists, core, kept, shared)
         yield _Trial(labels, core, density, used | {"min_points": int(floor)})
 
 

@@ -37,16 +37,24 @@ def from_matrix(distances: Floats, count: int) -> Ints:
 
 
 def _by_tree(points: Floats, norm: float, count: int) -> Ints:
-    tree = KDTree(points)
+    tree, out = KDTree(points, balanced_tree=False), np.empty((len(points), count), dtype=np.int64)
 
-    def search(span: Span) -> Ints:
-        distances, found = tree.query(points[slice(*span)], np.arange(1, count + 2), p=norm)
-        distances[found == np.arange(*span)[:, None]] = np.inf
-        return np.asarray(
-            np.take_along_axis(found, np.lexsort((found, distances))[:, :count], axis=1)
-        )
+    def search(span: Span) -> None:
+        own = tree.indices[slice(*span)]  # in the tree's order, what a search needs is in cache
+        distances, found = tree.query(points[own], np.arange(1, count + 2), p=norm)
+        _sort_without_self(own, distances, found, out)
 
-    return np.concatenate(parallel_map(search, spans(len(points), 2048)))
+    parallel_map(search, spans(len(points), 2048))
+    return out
+
+
+@kernel
+def _sort_without_self(own: Ints, distances: Floats, found: Ints, out: Ints) -> None:
+    best = np.full((len(own), out.shape[1]), np.inf)
+    for row, index in enumerate(own):
+        for slot in range(found.shape[1]):
+            if found[row, slot] != index:
+                _offer(best[row:], out[index:], 0, found[row, slot], distances[row, slot])
 
 
 def _by_products(points: Floats, count: int, progress: Progress) -> Ints:

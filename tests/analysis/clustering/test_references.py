@@ -5,13 +5,19 @@ import itertools
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 from sklearn import metrics
 from sklearn.cluster import DBSCAN
 from sklearn.datasets import make_blobs, make_moons
 
+from app.analysis.clustering import auto
+from app.analysis.clustering.components import connect_lists, connect_pairs
+from app.analysis.clustering.seeding import spread_objects
 from app.analysis.clustering.shared_neighbors import similarities
 from app.analysis.generators import cylinder_bell_funnel
+from app.analysis.windows import windows_of_rows
 from tests import naive
 from tests.shapes import analyse
 
@@ -59,7 +65,7 @@ def test_kshape_with_many_clusters_leaves_none_empty(rng):
     assert np.bincount(found.members["cluster"], minlength=25).min() > 0
 
 
-@pytest.mark.parametrize(("width", "radius"), [(2, 0.03), (2, 5), (12, 0.72)])
+@pytest.mark.parametrize(("width", "radius"), [(2, 0.03), (2, 5), (12, 0.72), (12, 0.6)])
 def test_dbscan_matches_scikit_learn(width, radius, rng):
     points = rng.random((1500, width))
     ours, theirs = (
@@ -70,6 +76,47 @@ def test_dbscan_matches_scikit_learn(width, radius, rng):
     np.testing.assert_array_equal(np.flatnonzero(ours["role"] == 2), core)
     np.testing.assert_array_equal(ours["cluster"] < 0, theirs.labels_ < 0)
     assert same(ours["cluster"][core], theirs.labels_[core]) == 1
+
+
+def test_dbscan_borders_join_their_nearest_core(rng):
+    points = rng.random((1500, 2))
+    found = on_points(points, "dbscan", radius=0.025, min_points=5).members
+    core, border = (np.flatnonzero(found["role"] == role) for role in (2, 1))
+    nearest = core[cdist(points[border], points[core]).argmin(axis=1)]
+    np.testing.assert_array_equal(found["cluster"][border], found["cluster"][nearest])
+
+
+def test_connected_parts_match_scipy(rng):
+    lists, kept = rng.integers(300, size=(300, 3)), rng.random((300, 3)) < 0.2
+    pairs = np.column_stack([np.nonzero(kept)[0], lists[kept]])
+    graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), (300, 300))
+    expected = connected_components(graph, directed=False)[1].tolist()
+    assert connect_lists(lists, kept).tolist() == connect_pairs(pairs, 300).tolist() == expected
+
+
+def test_the_shared_neighbour_graph_matches_the_definition(rng):
+    points = rng.random((120, 3))
+    distances, expected = cdist(points, points), 0
+    for size in (6, 12, 25):
+        listed = distances <= np.sort(distances)[:, [size]]
+        shared = (1.0 * listed @ listed.T) * (1 - np.eye(120))
+        expected += shared / shared.sum()
+    np.testing.assert_allclose(auto._shared_neighbor_graph(distances), expected)
+
+
+@pytest.mark.parametrize("count", [200, 70_000])
+def test_seeding_is_greedy_kmeans_plus_plus(count, rng):
+    windows = windows_of_rows(rng.standard_normal((count, 1, 32)), "z")
+    rows, stream = windows.rows(), np.random.default_rng(1)
+    chosen = list(stream.integers(count, size=1))
+    while len(chosen) < 5:
+        nearest = cdist(rows[chosen], rows, "sqeuclidean").min(axis=0)
+        tried = np.searchsorted(nearest.cumsum(), stream.random(3) * nearest.sum())
+        errors = np.minimum(cdist(rows[tried], rows, "sqeuclidean"), nearest).sum(axis=1)
+        chosen.append(tried[errors.argmin()])
+    np.testing.assert_array_equal(
+        spread_objects(windows, 5, np.random.default_rng(1)), rows[chosen]
+    )
 
 
 def test_shared_neighbour_counts_match_the_definition(rng):
