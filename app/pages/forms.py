@@ -38,7 +38,9 @@ READING_FIELDS = [
     Field(
         name,
         name.replace("_", " ").capitalize(),
-        (about.description or "").replace("Repeatable.", "One on each line."),
+        (about.description or "")
+        .replace("Repeatable.", "One on each line.")
+        .replace("Repeat it", "Use several lines"),
         _offered(Choices, name),
         get_origin(about.annotation) is list,
     )

@@ -41,6 +41,7 @@ def preview(dataset: Dataset) -> dict[str, Any]:
         "together": together,
         "are_dots": holds_pairs(dataset),
         "drawn": drawn,
+        "attributes": list(dataset.attributes),
         "span": shares_times(dataset) and stretch_label(dataset, 0, 0, int(data.offsets[1])),
         "table": _first_values(dataset),
     }

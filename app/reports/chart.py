@@ -6,6 +6,7 @@ With no text in the SVG, labels stay readable at any width and users' text never
 import io
 import re
 import threading
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from PIL import Image
 
 from app.reports.templating import figure
 
@@ -79,5 +81,13 @@ def _inline(document: str, name: str, aspect: float) -> Markup:
     for index, old in enumerate(re.findall(r' id="([^"]+)"', body)):
         body = body.replace(old, f"{name}-{index}")
     body = re.sub(r' d="[^"]+"', lambda path: re.sub(r"(?<=\.\d)\d+|\n", "", path[0]), body)
+    body = re.sub(r'(?<=base64,)[^"]{50000,}', lambda png: _in_fewer_colors(png[0]), body)
     box = f"0 0 {_WIDTH} {_WIDTH / aspect:.2f}"
     return Markup(f'<svg viewBox="{box}" preserveAspectRatio="none" aria-hidden="true">{body}')
+
+
+def _in_fewer_colors(png: str) -> str:
+    """A picture of ten thousand dots looks the same in a quarter of the bytes."""
+    smaller = io.BytesIO()
+    Image.open(io.BytesIO(b64decode(png))).quantize(128).save(smaller, "png")
+    return b64encode(smaller.getvalue()).decode()

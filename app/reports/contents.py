@@ -53,6 +53,7 @@ def _about_clusters(subject: Subject) -> dict[str, Any]:
     return {
         "mode": subject.mode,
         "noun": subject.noun,
+        "word": subject.word,
         "parameters": subject.clustering["parameters"],
         "clusters": clusters,
         "sizes": sizes,

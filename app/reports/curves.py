@@ -12,7 +12,7 @@ from app.reports.chart import Chart, Ticks, make_chart
 from app.reports.thinning import thin_line
 
 MOST_CHANNELS = 4
-_MEMBER_POINTS, _CENTER_POINTS = 160, 400
+_MEMBER_POINTS, _LINE_POINTS = 160, 520
 
 Curve = tuple[Floats, str]  # (channels, steps), and a color
 Limits = tuple[Floats, Floats]  # the least and greatest value to show of each channel
@@ -21,7 +21,9 @@ Limits = tuple[Floats, Floats]  # the least and greatest value to show of each c
 def limits_of(curves: Sequence[Curve]) -> Limits:
     low = np.fmin.reduce([np.fmin.reduce(values, axis=1) for values, _ in curves])
     high = np.fmax.reduce([np.fmax.reduce(values, axis=1) for values, _ in curves])
-    margin = 0.06 * np.where(high > low, high - low, np.where(high == 0, 1, np.abs(high)))
+    low, high = np.nan_to_num(low), np.nan_to_num(high)  # a channel may be all gaps
+    varies = high - low > 1e-12 * np.abs(high)
+    margin = 0.06 * np.where(varies, high - low, np.where(high == 0, 1, np.abs(high)))
     return low - margin, high + margin
 
 
@@ -32,8 +34,8 @@ def draw_curves(
     low, high = limits or limits_of([*bold, *faint])
     channels, width = len(low), max(values.shape[1] for values, _ in bold or faint)
     for curves, most, thickness, opacity in (
-        (faint, _MEMBER_POINTS, 1, 0.16 if bold else 0.45),
-        (bold, _CENTER_POINTS, 2.2, 1),
+        (faint, _MEMBER_POINTS, 1, 0.16) if bold else (faint, _LINE_POINTS, 1, 0.4),
+        (bold, max(_LINE_POINTS // channels, _MEMBER_POINTS), 2.2, 1),
     ):
         lines, colors = [], []
         for values, color in curves:

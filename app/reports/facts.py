@@ -9,7 +9,7 @@ from app.reports.subject import Subject
 from app.reports.templating import counted, figure, shorten
 
 Fact = tuple[str, str, str | None]  # what it is, its value, and a remark
-_LONGEST_LIST = 200
+_LONGEST_LIST, _MOST_CHARACTERS = 200, 10_000
 _QUALITY = {
     "silhouette": ("Silhouette", "from -1 to 1; higher is better separated"),
     "davies_bouldin": ("Davies-Bouldin", "lower is better"),
@@ -101,5 +101,9 @@ def _cut(value: Any) -> Any:
         return {name: _cut(inner) for name, inner in value.items()}
     if isinstance(value, list):
         count = sum(len(one) if isinstance(one, list) else 1 for one in value)
-        return value if count <= _LONGEST_LIST else f"… {count:,} values"
+        return (
+            value
+            if count <= _LONGEST_LIST and len(str(value)) <= _MOST_CHARACTERS
+            else f"… {count:,} values"
+        )
     return value

@@ -100,9 +100,12 @@ def _of_assignment(subject: Subject) -> Headline:
     if total == left:
         sentence = "Nothing in the new data fits the stored clusters: cluster it afresh."
         return Headline("no", "No match", sentence, "The centers that were sought are below.")
-    share = f"{total - left:,} of {counted(total, subject.noun)}"
-    sentence = f"The stored clusters take in {share} of the new data"
-    sentence += f": look at the other {left:,} separately." if left else "."
+    found = counted(total, subject.noun)
+    sentence = (
+        f"Of {found} in the new data, the stored clusters fit all but {left:,}: check what is left."
+        if left
+        else f"The new data holds {found}, and none falls outside the stored clusters."
+    )
     if verdict.get("meaningful"):
         return Headline("yes", "Assigned", sentence, "Those clusters were found to be meaningful.")
     detail = "Those clusters were not shown to be meaningful, so a place in one may mean nothing."

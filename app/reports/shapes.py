@@ -61,7 +61,7 @@ def cluster_cards(subject: Subject) -> list[dict[str, Any]]:
         most = int(np.clip(_MOST_VALUES // center.size, 2, _MOST_LINES // len(center)))
         # At random, since evenly spaced windows could all catch a cycle at one phase.
         drawn = rows[sample_indices(len(rows), most, np.random.default_rng(index))]
-        nearest = rows[np.argsort(subject.members["distance"][rows])[:1]]
+        nearest = [rows[subject.members["distance"][rows].argmin()]] if len(rows) else []
         card = subject.clustering["clusters"][index] | {
             "size": len(rows),
             "drawn": len(drawn),

@@ -25,6 +25,11 @@ class Subject:
         return str(self.clustering["parameters"]["windows"]["mode"])
 
     @property
+    def word(self) -> str:
+        """What a cluster is called."""
+        return "Shape" if self.job["kind"] == "rules" else "Cluster"
+
+    @property
     def noun(self) -> str:
         """What one member is called."""
         whole = "point" if self.dataset.kind == "points" else "series"

@@ -30,21 +30,21 @@ def shorten(text: object, most: int = 60) -> str:
     return whole if len(whole) <= most else f"{whole[: most - 1]}…"
 
 
-def _moment(time: datetime) -> str:
-    return f"{time:%Y-%m-%d %H:%M} UTC"
+def _moment(time: datetime) -> Markup:
+    return Markup(
+        f'<time datetime="{time.isoformat("T", "seconds")}">{time:%Y-%m-%d %H:%M} UTC</time>'
+    )
 
 
 def _with_code(text: str) -> Markup:
     """For the API's own descriptions, which put values in backticks."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 templates = Environment(
     loader=PackageLoader("app.reports"),
     autoescape=True,
     undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
 )
 templates.filters.update(
     counted=counted,

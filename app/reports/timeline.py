@@ -20,16 +20,17 @@ MOST_SERIES = 4
 _POINTS, _BINS = 2400, 1000
 
 
+def draw_trace(axes: Axes, values: Floats, color: str = CHANCE) -> None:
+    axes.plot(*thin_line(values, _POINTS, len(values)).T, color=color, linewidth=1)
+    low, high = limits_of([(values[None], color)])
+    axes.set(xlim=(0, max(len(values) - 1, 1)), ylim=(low[0], high[0]))
+
+
 def trace_chart(name: str, dataset: Dataset, series: int, color: str = CHANCE) -> Chart:
     """The first channel."""
     values = dataset.recordings.series(series)[0]
-
-    def draw(axes: Axes) -> None:
-        axes.plot(*thin_line(values, _POINTS, len(values)).T, color=color, linewidth=1)
-        low, high = np.nan_to_num(limits_of([(values[None], color)]))[:, 0]
-        axes.set(xlim=(0, max(len(values) - 1, 1)), ylim=(low, high) if low < high else (0, 1))
-
-    return make_chart(name, draw, 6, time_ticks(dataset, series, 5) or step_ticks(len(values)))
+    ticks = time_ticks(dataset, series, 5) or step_ticks(len(values))
+    return make_chart(name, lambda axes: draw_trace(axes, values, color), 6, ticks)
 
 
 def timelines(subject: Subject) -> list[dict[str, Any]]:
@@ -67,7 +68,7 @@ def _lanes_chart(subject: Subject, series: int) -> Chart:
         axes.imshow(image, aspect="auto", interpolation="none", extent=(0, 1, lanes - 0.5, -0.5))
         axes.hlines(np.arange(lanes + 1) - 0.5, 0, 1, colors="white", linewidths=4)
 
-    ticks = [(lane, f"Cluster {lane}") for lane in range(lanes)]
+    ticks = [(lane, f"{subject.word} {lane}") for lane in range(lanes)]
     return make_chart(f"lanes{series}", draw, 40 / lanes, [], ticks)
 
 

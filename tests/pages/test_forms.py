@@ -74,6 +74,10 @@ def test_any_dataset_has_a_preview(server, data, size):
     assert size in text and 'role="img"' in text
 
 
+def test_help_shows_values_as_code(server, collection):
+    assert "For <code>sliding</code> only." in server.http.get(collection).text
+
+
 def test_older_datasets_are_a_link_away(server):
     oldest, *_ = [server.store(values=[index])["dataset_id"] for index in range(51)]
     first = server.http.get("/datasets").text

@@ -1,15 +1,18 @@
+import gzip
 import io
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
+from sqlalchemy import select
 
 from app.analysis.verdict.findings import sine_share
 from app.db import Database
+from app.jobs.models import Job
 from app.reports.contents import contents
 from app.reports.subject import load_subject
 from app.reports.templating import templates
@@ -104,15 +107,19 @@ def test_sliding_windows_give_sine_waves_in_shape_free_data_too(server):
     assert "do not base decisions on them" in report(server, job).headline
 
 
-def test_a_result_stored_without_surrogate_centers_has_a_report(server, motifs):
-    database = Database(server.environment["SINELESS_DATABASE_URL"])
+def test_jobs_that_the_first_release_stored_have_reports(tmp_path):
+    stored = Path(__file__).parents[1] / "stored/0001.db.gz"
+    (tmp_path / "old.db").write_bytes(gzip.decompress(stored.read_bytes()))
+    database = Database(f"sqlite:///{tmp_path / 'old.db'}")
+    database.migrate()
     with database.read() as session:
-        subject = load_subject(session, "default", motifs["id"])
+        done = session.scalars(select(Job).filter_by(status="succeeded")).all()
+        subjects = [load_subject(session, job.owner, job.id) for job in done]
     database.engine.dispose()
-    assert subject.clustering["verdict"].pop("surrogate_centers")
-    older = replace(subject, job=subject.job | {"result": subject.clustering})
-    found = Report(templates.get_template("report.html").render(contents(older)))
-    assert found.charts == report(server, motifs).charts[:-2]
+    assert {job.kind for job in done} == {"clustering", "meaningfulness", "assignment", "rules"}
+    for subject in subjects:
+        found = Report(templates.get_template("report.html").render(contents(subject)))
+        assert found.charts and "Beside shape-free data" not in found.text
 
 
 @pytest.mark.parametrize(
@@ -212,7 +219,7 @@ def test_an_assignment_shows_the_new_members(server, motifs):
     new = {"generate": SHAPES["generate"] | {"seed": 1, "per_class": 5}}
     job = server.run("assignment", job_id=motifs["id"], data=new)
     found = report(server, job)
-    assert f"of {job['result']['member_count']} occurrences" in found.headline
+    assert f" {job['result']['member_count']} occurrences" in found.headline
     assert "1 series of 1,920 steps" in found.text
     assert "Where each cluster's members lie" in found.charts
 
@@ -240,6 +247,14 @@ def test_many_clusters_and_channels_are_capped_and_say_so(server, rng):
     assert len(found.charts) == 12
     assert "the 12 largest of 1,000 clusters" in found.text
     assert "The first 4 of 5 channels" in found.text
+
+
+def test_a_scatter_and_two_maps_of_many_dots_fit(server, rng):
+    x, y, lat, lon = rng.uniform(-60, 60, (4, 11_000))
+    places = {"lat": lat.tolist(), "lon": lon.tolist()}
+    data = {"points": np.column_stack([x, y]).tolist(), "attributes": places}
+    found = report(server, server.run(data=data, algorithm={"name": "snn"}, verdict=False))
+    assert len(found.charts) == 3 and "A sample of 10,000 points" in found.text
 
 
 def test_a_long_selection_is_cut_and_says_so(server):
