@@ -1,0 +1,57 @@
+"""python -m benchmarks.picture: draws the README's picture from two jobs on one series."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from PIL import Image
+
+from app.reports.curves import draw_curves, limits_of
+from app.reports.palette import CHANCE, INK, NOISE
+from app.reports.shapes import center_curves
+from app.reports.timeline import draw_trace
+from tests.server import Server
+
+PICTURE = Path(__file__).parents[1] / "docs/images/sines-and-shapes.png"
+SLIDING = {"windows": {"mode": "sliding", "length": 128}, "algorithm": {"name": "kmeans", "k": 3}}
+SHOWN_STEPS = 1536
+
+
+def title(axes, text, remark):
+    axes.set_title(text, loc="left", color=INK, weight="bold", pad=20)
+    axes.annotate(remark, (0, 1), (0, 6), "axes fraction", "offset points", color=CHANCE)
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set_color(NOISE)
+
+
+def verdict_of(result):
+    verdict = result["verdict"]
+    word = "meaningful" if verdict["meaningful"] else "not meaningful"
+    return f"Verdict: {word} (p = {verdict['p_value']:.2g})"
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
+        data = server.store(generate={"kind": "cbf", "joined": True})
+        (series,) = server.pages(f"/v1/datasets/{data['dataset_id']}/series")
+        results = {
+            "Sliding windows give sine waves": server.run(data=data, **SLIDING)["result"],
+            "Sineless finds the shapes": server.run(data=data)["result"],
+        }
+    figure = Figure((9, 4.6), layout="constrained")
+    figure.get_layout_engine().set(w_pad=0.12, h_pad=0.1)
+    top, *panels = figure.subplot_mosaic("aa;bc", height_ratios=(1, 2.8)).values()
+    values = np.array(series["values"])
+    draw_trace(top, values[:SHOWN_STEPS])
+    title(top, "One series", f"The first {SHOWN_STEPS:,} of its {len(values):,} steps")
+    limits = limits_of([curve for result in results.values() for curve in center_curves(result)])
+    for axes, (text, result) in zip(panels, results.items(), strict=True):
+        draw_curves(axes, center_curves(result), limits=limits)
+        title(axes, text, verdict_of(result))
+    figure.savefig(PICTURE, dpi=130)
+    Image.open(PICTURE).quantize(96).save(PICTURE, optimize=True)
+
+
+if __name__ == "__main__":
+    main()
