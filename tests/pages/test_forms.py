@@ -74,6 +74,12 @@ def test_any_dataset_has_a_preview(server, data, size):
     assert size in text and 'role="img"' in text
 
 
+def test_the_experiment_can_be_started(server):
+    walk = server.http.post("/examples/walk").headers["location"]
+    address = server.http.post(f"{walk}/jobs", data={"kind": "meaningfulness"}).headers["location"]
+    assert server.http.post(f"/v1{address}/cancel").json()["kind"] == "meaningfulness"
+
+
 def test_help_shows_values_as_code(server, collection):
     assert "For <code>sliding</code> only." in server.http.get(collection).text
 
