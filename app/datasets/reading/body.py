@@ -69,12 +69,13 @@ def _find_first(among: range, row: GetRow, pattern: Pattern) -> int:
 
 def _before_sparse_start(first: int, start: int, get_row: GetRow, pattern: Pattern) -> int:
     """A table's early rows may be nearly empty. Unlike titles, they stand below the header."""
-    for index in range(first - 1, max(start, first - _MOST_TITLES) - 1, -1):
+    for index in range(first - 1, max(start - 1, first - _MOST_TITLES, 0) - 1, -1):
         row = get_row(index)
         kinds = kinds_in(row, pattern)
         is_sparse = kinds[:1] == ["number"] and "text" not in kinds
-        if not is_sparse or len(row) != pattern.width_with_blanks:
-            return index + 1 if kinds.count("text") > len(kinds) / 2 else first
+        if index < start or not is_sparse or len(row) != pattern.width_with_blanks:
+            is_header = index < start or kinds.count("text") > len(kinds) / 2
+            return index + 1 if is_header else first
     return first
 
 

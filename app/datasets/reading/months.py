@@ -93,7 +93,9 @@ def without_coverage_rows(table: Table, upload: Upload) -> Table:
 
 def with_years_down(table: Table, upload: Upload) -> Table:
     """The table turned over, if it has a row for each month and a column for each year."""
-    if upload.asked.layout not in (None, "year_by_month") or upload.asked.value_column:
+    if upload.asked.layout != "year_by_month" and (
+        upload.asked.layout or upload.asked.value_column
+    ):
         return table
     if not 12 <= table.height <= 14 or not 2 < len(table.columns) <= WIDE:
         return table

@@ -1,47 +1,69 @@
 """A Parquet file to a table."""
 
-import io
+import json
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
+import psutil
 
+from app.datasets.reading import parquet_decoder
 from app.datasets.reading.compression import check_expanded
 from app.datasets.reading.table import Table
 from app.datasets.reading.upload import Upload, no_numbers, quoted
 from app.errors import InvalidError
 
+_IDLE_BYTES = 500_000_000  # ample for the decoder itself
+_MOST_SECONDS = 300
+_SECONDS_BETWEEN_LOOKS = 0.1
+
 
 def read(content: bytes, upload: Upload) -> Table:
-    try:
-        scan = pl.scan_parquet(io.BytesIO(content))
-        schema, height = scan.collect_schema(), scan.select(pl.len()).collect().item()
-        upload.check_cells(height, len(schema))
-        flat = [
-            i
-            for i, kind in enumerate(schema.values())
-            if not kind.is_nested() and kind != pl.Binary
-        ]
-        if not flat or not height:
-            raise no_numbers()
-        columns = scan.select(pl.nth(flat)).collect().get_columns()
-        check_expanded(sum(map(_bytes_of_text, columns)), upload)
-        columns = [_plain(column) for column in columns]
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        reason = quoted(str(error).partition("\n")[0])
-        raise InvalidError("file", f"is not sound Parquet ({reason}). Save it again.") from None
+    size, _, stream = _decode(content, upload).partition(b"\n")
+    height, names, text_bytes = json.loads(size)
+    upload.check_cells(height, len(names))
+    check_expanded(text_bytes, upload)
+    columns = [_plain(column) for column in pl.read_ipc_stream(stream)]
+    if not columns or not height:
+        raise no_numbers()
     kept = [column.name for column in columns]
-    for name in sorted(schema.keys() - set(kept)):
+    for name in sorted(set(names) - set(kept)):
         upload.leave_out(f"Column {quoted(name)}, which holds lists or bytes.")
     header = ["" if name == "__index_level_0__" else name[:1000] for name in kept]
     return Table(columns, header, np.arange(height) + 1)
 
 
-def _bytes_of_text(column: pl.Series) -> int:
-    """A text that is stored once may stand in any number of rows."""
-    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
-        return 0
-    lengths = column.str.len_bytes() if column.dtype == pl.String else column.cat.len_bytes()
-    return int(lengths.cast(pl.Int64).sum())
+def _decode(content: bytes, upload: Upload) -> bytes:
+    limits = upload.settings.max_values, upload.settings.max_body_bytes
+    # -P keeps this folder's `numbers` from hiding Python's own.
+    command = [sys.executable, "-P", parquet_decoder.__file__, *map(str, limits)]
+    with tempfile.TemporaryFile() as file:
+        file.write(content)
+        file.seek(0)
+        with subprocess.Popen(
+            command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as decoder:
+            try:
+                output = _output_within_limits(decoder, upload)
+            finally:
+                decoder.kill()
+    if decoder.returncode:
+        raise InvalidError("file", "is not sound Parquet: it is damaged or cut off. Save it again.")
+    return output
+
+
+def _output_within_limits(decoder: subprocess.Popen[bytes], upload: Upload) -> bytes:
+    """A page may decompress to any size, so the decoder's memory is watched."""
+    for _ in range(int(_MOST_SECONDS / _SECONDS_BETWEEN_LOOKS)):
+        with suppress(subprocess.TimeoutExpired):
+            return decoder.communicate(timeout=_SECONDS_BETWEEN_LOOKS)[0]
+        with suppress(psutil.Error):  # it has just ended
+            held = psutil.Process(decoder.pid).memory_info().rss - _IDLE_BYTES
+            check_expanded(held // 4, upload)  # decoding holds a few copies
+    raise InvalidError("file", f"took over {_MOST_SECONDS} s to decode. Send less, or send CSV.")
 
 
 def _plain(column: pl.Series) -> pl.Series:

@@ -54,7 +54,8 @@ class Table:
 
     def name(self, index: int) -> str:
         """What a query parameter would call the column."""
-        return self.header[index] or str(index + 1)
+        own = self.header[index]
+        return own if own and self.header.index(own) == index else str(index + 1)
 
     def title(self, index: int) -> str:
         """What a message calls it."""

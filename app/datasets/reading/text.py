@@ -78,7 +78,7 @@ def read(content: bytes, upload: Upload) -> Table:
     lines = _without_terminators(lines, delimiter, upload)
     if name == "space":
         lines = single_spaced(lines, upload)
-    if lines.count == 1 and upload.asked.layout != "rows" and upload.asked.header_row is None:
+    if lines.count == 1 and upload.asked.layout != "rows" and not upload.asked.header_row:
         # One row of values is the same series as one column.
         lines = Lines(lines.content.replace(delimiter.encode(), b"\n"), upload)
     for index in spread(lines.count, 60).tolist():
@@ -86,7 +86,7 @@ def read(content: bytes, upload: Upload) -> Table:
     try:
         body = find_body(lines.count, lambda i: split(lines.get(i), delimiter), upload)
         columns = _read_columns(lines, body.first, body.end, delimiter, upload)
-    except (csv.Error, pl.exceptions.ComputeError):
+    except (csv.Error, pl.exceptions.ComputeError, pl.exceptions.SchemaError):
         raise _badly_quoted(lines) from None
     header = (body.header + [""] * len(columns))[: len(columns)]
     table = Table(columns, header, np.arange(body.first, body.first + len(columns[0])) + 1)

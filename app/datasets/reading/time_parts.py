@@ -47,7 +47,7 @@ def from_part_columns(
         if divided:
             return divided
     if is_given and len(among) > max(len(parts), 1):
-        parts = dict(zip(_NAMES, among, strict=False))
+        parts = _given_parts(table, among, numbers)
     elif not is_given and "year" not in parts:
         parts = _unnamed_parts(table, among, numbers)
     if "year" not in parts or not parts.keys() & {"month", "day"}:
@@ -89,6 +89,15 @@ def _named_parts(table: Table, among: list[int], numbers: Numbers) -> dict[str, 
     return parts
 
 
+def _given_parts(table: Table, among: list[int], numbers: Numbers) -> dict[str, int]:
+    """From the year down, unless the first is a whole date such as 20240131."""
+    if (_part(table, among[0], numbers) > 9999).any():
+        return {}
+    lacks_month = _are_days_of_the_year(_part(table, among[1], numbers))
+    names = [part for part in _NAMES if not (lacks_month and part == "month")]
+    return dict(zip(names, among, strict=False))
+
+
 def _unnamed_parts(table: Table, among: list[int], numbers: Numbers) -> dict[str, int]:
     parts: dict[str, int] = {}
     ticks = np.zeros(table.height)
@@ -108,7 +117,7 @@ def _unnamed_parts(table: Table, among: list[int], numbers: Numbers) -> dict[str
 
 
 def _are_days_of_the_year(values: Floats) -> bool:
-    if not is_whole_within(values, 1, 366) or values.max() <= 53:
+    if len(values) < 2 or not is_whole_within(values, 1, 366) or values.max() <= 53:
         return False
     return bool(np.isin(np.diff(values), (0, 1)).mean() > 0.9)
 

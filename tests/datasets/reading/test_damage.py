@@ -80,6 +80,29 @@ def test_parquet_that_shows_one_long_text_many_times():
     assert "over the limit" in refusal(content.getvalue())
 
 
+def parquet(**columns):
+    content = io.BytesIO()
+    pl.DataFrame(columns).write_parquet(content, compression="uncompressed")
+    return content.getvalue()
+
+
+def test_parquet_that_makes_the_library_abort():
+    # A page's header counts its values after this prefix. 80 becomes -128 here.
+    count = b"\x2c\x15\xa0\x01"
+    content = parquet(v=VALUES)
+    assert count in content
+    assert "not sound Parquet" in refusal(content.replace(count, b"\x2c\x15\xff\x01"))
+
+
+def test_parquet_with_a_date_beyond_the_calendar():
+    days = pl.Series([1, 2, 2**31 - 1], dtype=pl.Int32).cast(pl.Date)
+    assert "not sound Parquet" in refusal(parquet(day=days, v=[1.5, 2, 3]))
+
+
+def test_a_first_row_that_stray_quotes_run_together():
+    assert "stray quote" in refusal(['1,2,"' + "3" * 300, '4",5,6', "7,8,9", "1,2,3"])
+
+
 def test_millions_of_empty_lines():
     assert "nearly all empty" in refusal(gzip.compress(b"1\n" + b"\n" * 3_000_000 + b"2"))
 

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
+from app.datasets.reading.schemas import Choices
 from tests.files import DAYS, VALUES, read, refusal, series, table, times, workbook
 
 EXPECTED = VALUES.tolist()
@@ -117,6 +118,24 @@ def test_times_in_parts(header, spell, moments):
 )
 def test_a_time_that_only_looks_uneven_makes_no_gaps(spell, moments):
     assert_one_series(read(["time,v", *spelled(spell, moments)]))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        table("{day:%Y%m%d,%H%M%S},{value},1,2", "DATE,TIME,a,b,b", HOURS),
+        rows("{day:%Y %j %H} {value}", every(datetime(2021, 3, 20), hours=1)),
+        ["Year,a,b,c,d,e,f", "1899,5,,,,,", *rows("19{i:02},{value},1,2,3,4,5")],
+        [",".join(map(str, VALUES))],
+        ["Month,2001,2002", *(f"{name},{i}.5,7" for i, name in enumerate(MONTH_NAMES.split()))],
+    ],
+    ids=["packed time", "day of the year", "sparse start", "one row", "months down"],
+)
+def test_a_reading_gives_the_same_when_sent_back(lines):
+    first = read(lines)
+    again = read(lines, **{name: first.reading[name] for name in Choices.model_fields})
+    assert again.names == first.names
+    np.testing.assert_array_equal(again.recordings.values, first.recordings.values)
 
 
 def test_a_numbered_step_that_is_missing_is_still_a_gap():
