@@ -1,20 +1,23 @@
 """Choosing the length of the shapes."""
 
 from functools import partial
+from statistics import median_high
 from typing import NamedTuple
 
 import numpy as np
 
 from app.analysis.motifs import templates
+from app.analysis.motifs.bursts import burst_length
 from app.analysis.motifs.chance import Field, make_field
 from app.analysis.motifs.cycles import SHORTEST_PERIOD
 from app.analysis.motifs.occurrences import best_cores
 from app.analysis.motifs.scan import FEWEST_OCCURRENCES, scan, scan_field
 from app.analysis.motifs.spacing import spaced
-from app.analysis.motifs.survey import SHORTEST, Survey
-from app.analysis.motifs.templates import Members, Template, refine
-from app.analysis.motifs.view import View, make_view, unit
+from app.analysis.motifs.survey import Survey
+from app.analysis.motifs.templates import Template, refine
 from app.analysis.parallel import parallel_map
+
+_ROOM = 1.2  # a little background on both sides shows where a burst begins and ends
 
 
 class Choice(NamedTuple):
@@ -25,23 +28,21 @@ class Choice(NamedTuple):
 def choose_length(survey: Survey, cycle: float | None) -> Choice:
     """`cycle` is the period of a line that dominates the spectrum, if there is one."""
     length = _rough_length(survey)
-    for _ in range(3):
-        field = make_field(survey.values, length, templates.RESOLUTION)
-        cores = best_cores(scan(scan_field(survey.searched, length)), length, 0, 3)
-        if not cores:
-            break
-        candidates = parallel_map(partial(refine, field), map(field.view.position_of, cores))
-        template = max(
-            candidates, key=lambda one: np.sort(one.surprises)[-FEWEST_OCCURRENCES:].sum()
-        )
-        period = _period(field, template) or cycle
-        if period and period <= 2 * length:
-            return Choice(round(period), period)
-        trimmed = max(round(1.35 * _busy_steps(field.view, template.members)), SHORTEST)
-        if trimmed > length / 2:
-            return Choice(min(trimmed, length), period)
-        length = trimmed  # it was seen so coarsely that it deserves a closer look
-    return Choice(length, None)
+    field = make_field(survey.values, length, templates.RESOLUTION)
+    cores = best_cores(scan(scan_field(survey.searched, length)), length, 0, 3)
+    if not cores:
+        return Choice(length, None)
+    candidates = parallel_map(partial(refine, field), map(field.view.position_of, cores))
+    best = max(candidates, key=lambda one: np.sort(one.surprises)[-FEWEST_OCCURRENCES:].sum())
+    period = _period(field, best) or cycle
+    if period and period <= 2 * length:
+        return Choice(round(period), period)
+    each = parallel_map(
+        lambda one: burst_length(field.view, one.members, survey.values), candidates
+    )
+    if 2 * len(bursts := [steps for steps in each if steps]) > len(each):
+        length = min(round(_ROOM * median_high(bursts)), length)
+    return Choice(length, period)
 
 
 def _rough_length(survey: Survey) -> int:
@@ -73,26 +74,6 @@ def _period(field: Field, template: Template) -> float | None:
         return None
     period = float(gaps[regular].mean() * view.factor)
     return period if period >= SHORTEST_PERIOD else None
-
-
-def _busy_steps(view: View, members: Members) -> int:
-    """How much of the window holds the members' shape, if the rest is ordinary background."""
-    rows = unit(view.sample(members.positions, members.stretches))
-    rows = rows.reshape(len(rows), -1, view.width)
-    mean, noise = rows.mean(axis=0), rows.var(axis=0, ddof=1) / len(rows)
-    energy = (np.square(mean - np.median(mean, axis=1, keepdims=True)) - noise).sum(axis=0)
-    totals = np.append(0, np.cumsum(energy))
-    firsts, ends = np.nonzero(np.triu(totals - totals[:, None] >= 0.985 * totals[-1], 2))
-    if not len(firsts):
-        return view.width * view.factor
-    shortest = np.argmin(ends - firsts)
-    first, width = firsts[shortest], int(ends[shortest] - firsts[shortest])
-
-    # The rest is background only if the shape is much larger than what the series usually does.
-    busy = make_view(view.values, width, width)
-    sizes = busy.usable / np.maximum(busy.windows.scale.max(axis=0), 1e-300)
-    own = np.median(sizes[busy.nearby(members.positions + first, 0)])
-    return (width if own > 1.6 * np.percentile(sizes, 65) else view.width) * view.factor
 
 
 def other_lengths(survey: Survey, chosen: int) -> list[int]:

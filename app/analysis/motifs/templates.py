@@ -43,7 +43,7 @@ def refine(field: Field, positions: Ints) -> Template:
         field, center(field, Members(positions.astype(np.float64), np.ones(len(positions))))
     )
     for _ in range(2):
-        template = match(field, center(field, _closest(field, template)))
+        template = match(field, center(field, closest(field, template)))
     return template
 
 
@@ -96,7 +96,7 @@ def _bar(field: Field, peaks: Ints, found: Floats) -> float:
     return float(min(bar, 0.99 * ranked[:FEWEST_OCCURRENCES].min(initial=np.inf)))
 
 
-def _closest(field: Field, template: Template) -> Members:
+def closest(field: Field, template: Template) -> Members:
     """The matches that are clearly of this shape, rather than of a relative."""
     chosen = spaced(template.peaks, template.surprises, separation(field.view.width))
     if len(chosen) < FEWEST_OCCURRENCES:

@@ -70,20 +70,22 @@ def run_recurrence_test(
 def cluster_scores(survey: Survey, steps: Ints, labels: Ints, length: int) -> Floats:
     """(clusters, lengths): the evidence that each cluster's members give on their own.
 
-    It comes from the whole members, and from parts of them down to an eighth of their length.
+    It comes from the whole members, from their parts, and from them with their surroundings: a plain
+    bump is remarkable only for the calm around it.
     """
     clusters = [steps[labels == label] for label in range(labels.max(initial=-1) + 1)]
 
     def at_length(part: int) -> list[float]:
-        if not length / 8 <= part <= max(length * 1.2, survey.lengths[0]):
+        if not length / 8 <= part <= length * 8:
             return [0.0] * len(clusters)
         field = scan_field(survey.searched, part)
-        spare, scores = max(length - part, 0), []
+        spare, scores = length - part, []
+        offsets = np.unique([0, spare // 2, spare] if spare > 0 else [spare // 2])
         for members in clusters:
-            chosen = members[:: len(members) // _SEEDS_PER_CLUSTER + 1]
-            seeds = chosen[:, None] + np.unique([0, spare // 2, spare])
-            found = scan(field, seeds=seeds.ravel())
-            inside = ~away_from(members + spare // 2, found.matches, spare / 2 + length / 4)
+            seeds = members[:: len(members) // _SEEDS_PER_CLUSTER + 1, None] + offsets
+            found = scan(field, seeds=seeds.ravel().clip(0))
+            reach = max(spare, 0) / 2 + length / 4
+            inside = ~away_from(members + spare // 2, found.matches, reach)
             scores.append(found.evidence(inside).max())
         return scores
 

@@ -1,0 +1,124 @@
+"""How long a shape is that stands out from a calm background.
+
+Such a shape still matches itself with much background around it, and two of them may lie equally
+far apart by chance. So the evidence alone would give too long a length.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from app.analysis.arrays import Flags, Floats, Ints
+from app.analysis.motifs import templates
+from app.analysis.motifs.chance import make_field
+from app.analysis.motifs.spacing import away_from
+from app.analysis.motifs.survey import SHORTEST
+from app.analysis.motifs.templates import Members
+from app.analysis.motifs.view import View, make_view, unit
+
+_RESOLUTION, _LOCAL = 84, 5  # samples in a window, and in the piece around one of them
+_MOSTLY_SHAPE = 0.65
+_STANDS_OUT = 2.5  # in deviations, over the calmest fifth of the series
+
+
+class _Places(NamedTuple):
+    middles: Floats  # in steps
+    stretches: Floats
+
+    @classmethod
+    def of(cls, view: View, members: Members) -> "_Places":
+        return cls((members.positions + view.width / 2) * view.factor, members.stretches)
+
+    def within(self, view: View) -> Members:
+        return Members(self.middles / view.factor - view.width / 2, self.stretches)
+
+
+def burst_length(view: View, members: Members, values: Floats) -> int | None:
+    """None unless much of the members' window is ordinary background."""
+    places, window = _Places.of(view, members), view.width * view.factor
+    # The strongest part is matched on its own, so that a neighbour which was chance drops out.
+    places, steps, share = _shared_part(values, places, window, gap_cost=2)
+    if share > _MOSTLY_SHAPE:
+        return None
+    for _ in range(2):
+        field = make_field(values, min(round(1.2 * steps), window), templates.RESOLUTION)
+        found = templates.closest(field, templates.match(field, places.within(field.view)))
+        places, steps, _ = _shared_part(
+            values, _Places.of(field.view, found), min(3 * steps, window), gap_cost=0.3
+        )
+    close = make_view(values, min(steps, window), 32)
+    own = _variances(close, places.within(close).positions, close.width)
+    calm = _variances(close, _everywhere(close), close.width)
+    stands_out = _quantile(own, 0.5) > _STANDS_OUT**2 * _quantile(calm, 0.2)
+    return steps if stands_out.any() else None
+
+
+def _shared_part(
+    values: Floats, places: _Places, window: int, gap_cost: float
+) -> tuple[_Places, int, float]:
+    """The run around the strongest shared movement, its steps, and all that is shared in the window."""
+    view = make_view(values, window, _RESOLUTION)
+    members = places.within(view)
+    agrees, movement = _agreement(view, members)
+    belongs = agrees | _is_unusually_calm(view, members)
+    totals, top = np.append(0, np.cumsum(np.where(belongs, 1, -gap_cost))), movement.argmax()
+    first, end = totals[: top + 1].argmin(), top + 1 + totals[top + 1 :].argmax()
+    shift = (first + end - view.width) / 2 * view.factor
+    moved = places._replace(middles=places.middles + shift * places.stretches)
+    return moved, max(int(end - first) * view.factor, SHORTEST), float(belongs.mean())
+
+
+def _agreement(view: View, members: Members) -> tuple[Flags, Floats]:
+    """At each sample: whether the members share a movement or a level, and how much movement."""
+    count, local = len(members.positions), min(_LOCAL, view.width)
+    rows = unit(view.sample(*members)).reshape(count, -1, view.width)
+    mean = rows.mean(axis=0)
+
+    def moves(shapes: Floats) -> Floats:
+        inner = (
+            sliding_window_view(shapes, local, axis=-1)
+            .var(axis=-1)
+            .reshape(-1, view.width - local + 1)
+        )
+        return np.pad(inner.sum(axis=0), (local // 2, (local - 1) // 2), "edge")
+
+    def is_shared(energy: Floats, scatter: Floats) -> Flags:
+        # Members were picked for their likeness, so they agree a little in the background too.
+        return np.asarray(1.5 * (energy - scatter / count) > scatter + 0.025 * energy.max())
+
+    levels = np.square(mean - np.median(mean, axis=1, keepdims=True)).sum(axis=0)
+    by_level = is_shared(levels, rows.var(axis=0, ddof=1).sum(axis=0))
+    return is_shared(moves(mean), moves(rows - mean) / (count - 1)) | by_level, moves(mean)
+
+
+def _is_unusually_calm(view: View, members: Members) -> Flags:
+    """In a busy series, a flat stretch is part of the shape."""
+    local, places = min(_LOCAL, view.width), _everywhere(view)
+    outside = away_from(
+        np.sort(members.positions).astype(np.int64) + view.width // 2, places, view.width / 2
+    )
+    usual = _quantile(
+        _variances(view, places[outside] if outside.mean() > 0.05 else places, local), 0.35
+    )
+    steps = np.arange(-local // 2 + 1, view.width + local // 2) - local // 2
+    own = _quantile(_variances(view, members.positions[:, None] + steps, local), 0.5)
+    return np.asarray(
+        (sliding_window_view(own, local, axis=-1).mean(axis=-1) < usual[:, None] / 4).all(axis=0)
+    )
+
+
+def _everywhere(view: View) -> Ints:
+    return np.arange(0, view.size, view.size // 5000 + 1)
+
+
+def _variances(view: View, starts: Floats | Ints, width: int) -> Floats:
+    """(channels, *starts.shape); NaN where there is a gap."""
+    first = np.rint(starts).astype(np.int64).clip(0, view.values.shape[1] - width)
+    return np.asarray(view.values[:, first[..., None] + np.arange(width)].var(axis=-1))
+
+
+def _quantile(variances: Floats, share: float) -> Floats:
+    """Along the second axis, without the gaps, which sort last."""
+    ranks = (np.isfinite(variances).sum(axis=1, keepdims=True) * share).astype(np.int64)
+    return np.take_along_axis(np.sort(variances, axis=1), ranks, axis=1)[:, 0]
