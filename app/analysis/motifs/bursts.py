@@ -1,4 +1,4 @@
-"""How long a shape is that stands out from a calm background.
+"""Bursts: shapes that stand out from a calm background, and where they begin and end.
 
 Such a shape still matches itself with much background around it, and two of them may lie equally
 far apart by chance. So the evidence alone would give too long a length.
@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from app.analysis.arrays import Flags, Floats, Ints
 from app.analysis.motifs import templates
 from app.analysis.motifs.chance import make_field
+from app.analysis.motifs.scan import FEWEST_OCCURRENCES
 from app.analysis.motifs.spacing import away_from
 from app.analysis.motifs.survey import SHORTEST
 from app.analysis.motifs.templates import Members
@@ -47,11 +48,35 @@ def burst_length(view: View, members: Members, values: Floats) -> int | None:
         places, steps, _ = _shared_part(
             values, _Places.of(field.view, found), min(3 * steps, window), gap_cost=0.3
         )
-    close = make_view(values, min(steps, window), 32)
-    own = _variances(close, places.within(close).positions, close.width)
-    calm = _variances(close, _everywhere(close), close.width)
-    stands_out = _quantile(own, 0.5) > _STANDS_OUT**2 * _quantile(calm, 0.2)
-    return steps if stands_out.any() else None
+    return steps if _stands_out(values, places, min(steps, window)) else None
+
+
+def burst_offset(values: Floats, starts: Ints, length: int) -> int:
+    """How far windows must move to hold their burst, if they cut it off. Its edge alone matches too."""
+    if len(starts) < FEWEST_OCCURRENCES:
+        return 0
+    middles = starts[:: len(starts) // 50 + 1] + length / 2
+    window = min(5 * length // 2, values.shape[1])
+    places, steps, share = _shared_part(
+        values, _Places(middles, np.ones(len(middles))), window, 0.5
+    )
+    shift = round(float(places.middles[0] - middles[0]))
+    is_cut_off = steps + 2 * abs(shift) > length and abs(shift) >= length / 8
+    would_fit = share <= _MOSTLY_SHAPE and steps <= 1.3 * length
+    return (
+        shift if is_cut_off and would_fit and _stands_out(values, places, min(steps, window)) else 0
+    )
+
+
+def is_burst(values: Floats, starts: Ints, length: int) -> bool:
+    return _stands_out(values, _Places(starts + length / 2, np.ones(len(starts))), length)
+
+
+def _stands_out(values: Floats, places: _Places, steps: int) -> bool:
+    view = make_view(values, steps, 32)
+    own = _variances(view, places.within(view).positions, view.width)
+    calm = _variances(view, _everywhere(view), view.width)
+    return bool((_quantile(own, 0.5) > _STANDS_OUT**2 * _quantile(calm, 0.2)).any())
 
 
 def _shared_part(

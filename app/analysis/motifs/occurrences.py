@@ -49,7 +49,7 @@ def find_occurrences(survey: Survey, length: int, fewest: int, tiles: bool) -> O
             view.position_of(core) for core in best_cores(found, length, bar, _SEEDS_PER_ROUND)
         ]
         pool += parallel_map(lambda core: refine(field, core), seeds)
-        before, chosen = len(positions), _select(field, pool, fewest)
+        before, chosen = len(positions), _select(field, _without_background(field, pool), fewest)
         positions, owners = place(field, chosen)
         if len(positions) <= before:
             break
@@ -90,6 +90,23 @@ def best_cores(found: Scan, length: int, bar: float, most: int) -> list[Ints]:
             )
             tried |= ~away_from(np.sort(cores[-1][:2]), found.seeds, length / 2)
     return cores
+
+
+def _without_background(field: Field, pool: list[Template]) -> list[Template]:
+    """Beside large shapes, pieces of calm noise are unusual enough to pass for matches of each other."""
+    view, best = field.view, max(pool, key=lambda one: one.typical, default=None)
+
+    def calmness(template: Template) -> float:
+        scales = view.windows.scale[:, view.nearby(template.members.positions, 0)]
+        return float(np.median(scales.max(axis=0)))
+
+    if best is None or best.typical <= 0:
+        return pool
+    return [
+        one
+        for one in pool
+        if one.typical > 0.7 * best.typical or calmness(one) < 2 * calmness(best)
+    ]
 
 
 def _select(field: Field, pool: list[Template], fewest: int) -> list[Template]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from app.analysis.arrays import Floats, Ints, Singles
 from app.analysis.motifs import grouping
+from app.analysis.motifs.bursts import burst_offset
 from app.analysis.motifs.occurrences import Occurrences
 from app.analysis.motifs.scan import FEWEST_OCCURRENCES, separation
 from app.analysis.motifs.spacing import spaced
@@ -51,6 +52,8 @@ def sort_into_shapes(
             starts[members], likeness[members] = _best_shifts(
                 exact, starts[members], shape, length // 40 + 1
             )
+        moved = starts[members] + burst_offset(values, starts[members], length)
+        starts[members] = moved.clip(0, exact.size - 1)
 
     kept = np.flatnonzero((labels >= 0) & exact.usable[starts])
     kept = kept[spaced(starts[kept], likeness[kept], separation(length) - length // 20)]

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from app.analysis.arrays import Floats, Ints
+from app.analysis.motifs.bursts import is_burst
 from app.analysis.motifs.scan import scan, scan_field
 from app.analysis.motifs.spacing import away_from
 from app.analysis.motifs.survey import Survey, score_lengths, separated
@@ -70,23 +71,35 @@ def run_recurrence_test(
 def cluster_scores(survey: Survey, steps: Ints, labels: Ints, length: int) -> Floats:
     """(clusters, lengths): the evidence that each cluster's members give on their own.
 
-    It comes from the whole members, from their parts, and from them with their surroundings: a plain
-    bump is remarkable only for the calm around it.
+    It comes from the whole members and from their parts. For bursts it also comes from longer
+    windows, since a plain bump is remarkable only for the calm around it.
     """
     clusters = [steps[labels == label] for label in range(labels.max(initial=-1) + 1)]
 
+    longest = [
+        8 * length
+        if is_burst(survey.values, members, length)
+        else max(1.2 * length, survey.lengths[0])
+        for members in clusters
+    ]
+
     def at_length(part: int) -> list[float]:
-        if not length / 8 <= part <= length * 8:
+        if not length / 8 <= part <= max(longest):
             return [0.0] * len(clusters)
-        field = scan_field(survey.searched, part)
-        spare, scores = length - part, []
+        field, spare = scan_field(survey.searched, part), length - part
         offsets = np.unique([0, spare // 2, spare] if spare > 0 else [spare // 2])
-        for members in clusters:
+
+        def evidence(members: Ints) -> float:
             seeds = members[:: len(members) // _SEEDS_PER_CLUSTER + 1, None] + offsets
             found = scan(field, seeds=seeds.ravel().clip(0))
             reach = max(spare, 0) / 2 + length / 4
-            inside = ~away_from(members + spare // 2, found.matches, reach)
-            scores.append(found.evidence(inside).max())
-        return scores
+            return float(
+                found.evidence(~away_from(members + spare // 2, found.matches, reach)).max()
+            )
+
+        return [
+            evidence(one) if part <= most else 0
+            for one, most in zip(clusters, longest, strict=True)
+        ]
 
     return np.array(parallel_map(at_length, survey.lengths)).T
