@@ -53,7 +53,7 @@ async def _file_in_form(request: Request) -> bytes:
 def _read_json(content: bytes, choices: Choices, settings: Settings) -> Dataset:
     for name in choices.model_dump(exclude_defaults=True):
         raise InvalidError(name, "applies to files, not to JSON. Leave it out.")
-    body = parse_json(content)
+    body = parse_json(content, settings)
     try:
         return build(_INLINE.validate_python(body), settings)
     except ValidationError as error:

@@ -41,7 +41,7 @@ def page_by_id(items: list[dict[str, Any]], limit: int) -> Response:
     return json_response({"items": items[:limit], "next": items[limit - 1]["id"] if more else None})
 
 
-def refuse_too_many_items(body: bytes, settings: Settings) -> None:
+def parse_json(body: bytes, settings: Settings) -> Any:
     """Parsed, a body takes up to 30 times its size, so one far past the limit is refused unread."""
     limit = settings.max_values
     besides = min(5 * limit, 50_000_000) + 10_000  # times, names and labels
@@ -49,9 +49,6 @@ def refuse_too_many_items(body: bytes, settings: Settings) -> None:
         raise InvalidError(
             "body", f"holds {items:,} items; the limit is {limit:,} values. Use fewer."
         )
-
-
-def parse_json(body: bytes) -> Any:
     try:
         return from_json(body.removeprefix(b"\xef\xbb\xbf"))
     except ValueError as error:
@@ -76,8 +73,7 @@ class _Route(APIRoute):
             if self.body_field is not None and (body := await request.body()):
                 if "json" not in request.headers.get("content-type", "").lower():
                     raise MediaTypeError("Send JSON, with 'Content-Type: application/json'.")
-                refuse_too_many_items(body, request.app.state.service.settings)
-                request._json = parse_json(body)
+                request._json = parse_json(body, request.app.state.service.settings)
             return await handle(request)
 
         return checked

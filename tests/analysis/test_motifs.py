@@ -156,3 +156,42 @@ def test_a_thousand_beats_and_a_rare_other_kind(rng):
 def test_real_series_give_their_natural_length(public_data, name, lengths):
     found = analyse([np.loadtxt(public_data / f"long/{name}.csv", skiprows=1)], verdict=False)
     assert min(abs(found.recipe.windows.length / length - 1) for length in lengths) < 0.05
+
+
+def bursts(rng, shape, count, steps, noise=0.2):
+    """At random places, so that some lie equally far apart by chance."""
+    room = len(shape) * 6 // 5
+    starts = np.sort(rng.integers(steps - count * room, size=count)) + room * np.arange(count)
+    return plant(noise * rng.standard_normal(steps), [(start, 0, shape) for start in starts])
+
+
+@pytest.mark.parametrize("share", [0.08, 0.25, 0.45])
+def test_a_burst_s_length_is_its_own_however_much_calm_surrounds_it(share, rng):
+    series, truth = bursts(rng, two_shapes()[0], 14, int(14 * 60 / share))
+    assert f1(series, truth) > 0.9
+
+
+def test_bursts_on_a_walk_are_not_taken_in_pairs():
+    case = planted(20_000, 100, 30, seed=1)
+    assert f1(case.values, case.truth) > 0.9
+
+
+@pytest.mark.parametrize("seed", [8, 9, 15])
+def test_a_walk_s_ramps_are_no_shapes_beside_bursts(seed):
+    case = planted(6000, 80, 8, seed)
+    assert f1(case.values, case.truth, 80) > 0.9
+
+
+def test_a_long_series_gives_its_cycle_and_not_a_multiple(rng):
+    series = np.sin(np.arange(200_000) * np.pi / 12) ** 3 + 0.3 * rng.standard_normal(200_000)
+    assert analyse([series], verdict=False).recipe.windows.length == 24
+
+
+def test_a_window_holds_the_burst_rather_than_its_edge(rng):
+    series, truth = bursts(rng, np.linspace(2, 0, 30), 8, 2500)
+    assert f1(series, truth, 30) > 0.9
+
+
+def test_the_calm_between_bursts_is_no_shape(rng):
+    series, truth = bursts(rng, 1.5 * np.sin(np.linspace(0, 2 * np.pi, 150)), 8, 8000)
+    assert f1(series, truth, 200) > 0.9

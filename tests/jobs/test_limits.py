@@ -1,7 +1,11 @@
 import re
 
+import numpy as np
 import pytest
 
+from app.errors import InvalidError
+from app.settings import Settings
+from app.web.routing import parse_json
 from tests.server import ENDLESS, TRIVIAL, Server, eventually
 
 
@@ -55,9 +59,9 @@ def test_a_grid_too_large_is_told_the_repeats_that_fit(cramped):
     cramped.http.delete(f"/v1/jobs/{job['id']}")
 
 
-def test_a_job_that_outgrows_its_memory_fails_alone(cramped):
+def test_a_job_that_outgrows_its_memory_fails_alone(cramped, rng):
     # How many occurrences there are to compare is not known at submission.
-    saw = {"values": [step % 16 + step % 7 / 10 for step in range(200_000)]}
+    saw = {"values": (np.arange(300_000) % 16 + rng.random(300_000)).tolist()}
     job = cramped.submit(data=saw, algorithm={"name": "hierarchical", "k": 2}, verdict=False)
     error = cramped.finish(job)["error"]
     assert error["title"] == "Memory limit reached"
@@ -80,6 +84,11 @@ def test_small_bodies_that_would_swell_are_refused(server, body, words):
     )
     assert answer.status_code == 422
     assert words in answer.json()["detail"]
+
+
+def test_a_json_body_far_past_the_limit_is_refused_unparsed():
+    with pytest.raises(InvalidError, match="holds 20,000 items"):
+        parse_json(b"," * 20_000, Settings(max_values=100))
 
 
 def test_retention_takes_what_is_old_and_unused(tmp_path):

@@ -20,9 +20,7 @@ class Metric(ABC):
     name: str
     aligns = False  # whether it shifts or warps, so that a plain mean would blur
     has_units = True  # whether it grows with the values
-    minkowski: float | None = (
-        None  # the norm that ranks embedded rows alike, if any: trees need one
-    )
+    minkowski: float | None = None  # the norm that ranks embedded rows alike: trees need one
 
     def __init__(self, windows: Windows) -> None:
         self.channels, self.length = len(windows.values), windows.length

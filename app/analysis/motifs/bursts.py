@@ -31,6 +31,10 @@ class _Places(NamedTuple):
     def of(cls, view: View, members: Members) -> "_Places":
         return cls((members.positions + view.width / 2) * view.factor, members.stretches)
 
+    @classmethod
+    def of_windows(cls, starts: Ints, length: int) -> "_Places":
+        return cls(starts.astype(np.float64) + length / 2, np.ones(len(starts)))
+
     def within(self, view: View) -> Members:
         return Members(self.middles / view.factor - view.width / 2, self.stretches)
 
@@ -55,12 +59,10 @@ def burst_offset(values: Floats, starts: Ints, length: int) -> int:
     """How far windows must move to hold their burst, if they cut it off. Its edge alone matches too."""
     if len(starts) < FEWEST_OCCURRENCES:
         return 0
-    middles = starts[:: len(starts) // 50 + 1] + length / 2
+    before = _Places.of_windows(starts[:: len(starts) // 50 + 1], length)
     window = min(5 * length // 2, values.shape[1])
-    places, steps, share = _shared_part(
-        values, _Places(middles, np.ones(len(middles))), window, 0.5
-    )
-    shift = round(float(places.middles[0] - middles[0]))
+    places, steps, share = _shared_part(values, before, window, 0.5)
+    shift = round(float(places.middles[0] - before.middles[0]))
     is_cut_off = steps + 2 * abs(shift) > length and abs(shift) >= length / 8
     would_fit = share <= _MOSTLY_SHAPE and steps <= 1.3 * length
     return (
@@ -69,7 +71,7 @@ def burst_offset(values: Floats, starts: Ints, length: int) -> int:
 
 
 def is_burst(values: Floats, starts: Ints, length: int) -> bool:
-    return _stands_out(values, _Places(starts + length / 2, np.ones(len(starts))), length)
+    return _stands_out(values, _Places.of_windows(starts, length), length)
 
 
 def _stands_out(values: Floats, places: _Places, steps: int) -> bool:
@@ -108,13 +110,13 @@ def _agreement(view: View, members: Members) -> tuple[Flags, Floats]:
         )
         return np.pad(inner.sum(axis=0), (local // 2, (local - 1) // 2), "edge")
 
-    def is_shared(energy: Floats, scatter: Floats) -> Flags:
+    def is_shared(energy: Floats, scatter: Floats, floor: float) -> Flags:
         # Members were picked for their likeness, so they agree a little in the background too.
-        return np.asarray(1.5 * (energy - scatter / count) > scatter + 0.025 * energy.max())
+        return np.asarray(1.5 * (energy - scatter / count) > scatter + floor * energy.max())
 
     levels = np.square(mean - np.median(mean, axis=1, keepdims=True)).sum(axis=0)
-    by_level = is_shared(levels, rows.var(axis=0, ddof=1).sum(axis=0))
-    return is_shared(moves(mean), moves(rows - mean) / (count - 1)) | by_level, moves(mean)
+    by_level = is_shared(levels, rows.var(axis=0, ddof=1).sum(axis=0), 0.05)
+    return is_shared(moves(mean), moves(rows - mean) / (count - 1), 0.025) | by_level, moves(mean)
 
 
 def _is_unusually_calm(view: View, members: Members) -> Flags:

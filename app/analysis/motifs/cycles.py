@@ -40,6 +40,19 @@ def find_period(data: Recordings, least_share: float, fewest_cycles: int) -> flo
     return None
 
 
+def is_only_a_multiple(values: Floats, period: float, cycle: float) -> bool:
+    """Whether the series repeats after one cycle as closely as after the longer period.
+
+    A long window is seen too coarsely to show a short cycle, and matches at some multiple of it.
+    """
+
+    def mismatch(lag: float) -> float:
+        steps = round(lag)
+        return float(np.nanmean(np.square(values[:, steps:] - values[:, :-steps])))
+
+    return period > 1.5 * cycle and mismatch(cycle) <= 1.1 * mismatch(period)
+
+
 def find_cycles(values: Floats, period: float, length: int) -> Occurrences:
     """Every window of this length that looks like the average cycle."""
     field = make_field(values, length, templates.RESOLUTION)

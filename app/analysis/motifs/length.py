@@ -9,7 +9,7 @@ import numpy as np
 from app.analysis.motifs import templates
 from app.analysis.motifs.bursts import burst_length
 from app.analysis.motifs.chance import Field, make_field
-from app.analysis.motifs.cycles import SHORTEST_PERIOD
+from app.analysis.motifs.cycles import SHORTEST_PERIOD, is_only_a_multiple
 from app.analysis.motifs.occurrences import best_cores
 from app.analysis.motifs.scan import FEWEST_OCCURRENCES, scan, scan_field
 from app.analysis.motifs.spacing import spaced
@@ -33,8 +33,10 @@ def choose_length(survey: Survey, cycle: float | None) -> Choice:
     if not cores:
         return Choice(length, None)
     candidates = parallel_map(partial(refine, field), map(field.view.position_of, cores))
-    best = max(candidates, key=lambda one: np.sort(one.surprises)[-FEWEST_OCCURRENCES:].sum())
+    best = max(candidates, key=lambda one: one.strength)
     period = _period(field, best) or cycle
+    if period and cycle and is_only_a_multiple(survey.values, period, cycle):
+        period = cycle
     if period and period <= 2 * length:
         return Choice(round(period), period)
     each = parallel_map(

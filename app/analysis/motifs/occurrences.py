@@ -93,19 +93,17 @@ def best_cores(found: Scan, length: int, bar: float, most: int) -> list[Ints]:
 
 
 def _without_background(field: Field, pool: list[Template]) -> list[Template]:
-    """Beside large shapes, pieces of calm noise are unusual enough to pass for matches of each other."""
-    view, best = field.view, max(pool, key=lambda one: one.typical, default=None)
+    """Beside large shapes, pieces of calm background are unusual enough to pass for faint ones."""
+    view, best = field.view, max(pool, key=lambda one: one.strength, default=None)
 
     def calmness(template: Template) -> float:
         scales = view.windows.scale[:, view.nearby(template.members.positions, 0)]
         return float(np.median(scales.max(axis=0)))
 
-    if best is None or best.typical <= 0:
-        return pool
     return [
         one
         for one in pool
-        if one.typical > 0.7 * best.typical or calmness(one) < 2 * calmness(best)
+        if best is None or one.strength >= best.strength / 2 or calmness(one) <= 2 * calmness(best)
     ]
 
 

@@ -36,6 +36,10 @@ class Template(NamedTuple):
     surprises: Floats
     bar: float  # the surprise that an occurrence has to exceed
 
+    @property
+    def strength(self) -> float:
+        return float(np.sort(self.surprises)[-FEWEST_OCCURRENCES:].sum())
+
 
 def refine(field: Field, positions: Ints) -> Template:
     """Center, average and match again, three times over."""

@@ -39,6 +39,7 @@ def judge_windows(
     data: Recordings,
     recipe: Recipe,
     windows: Windows,
+    metric: Metric,
     found: Partition,
     rng: np.random.Generator,
     progress: Progress,
@@ -48,9 +49,7 @@ def judge_windows(
         return Verdict(Judgement.of(1, 0, True), [], 0, "There are no clusters to judge."), 0
     normalization = recipe.normalization or "z"
     keeps_level = normalization in ("none", "amplitude")
-    sample = sample_indices(
-        windows.size, _sample_size(recipe, metric_for(recipe, windows), found), rng
-    )
+    sample = sample_indices(windows.size, _sample_size(recipe, metric, found), rng)
     tested, everywhere = windows.take(sample), data.window_starts(windows.length)
 
     def rerun(values: Floats, starts: Ints, stream: np.random.Generator) -> Structure:
@@ -84,7 +83,7 @@ def judge_windows(
     )
     each = findings.cluster_findings(windows, found)
     named = findings.of_most(each)
-    explanation = wording.explain_partition(test, named, of_windows=True)
+    explanation = wording.explain_partition(test, named, of_windows=True, keeps_level=keeps_level)
     return Verdict(
         test.overall,
         test.clusters,
@@ -97,9 +96,9 @@ def judge_windows(
 
 
 def judge_collection(
-    _data: Recordings,
     recipe: Recipe,
     windows: Windows,
+    metric: Metric,
     found: Partition,
     rng: np.random.Generator,
     progress: Progress,
@@ -108,16 +107,14 @@ def judge_collection(
     if windows.size < _FEWEST_TESTED or k < 2:
         judgement = Judgement.of(1, 0, True) if windows.size >= _ENOUGH_OBJECTS else Judgement()
         return Verdict(judgement, [judgement] * k, 0, wording.explain_no_groups(judgement)), 0
-    sample = sample_indices(
-        windows.size, _sample_size(recipe, metric_for(recipe, windows), found), rng
-    )
+    sample = sample_indices(windows.size, _sample_size(recipe, metric, found), rng)
     tested = windows.take(sample)
     rows = tested.to_user_units(tested.rows()).reshape(tested.size, -1, windows.length)
 
     def rerun(theirs: Windows, stream: np.random.Generator) -> Structure:
-        metric = metric_for(recipe, theirs)
+        how = metric_for(recipe, theirs)
         return collections.measure_collection(
-            theirs, registry.fit(theirs, recipe.algorithm, metric, stream), metric
+            theirs, registry.fit(theirs, recipe.algorithm, how, stream), how
         )
 
     def on_surrogate(
@@ -133,9 +130,7 @@ def judge_collection(
     observed = collections.measure_collection(
         tested, replace(found, labels=found.labels[sample]), metric_for(recipe, tested)
     )
-    if (
-        tested.size < windows.size
-    ):  # the surrogates' clusters are fitted to a sample, so ours are too
+    if tested.size < windows.size:  # the surrogates' clusters are fitted to a sample, so ours too
         observed = observed._replace(overall_tightness=rerun(tested, rng).overall_tightness)
     test = run_partition_test(observed, families, windows.size >= _ENOUGH_OBJECTS, rng, progress)
     explanation = wording.explain_partition(test, [], of_windows=False)

@@ -1,7 +1,7 @@
 """The paper's cure: cluster only what recurs, and leave the rest of the series out."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,6 +76,29 @@ def cluster_motifs(data: Recordings, recipe: Recipe, progress: Progress) -> Outc
     )
 
 
+class _Look(NamedTuple):
+    survey: Survey
+    surrogates: int  # per family
+    weight: float  # its share of alpha
+
+
+def _looks(data: Recordings, length: int | None, rng: np.random.Generator) -> list[_Look]:
+    """A series with extremes is looked at both with and without them."""
+    calmer = tamed(data)
+    if calmer is None:
+        return [_Look(make_survey(data, length, rng), 29, 1)]
+    # Without them the length shows more clearly, so that look leads when one is sought.
+    first, second = (
+        make_survey(data, length, rng, one)
+        for one in ((None, calmer) if length else (calmer, None))
+    )
+    looks = [_Look(first, 30, 2 / 3), _Look(second, 60, 1 / 3)]
+    if length or not first.lengths:
+        return looks
+    without, with_extremes = ((one.scores - one.bars).max() for one in (first, second))
+    return looks[::-1] if with_extremes > 8 * max(without, 0) else looks  # they are the shape
+
+
 def _search(
     data: Recordings,
     recipe: Recipe,
@@ -83,19 +106,10 @@ def _search(
     judging: np.random.Generator,
     progress: Progress,
 ) -> tuple[Survey, RecurrenceTest | None, bool]:
-    """The survey to go on with, its test, and whether anything recurs.
-
-    A series with extremes is looked at both with and without them.
-    """
-    calmer = tamed(data)
-    looks: list[tuple[Recordings | None, int, float]] = [(None, 29, 1)]
-    if calmer is not None:
-        # Without them the length shows more clearly, so that look leads when one is sought.
-        first, second = (None, calmer) if recipe.windows.length else (calmer, None)
-        looks = [(first, 30, 2 / 3), (second, 60, 1 / 3)]  # surrogates per family; share of alpha
-    results = []
-    for index, (searched, count, weight) in enumerate(looks):
-        survey, test = make_survey(data, recipe.windows.length, surveying, searched), None
+    """The survey to go on with, its test, and whether anything recurs."""
+    looks, results = _looks(data, recipe.windows.length, surveying), []
+    for index, (survey, count, weight) in enumerate(looks):
+        test = None
         if recipe.verdict and survey.lengths:
             stage = portion(progress, index / len(looks), (index + 1) / len(looks))
             test = run_recurrence_test(survey, count, weight, judging, stage)

@@ -1,6 +1,7 @@
 """The modes that cluster every object: sliding, random and whole."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -26,9 +27,9 @@ def cluster_all(data: Recordings, recipe: Recipe, progress: Progress) -> Outcome
     )
     verdict = None
     if recipe.verdict:
-        judge = judge_collection if options.mode == "whole" else judge_windows
+        judge = judge_collection if options.mode == "whole" else partial(judge_windows, data)
         verdict, tested = judge(
-            data, recipe, objects.windows, found, judging, portion(progress, share, 0.95)
+            recipe, objects.windows, metric, found, judging, portion(progress, share, 0.95)
         )
         if objects.clustered is not None:
             verdict.findings.append("stuck_sensor")

@@ -20,9 +20,7 @@ from app.analysis.verdict.verdict import Judgement, p_value, run_surrogates
 _SURROGATES = 44  # a doubled p-value needs 40 to get below 0.05
 _LEAST_ISOLATION = 4.0  # halving one cloud gives 2.7 to 3.5
 _LEAST_TIGHTNESS = 2.0  # the centers hold half of their members' energy
-_MOST_LIKENESS = (
-    0.96  # correlation with a surrogate's center, above which a center is not the data's own
-)
+_MOST_LIKENESS = 0.96  # a center that correlates better with a surrogate's is not the data's own
 _MARGIN = 1.1
 
 

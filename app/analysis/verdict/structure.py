@@ -17,9 +17,7 @@ _LEAST_SHARE = 0.02  # a few outliers always stand apart
 class Structure(NamedTuple):
     """One value per cluster; 0 for those too small to tell."""
 
-    isolation: (
-        Floats  # deviations between it and its nearest neighbours, along the line joining them
-    )
+    isolation: Floats  # deviations between it and its nearest neighbours
     tightness: Floats  # the objects' energy over its members' scatter
     overall_tightness: float
     outlines: Floats  # the means of the members, centered and of unit norm

@@ -73,7 +73,10 @@ def explain_motifs(
     )
 
 
-def explain_partition(test: PartitionTest, findings: Sequence[Finding], of_windows: bool) -> str:
+def explain_partition(
+    test: PartitionTest, findings: Sequence[Finding], of_windows: bool, keeps_level: bool = False
+) -> str:
+    by_level = keeps_level and "flat_centers" in findings
     if test.overall.meaningful:
         how = (
             "They stand apart, with little in between, which clusters of shape-free data do not."
@@ -83,7 +86,7 @@ def explain_partition(test: PartitionTest, findings: Sequence[Finding], of_windo
             if of_windows
             else "They divide the collection more cleanly than any one-group collection like it divides."
         )
-        levels = " They differ in level, not in shape." if "flat_centers" in findings else ""
+        levels = " They differ in level, not in shape." if by_level else ""
         return f"These clusters are real. {how}{levels}{_doubts(test.clusters)}"
     if test.overall.meaningful is None:
         return _TOO_LITTLE.format("these clusters are real", "send more data")
@@ -94,7 +97,9 @@ def explain_partition(test: PartitionTest, findings: Sequence[Finding], of_windo
         )
     if "sinusoidal_centers" in findings:
         why = "Their centers are sine waves, which windows cut at arbitrary offsets give whatever the data."
-    elif "flat_centers" in findings:
+    elif "flat_centers" in findings and not by_level:
+        why = "Their centers are nearly flat, since their members have no shape in common."
+    elif by_level:
         why = (
             "They only slice the series' range into levels, as they would for any wandering series."
         )

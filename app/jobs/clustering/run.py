@@ -27,7 +27,7 @@ from app.jobs.clustering.schemas import (
 )
 from app.jobs.inputs import Inputs
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 
 
 def run(
