@@ -6,7 +6,7 @@ import warnings
 
 from benchmarks import collection_accuracy, deployment, motif_accuracy, service
 from benchmarks.speed import collections, series, transfers
-from benchmarks.speed.table import HEADER, Table
+from benchmarks.speed.table import HEADER, row
 from tests.server import Server
 
 ROWS = series.CASES | collections.CASES | transfers.CASES
@@ -31,10 +31,12 @@ names = options.names or list(ROWS)
 if unknown := set(names) - set(ROWS | OTHERS):
     parser.error(f"unknown: {', '.join(unknown)}")
 warnings.simplefilter("ignore")  # the peers' own
-with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
-    table = Table(server, with_peers=not options.no_peers)
-    if names[0] in ROWS:
-        print(HEADER)
-    for name in names:
-        for line in [table.row(ROWS[name])] if name in ROWS else OTHERS[name](server, options):
+if names[0] in ROWS:
+    print(HEADER)
+for name in names:
+    if name in ROWS:
+        print(row(ROWS[name], not options.no_peers), flush=True)
+        continue
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
+        for line in OTHERS[name](server, options):
             print(line, flush=True)

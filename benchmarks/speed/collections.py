@@ -23,7 +23,7 @@ def _agreement(server, truth):
     return score
 
 
-def _case(work, usual, request, rivals=None, quadratic=False, points=False):
+def _case(work, usual, request, rivals=None, steep=False, points=False):
     def prepare(server, count):
         rows, truth = (inputs.blobs if points else inputs.families)(count)
         data = store(server, rows, "points" if points else "rows")
@@ -33,7 +33,7 @@ def _case(work, usual, request, rivals=None, quadratic=False, points=False):
             _agreement(server, truth),
         )
 
-    return Case(work, usual, "x 2" if points else f"x {LENGTH}", prepare, quadratic)
+    return Case(work, usual, "x 2" if points else f"x {LENGTH}", prepare, steep)
 
 
 def _asking(name, distance="euclidean", **options):
@@ -104,9 +104,10 @@ CASES = {
     ),
     "kshape": _case(
         "`kshape`",
-        500,
+        300,
         _asking("kshape", "sbd", k=K),
         {"aeon": peers.aeon_kshape, "tslearn": peers.tslearn_kshape},
+        True,
     ),
     "birch": _case(
         "`birch`", 20_000, _asking("birch", k=K), _scikit_learn(Birch(threshold=6, n_clusters=K))

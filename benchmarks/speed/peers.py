@@ -109,4 +109,4 @@ def aeon_dtw_kmeans(rows):
 def aeon_som(rows):
     from aeon.clustering import ElasticSOM
 
-    return ElasticSOM(K, distance="euclidean", num_iterations=20, random_state=0).fit_predict(rows)
+    return ElasticSOM(K, distance="euclidean", random_state=0).fit_predict(rows)

@@ -1,5 +1,6 @@
 """Timing each case at three sizes through HTTP, beside its peers."""
 
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -7,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tests.server import Server
+
 HEADER = (
     "| Work | Usual size | Seconds: a tenth, usual, ten times | Peak MB | Growth "
     "| Fastest peer | Its seconds | Ratios | Agreement |\n" + "|---" * 9 + "|"
 )
-_MOST_PEER_SECONDS = 150
+_MOST_PEER_SECONDS = 60
 
 
 class Trial(NamedTuple):
@@ -25,7 +28,7 @@ class Case(NamedTuple):
     usual: int
     unit: str
     prepare: Callable  # from a server and a size to a Trial
-    peers_are_quadratic: bool = False
+    peers_grow_steeply: bool = False
 
 
 class Measured(NamedTuple):
@@ -42,9 +45,9 @@ def timed(function):
 
 
 def fastest(function):
-    """The least time of up to five calls, as many as begin within two seconds; and the value."""
+    """The least time of up to five calls, as many as begin within 1.5 s; and the value."""
     runs = [timed(function)]
-    while len(runs) < 5 and sum(seconds for seconds, _ in runs) < 2:
+    while len(runs) < 5 and sum(seconds for seconds, _ in runs) < 1.5:
         runs.append(timed(function))
     return min(seconds for seconds, _ in runs), runs[-1][1]
 
@@ -53,39 +56,33 @@ def _status(pid, field):
     return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) * 1024
 
 
-class Table:
-    def __init__(self, server, with_peers):
-        self._server, self._with_peers = server, with_peers
-        pids = [server.process.pid, *(child.pid for child in server.children())]
-        self._idle = {pid: _status(pid, "VmRSS") for pid in pids}
-
-    def row(self, case):
-        measured, dropped = [], set()
+def row(case, with_peers):
+    """On a server of its own, so that no row's memory counts in another's."""
+    measured, dropped = [], set()
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
+        idle = {child.pid: _status(child.pid, "VmRSS") for child in server.children()}
         for size in (case.usual // 10, case.usual, case.usual * 10):
-            measured.append(self._measure(case.prepare(self._server, size), dropped, not measured))
-            dropped |= _too_slow(measured[-1].peers, 100 if case.peers_are_quadratic else 10)
-            self._forget()
-        return _format(case, measured)
-
-    def _measure(self, trial, dropped, is_first):
-        for pid in self._idle:
-            Path(f"/proc/{pid}/clear_refs").write_text("5")  # resets the peak
-        seconds, ours = fastest(trial.ours)
-        peak = max(_status(pid, "VmHWM") - idle for pid, idle in self._idle.items())
-        runs = {}
-        for name, peer in trial.peers.items() if self._with_peers else ():
-            if is_first:
+            trial = case.prepare(server, size)
+            peers = trial.peers if with_peers else {}
+            for peer in () if measured else peers.values():
                 peer()  # it may compile
-            if name not in dropped:
-                runs[name] = fastest(peer)
-        theirs = min(runs.values(), key=lambda run: run[0])[1] if runs else None
-        times = {name: run[0] for name, run in runs.items()}
-        return Measured(seconds, peak, times, trial.agreement(ours, theirs))
+            # The API may still hold memory from storing the data, which is not this work's.
+            idle[server.process.pid] = _status(server.process.pid, "VmRSS")
+            kept = {name: peer for name, peer in peers.items() if name not in dropped}
+            measured.append(_measure(trial._replace(peers=kept), idle))
+            dropped |= _too_slow(measured[-1].peers, 100 if case.peers_grow_steeply else 10)
+    return _format(case, measured)
 
-    def _forget(self):
-        for name in ("jobs", "datasets"):
-            for item in self._server.pages(f"/v1/{name}"):
-                self._server.http.delete(f"/v1/{name}/{item['id']}").raise_for_status()
+
+def _measure(trial, idle):
+    for pid in idle:
+        Path(f"/proc/{pid}/clear_refs").write_text("5")  # resets the peak
+    seconds, ours = fastest(trial.ours)
+    peak = max(_status(pid, "VmHWM") - size for pid, size in idle.items())
+    runs = {name: fastest(peer) for name, peer in trial.peers.items()}
+    theirs = min(runs.values(), key=lambda run: run[0])[1] if runs else None
+    times = {name: run[0] for name, run in runs.items()}
+    return Measured(seconds, peak, times, trial.agreement(ours, theirs))
 
 
 def _too_slow(peers, growth):
