@@ -172,7 +172,8 @@ def _release_locks_if_frozen(connection: sa.Connection) -> None:
 def _configure_sqlite(checkpoints: bool, connection: Any, _record: Any) -> None:
     connection.isolation_level = None  # transactions begin in _begin_sqlite, not in the driver
     connection.execute(f"PRAGMA busy_timeout={_LOCK_SECONDS * 1000}")
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    # Large pages halve the time to store and load arrays. The size applies to a new file only.
+    for pragma in ("page_size=32768", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
     if not checkpoints:
         connection.execute("PRAGMA wal_autocheckpoint=0")

@@ -76,7 +76,9 @@ def make_windows(
     # A power of two scales exactly, and keeps squares clear of overflow and underflow.
     peak = max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None))
     unit = float(2.0 ** np.frexp(peak)[1]) if peak > 0 else 1.0
-    values = values / unit
+    keeps_units = normalization in ("offset", "none")
+    needs_scaling = keeps_units or not 1e-6 < unit < 1e6  # otherwise the copy is spared
+    values = values / unit if needs_scaling else np.ascontiguousarray(values, dtype=np.float64)
     level = np.zeros(len(values))
     if normalization == "none" and len(starts):
         level = np.median(values[:, starts[:: len(starts) // 1000 + 1]], axis=1)
@@ -89,7 +91,7 @@ def make_windows(
         np.empty(shape),
         np.zeros(len(starts)),
         level,
-        unit if normalization in ("offset", "none") else 1.0,
+        unit if keeps_units else 1.0,
     )
     method = _METHODS.index(normalization)
     parallel_map(lambda span: _normalize(windows, method, *span), spans(len(starts), 1 << 17))

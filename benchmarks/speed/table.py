@@ -45,9 +45,9 @@ def timed(function):
 
 
 def fastest(function):
-    """The least time of up to five calls, as many as begin within 1.5 s; and the value."""
+    """The least time of two to five calls, or of one that takes over four seconds; and the value."""
     runs = [timed(function)]
-    while len(runs) < 5 and sum(seconds for seconds, _ in runs) < 1.5:
+    while len(runs) < 5 and sum(seconds for seconds, _ in runs) < (4 if len(runs) == 1 else 1.5):
         runs.append(timed(function))
     return min(seconds for seconds, _ in runs), runs[-1][1]
 

@@ -10,7 +10,7 @@ import polars as pl
 from app.datasets.building import check_size
 from app.datasets.reading.body import find_body
 from app.datasets.reading.delimiters import CHARACTERS, find_delimiter, sample_lines
-from app.datasets.reading.lines import Lines, split
+from app.datasets.reading.lines import Lines, occurrences, split
 from app.datasets.reading.spaced import single_spaced
 from app.datasets.reading.table import Table, spread
 from app.datasets.reading.tidying import tidy
@@ -25,13 +25,13 @@ _FEW_LINES = 2_000_000
 
 def check_lines(content: bytes, upload: Upload) -> None:
     """Called before decoding, since a small compressed file can hold a vast number of lines."""
-    count = content.count(b"\n")
+    count = occurrences(content, "\n")
     if count <= _FEW_LINES:
         return
     has_room_for_two_cells = len(content) >= 4 * count
     longest = 1 if has_room_for_two_cells else count - 1
     check_size(1, count, longest, upload.settings, "file")
-    if len(content) - count - content.count(b"\r") < count / 50:
+    if len(content) - count - occurrences(content, "\r") < count / 50:
         raise InvalidError(
             "file",
             f"has {count:,} lines, nearly all empty; the limit for such a file is {_FEW_LINES:,}. "
@@ -127,7 +127,7 @@ def _read_columns(
     lines: Lines, first: int, end: int, delimiter: str, upload: Upload
 ) -> list[pl.Series]:
     content = lines.between(first, end)
-    upload.check_cells(content.count(delimiter.encode()), 1)
+    upload.check_cells(occurrences(content, delimiter), 1)
     width = int(lines.widths(delimiter)[first:end].max())
     upload.check_cells(end - first, width)
     is_quoted = False
