@@ -93,7 +93,8 @@ def explain_partition(
     if not of_windows:
         return (
             "These clusters are not meaningful: a collection with no groups divides just as cleanly. "
-            "Treat the series as one group, or try another normalization or distance."
+            "The series may be one group, or shade into each other. Try a smaller k, another "
+            "normalization or distance or, if they share a cycle, `season`."
         )
     if "sinusoidal_centers" in findings:
         why = "Their centers are sine waves, which windows cut at arbitrary offsets give whatever the data."

@@ -14,7 +14,7 @@ def occurrences(content: bytes, character: str) -> int:
     """Ten times quicker than `bytes.count` on a common character."""
     codes = np.frombuffer(content, np.uint8)
     pieces = (codes[first : first + _PIECE] for first in range(0, len(codes), _PIECE))
-    return sum(np.count_nonzero(piece == ord(character)) for piece in pieces)
+    return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
 
 
 class Lines:
