@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager
 import httpx
 import psutil
 
+from benchmarks.speed.table import timed
 from tests import databases
 from tests.server import TRIVIAL, WAIT, Process, Server
 
@@ -25,16 +26,18 @@ def deployment():
 
 
 def scale_out(*_):
-    """The paper's grid on one single-core worker, then on two."""
+    """The paper's grid on one single-core worker, then on two: the better of two runs each."""
     cores, seconds, results = sorted(os.sched_getaffinity(0)), [], []
     with deployment() as (api, stack):
         for core in cores[:2]:
             os.sched_setaffinity(0, {core})  # the worker inherits it
             stack.enter_context(Process(api.folder, "worker"))
             os.sched_setaffinity(0, cores)
-            began = time.perf_counter()
-            results.append(api.run("meaningfulness", data=walk(10_000, 0))["result"])
-            seconds.append(time.perf_counter() - began)
+            runs = [
+                timed(lambda: api.run("meaningfulness", data=walk(10_000, 0))) for _ in range(2)
+            ]
+            seconds.append(min(took for took, _ in runs))
+            results.append(runs[-1][1]["result"])
     one, two = seconds
     yield f"One worker {one:.1f} s, two {two:.1f} s: {one / two:.2f}x."
     yield f"The same numbers: {results[0] == results[1]}."
