@@ -22,7 +22,10 @@ def accuracy(server, options):
     for name, cases in (
         ("Stitched, as supplied", motif_data.labelled(options.data)),
         ("Stitched afresh from the UCR sets", motif_data.stitched(options.data, 2, seed=99)),
-        ("Two bursts on a walk", [motif_data.planted(6000, 80, 8, seed) for seed in range(200, 230)]),
+        (
+            "Two bursts on a walk",
+            [motif_data.planted(6000, 80, 8, seed) for seed in range(200, 230)],
+        ),
     ):
         scores = []
         for case in cases:

@@ -26,7 +26,7 @@ def latency(server, _options):
 
 def start(*_):
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
-        for name in ("The first start", "A later start"):
+        for name in ("The first start", *["A later start"] * 3):
             seconds, server = timed(Server(folder).start)
             server.kill()
             yield f"{name}: ready in {seconds:.1f} s."
