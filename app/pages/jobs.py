@@ -62,7 +62,7 @@ def _selected(form: FormData, service: Running, owner: str, dataset_id: str) -> 
     if "boxes" not in form:
         return lines_of(str(form.get("select", ""))) or None
     with service.database.read() as session:
-        dataset = storage.load(session, datasets.find(session, owner, dataset_id))
+        dataset = storage.load_outline(session, datasets.find(session, owner, dataset_id))
     ticked = form.getlist("series")
     names = [name for index, name in enumerate(dataset.names) if str(index) in ticked]
     return None if names == dataset.names and dataset.kind != "columns" else names

@@ -116,7 +116,8 @@ def _agreement(view: View, members: Members) -> tuple[Flags, Floats]:
 
     levels = np.square(mean - np.median(mean, axis=1, keepdims=True)).sum(axis=0)
     by_level = is_shared(levels, rows.var(axis=0, ddof=1).sum(axis=0), 0.05)
-    return is_shared(moves(mean), moves(rows - mean) / (count - 1), 0.025) | by_level, moves(mean)
+    movement = moves(mean)
+    return is_shared(movement, moves(rows - mean) / (count - 1), 0.025) | by_level, movement
 
 
 def _is_unusually_calm(view: View, members: Members) -> Flags:
