@@ -5,6 +5,7 @@ RUN python -m venv /opt/sineless && /opt/sineless/bin/pip install --no-cache-dir
 COPY pyproject.toml README.md ./
 COPY alembic alembic
 COPY app app
+COPY sineless sineless
 RUN /opt/sineless/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim

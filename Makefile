@@ -14,7 +14,7 @@ test: .venv/.dev
 
 # The store, job and API tests again. Needs PostgreSQL's programs, but no running server.
 test-postgres: .venv/.dev
-	$(BIN)/pytest --postgres tests/test_db.py tests/datasets/test_*.py tests/jobs tests/web tests/worker $(ARGS)
+	$(BIN)/pytest --postgres tests/app --ignore tests/app/pages --ignore tests/app/web/test_reports.py $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

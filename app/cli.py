@@ -7,9 +7,13 @@ inside the commands.
 import logging
 import signal
 import threading
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
+
+from app.one_file import run_file
+from sineless.errors import SinelessError
 
 if TYPE_CHECKING:
     from app.db import Database
@@ -22,6 +26,33 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
 )
 log = logging.getLogger("sineless")
+
+
+@cli.command()
+def run(
+    file: Annotated[Path, typer.Argument(help="CSV, TSV, text, .xlsx, .npy, .ts or Parquet.")],
+    report: Annotated[
+        Path | None, typer.Option(help="Where the report goes. Default: NAME.report.html, here.")
+    ] = None,
+    members: Annotated[Path | None, typer.Option(help="Also write the members, as CSV.")] = None,
+    select: Annotated[
+        list[str] | None, typer.Option(help="The name of a series to use. Repeatable.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="A field of the job or a way of reading, such as algorithm.k=3, "
+            "windows.length=1d or decimal=comma. Repeatable.",
+        ),
+    ] = None,
+) -> None:
+    """Cluster a file, print the verdict and write a report, with no server and no database."""
+    try:
+        run_file(file, report or Path(f"{file.stem}.report.html"), members, select, settings or [])
+    except SinelessError as error:
+        _refuse(str(error))
 
 
 @cli.command()
@@ -59,18 +90,15 @@ def work() -> None:
 
 
 def _read_settings() -> "Settings":
-    from pydantic import ValidationError
-
     from app import logs
     from app.settings import Settings
+    from sineless.limits import from_environment
 
     logs.configure()
     try:
-        return Settings()
-    except ValidationError as error:
-        _refuse(
-            "\n".join(f"SINELESS_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
-        )
+        return from_environment(Settings)
+    except SinelessError as error:
+        _refuse(str(error))
 
 
 def _open_database(settings: "Settings") -> "Database":

@@ -17,7 +17,7 @@ from pydantic_core import from_json, to_json
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import DeclarativeBase, Session
 
-from app.errors import NotFoundError
+from sineless.errors import NotFoundError
 
 Row = TypeVar("Row")
 

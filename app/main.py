@@ -10,20 +10,21 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi_offline import FastAPIOffline
 from pydantic.json_schema import models_json_schema
 
-from app.datasets.routes import router as datasets_router
 from app.db import Database
-from app.errors import Problem
 from app.jobs.endings import Endings
-from app.jobs.routes import router as jobs_router
 from app.pages.routes import router as pages_router
-from app.reports.routes import router as reports_router
+from app.pages.sign_in import sign_in_form
 from app.settings import Settings
 from app.web.context import Service
+from app.web.datasets import router as datasets_router
 from app.web.guard import Guard
 from app.web.health import router as health_router
+from app.web.jobs import router as jobs_router
 from app.web.metrics import router as metrics_router
 from app.web.problems import install_handlers
+from app.web.reports import router as reports_router
 from app.worker.engine import JobQueue, Worker
+from sineless.errors import Problem
 
 DESCRIPTION = """Clusters time series, and says whether the clusters are real.
 
@@ -53,8 +54,8 @@ def create_app(settings: Settings, database: Database, with_worker: bool) -> Fas
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.service = Service(settings, database, JobQueue(database), endings, worker)
-    app.add_middleware(Guard, settings=settings)
+    app.state.service = Service(settings, database, JobQueue(database, worker), endings, worker)
+    app.add_middleware(Guard, settings=settings, sign_in_form=sign_in_form)
     install_handlers(app)
     api = (jobs_router, reports_router, datasets_router, health_router, metrics_router)
     for router in (*api, pages_router):

@@ -2,15 +2,14 @@
 
 from functools import cached_property
 from hashlib import sha256
-from pathlib import Path
 
-import psutil
 from joblib import cpu_count
 from platformdirs import user_data_path
-from pydantic import ByteSize, Field, SecretStr, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, SecretStr, field_validator
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
+
+from sineless.limits import Limits
 
 DEFAULT_OWNER = "default"
 
@@ -19,31 +18,11 @@ def _default_database_url() -> str:
     return f"sqlite:///{user_data_path('sineless') / 'sineless.db'}"
 
 
-def _default_memory_limit() -> int:
-    memory = psutil.virtual_memory().total
-    container = Path("/sys/fs/cgroup/memory.max")
-    if container.exists() and (limit := container.read_text().strip()).isdigit():
-        memory = min(memory, int(limit))
-    return min(memory * 3 // 4, 8 * 10**9)
-
-
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="SINELESS_", env_ignore_empty=True, hide_input_in_errors=True
-    )
-
+class Settings(Limits):
     database_url: str = Field(default_factory=_default_database_url)
     api_keys: SecretStr = SecretStr("")
     # At least two, so that a small job need not wait for a long one.
     slots: int = Field(default_factory=lambda: min(max(cpu_count(), 2), 8), ge=1)
-    time_limit: float = Field(3600, gt=0)
-    memory_limit: ByteSize = Field(
-        default_factory=lambda: ByteSize(_default_memory_limit()), ge=200_000_000
-    )
-    max_body_bytes: int = Field(1 << 30, ge=1)
-    max_values: int = Field(200_000_000, ge=1)
-    max_series: int = Field(2_000_000, ge=1)
-    max_grid_size: int = Field(10**10, ge=1)
     max_queued_jobs: int = Field(10_000, ge=1)
     retention_days: float | None = Field(None, gt=0, le=100_000)
 

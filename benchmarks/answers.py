@@ -139,7 +139,7 @@ class Recorder:
 
 
 def _digest(text):
-    return sha256(text.encode()).hexdigest()
+    return sha256(" ".join(text.split()).encode()).hexdigest()
 
 
 def record(server, folder):

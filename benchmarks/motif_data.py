@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.signal import lfilter
 
-from app.analysis.generators import CBF_CLASSES, cylinder_bell_funnel
+from sineless.data.generators import CBF_CLASSES, cylinder_bell_funnel
 
 
 class Case(NamedTuple):

@@ -1,17 +1,15 @@
 """python -m benchmarks.picture: draws the README's picture from two jobs on one series."""
 
-import tempfile
 from pathlib import Path
 
-import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from app.reports.curves import draw_curves, limits_of
-from app.reports.palette import CHANCE, INK, NOISE
-from app.reports.shapes import center_curves
-from app.reports.timeline import draw_trace
-from tests.server import Server
+import sineless
+from sineless.report.curves import draw_curves, limits_of
+from sineless.report.palette import CHANCE, INK, NOISE
+from sineless.report.shapes import center_curves
+from sineless.report.timeline import draw_trace
 
 PICTURE = Path(__file__).parents[1] / "docs/images/sines-and-shapes.png"
 SLIDING = {"windows": {"mode": "sliding", "length": 128}, "algorithm": {"name": "kmeans", "k": 3}}
@@ -26,23 +24,20 @@ def title(axes, text, remark):
 
 
 def verdict_of(result):
-    verdict = result["verdict"]
-    word = "meaningful" if verdict["meaningful"] else "not meaningful"
-    return f"Verdict: {word} (p = {verdict['p_value']:.2g})"
+    verdict = result.verdict
+    word = "meaningful" if verdict.meaningful else "not meaningful"
+    return f"Verdict: {word} (p = {verdict.p_value:.2g})"
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
-        data = server.store(generate={"kind": "cbf", "joined": True})
-        (series,) = server.pages(f"/v1/datasets/{data['dataset_id']}/series")
-        results = {
-            "Sliding windows give sine waves": server.run(data=data, **SLIDING)["result"],
-            "Sineless finds the shapes": server.run(data=data)["result"],
-        }
+    values = sineless.read({"generate": {"kind": "cbf", "joined": True}}).recordings.values[0]
+    results = {
+        "Sliding windows give sine waves": sineless.cluster(values, **SLIDING),
+        "Sineless finds the shapes": sineless.cluster(values),
+    }
     figure = Figure((9, 4.6), layout="constrained")
     figure.get_layout_engine().set(w_pad=0.12, h_pad=0.1)
     top, *panels = figure.subplot_mosaic("aa;bc", height_ratios=(1, 2.8)).values()
-    values = np.array(series["values"])
     draw_trace(top, values[:SHOWN_STEPS])
     title(top, "One series", f"The first {SHOWN_STEPS:,} of its {len(values):,} steps")
     limits = limits_of([curve for result in results.values() for curve in center_curves(result)])

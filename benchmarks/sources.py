@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.metrics import adjusted_rand_score
 
-from app.analysis.verdict.findings import sine_share
+from sineless.subsequences.findings import sine_share
 from tests.server import Server
 
 DOCS = Path(__file__).parents[1] / "docs"

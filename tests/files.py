@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from app.datasets.reading.files import read_file
-from app.datasets.reading.schemas import Choices
-from app.errors import SinelessError
-from app.settings import Settings
+from sineless.data.reading.files import read_file
+from sineless.data.reading.schemas import Choices
+from sineless.errors import SinelessError
+from sineless.limits import Limits
 
 VALUES = np.round(1000 + 400 * np.sin(np.arange(80) / 3), 2)
 DAYS = (np.datetime64("2021-01-25") + np.arange(80)).tolist()
@@ -19,7 +19,7 @@ def read(content, **choices):
     if isinstance(content, list):
         content = "\n".join(content) + "\n"
     data = content.encode() if isinstance(content, str) else content
-    return read_file(data, Choices(**choices), Settings())
+    return read_file(data, Choices(**choices), Limits())
 
 
 def refusal(content, **choices):

@@ -1,22 +1,18 @@
 """Helpers for making and judging test series."""
 
+from types import SimpleNamespace
+
 import numpy as np
 
-from app.analysis.parameters import Recipe
-from app.analysis.pipeline import cluster
-from app.analysis.recordings import Recordings
+import sineless
+from sineless.data.dataset import Dataset, numbered
+from sineless.data.recordings import Recordings
 
 
 def run(series, mode, length=None, normalization="z", seed=0, **algorithm):
     """Cluster a list of series with k-means."""
-    recipe = {
-        "windows": {"mode": mode, "length": length},
-        "normalization": normalization,
-        "algorithm": {"name": "kmeans"} | algorithm,
-        "seed": seed,
-        "verdict": False,
-    }
-    return cluster(Recordings.of(series), Recipe.model_validate(recipe))
+    options = {"normalization": normalization, "seed": seed, "verdict": False}
+    return analyse(series, mode, length, algorithm={"name": "kmeans"} | algorithm, **options)
 
 
 def fit_sine(center):
@@ -35,13 +31,14 @@ def with_nulls(series):
     return [None if np.isnan(value) else value for value in series]
 
 
-def analyse(series, mode="motif", length=None, step=None, **recipe):
-    """Any clustering of a list of series, with its verdict unless that is turned off."""
-    recipe = {
-        "windows": {"mode": mode, "length": length, "step": step},
-        "normalization": "z",
-    } | recipe
-    return cluster(Recordings.of(series), Recipe.model_validate(recipe))
+def analyse(series, mode="motif", length=None, step=None, **options):
+    """Any clustering of a list of series: its result's fields, and members and centers as arrays."""
+    windows = {"mode": mode, "length": length, "step": step}
+    dataset = Dataset(Recordings.of(series), numbered(len(series)))
+    result = sineless.cluster(dataset, windows=windows, **options)
+    centers = np.array([np.atleast_2d(cluster.center) for cluster in result.clusters])
+    arrays = {"members": result._finished.members, "centers": centers}
+    return SimpleNamespace(**dict(result), **arrays, assign=result.assign)
 
 
 def found_rows(outcome):

@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKey, Index, String
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.datasets.dataset import Kind
 from app.db import Base, Moment
+from sineless.data.dataset import Kind
 
 
 class StoredDataset(Base):
@@ -36,3 +36,12 @@ class SeriesBlock(Base):
     end: Mapped[int]
     texts: Mapped[dict[str, Any]] = mapped_column(JSON)
     arrays: Mapped[bytes]
+
+
+class JobDataset(Base):
+    """A job's use of a dataset, which keeps the dataset from being deleted."""
+
+    __tablename__ = "job_datasets"
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), primary_key=True, index=True)

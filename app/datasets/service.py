@@ -1,6 +1,6 @@
 """What can be done with stored datasets."""
 
-import reprlib
+import threading
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,22 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.datasets import storage
-from app.datasets.dataset import Dataset
-from app.datasets.models import StoredDataset
-from app.datasets.schemas import Stored
-from app.db import owned, take_turn
-from app.errors import ConflictError, InvalidError
-from app.jobs.models import JobDataset
+from app.datasets.models import JobDataset, StoredDataset
+from app.db import Database, owned, take_turn
+from sineless.data.dataset import Dataset
+from sineless.data.forms import Stored
+from sineless.data.reading.files import read_file
+from sineless.data.reading.schemas import Choices
+from sineless.errors import ConflictError
+from sineless.limits import Limits
+
+# Reading takes several times the file's size in memory, so further uploads wait their turn.
+_at_once = threading.Semaphore(2)
+
+
+def read_upload(content: bytes, choices: Choices, limits: Limits) -> Dataset:
+    with _at_once:
+        return read_file(content, choices, limits)
 
 
 def find(session: Session, owner: str, dataset_id: str) -> StoredDataset:
@@ -51,22 +61,7 @@ def resolve(
     """The series that a job's reference names, in the dataset's own order."""
     load = storage.load_outline if outline else storage.load
     dataset = load(session, find(session, owner, reference.dataset_id))
-    if reference.select is None:
-        return dataset
-    index_of = {name: index for index, name in enumerate(dataset.names)}
-    for name in reference.select:
-        if name not in index_of:
-            raise InvalidError(
-                f"{field}.select",
-                f"there is no series {name!r}. Choose from {list_names(dataset)}.",
-            )
-    return dataset.take(np.unique([index_of[name] for name in reference.select]))
-
-
-def list_names(dataset: Dataset) -> str:
-    shortener = reprlib.Repr()
-    shortener.maxlist, shortener.maxstring = 50, 100
-    return shortener.repr(dataset.names)
+    return dataset.select(reference.select, field)
 
 
 def series_items(dataset: Dataset) -> list[dict[str, Any]]:
@@ -81,3 +76,8 @@ def series_items(dataset: Dataset) -> list[dict[str, Any]]:
         }
         for i, name in enumerate(dataset.names)
     ]
+
+
+def store(database: Database, dataset: Dataset, owner: str, inline: bool = False) -> dict[str, Any]:
+    with database.write() as session:
+        return describe(storage.save(session, dataset, owner, inline))

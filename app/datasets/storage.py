@@ -13,11 +13,11 @@ import numpy as np
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
-from app.analysis.recordings import Recordings, offsets_of
-from app.blobs import pack, unpack
-from app.datasets.dataset import Dataset, Times
 from app.datasets.models import SeriesBlock, StoredDataset
 from app.db import new_id, now
+from sineless.data.blobs import pack, unpack
+from sineless.data.dataset import Dataset, Times
+from sineless.data.recordings import Recordings, offsets_of
 
 FORMAT_VERSION = 1
 _BLOCK_VALUES = 1 << 20

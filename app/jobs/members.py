@@ -7,9 +7,9 @@ import numpy as np
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
-from app.analysis.members import Members
-from app.blobs import Arrays, pack, unpack
 from app.jobs.models import MemberBlock
+from sineless.data.blobs import Arrays, pack, unpack
+from sineless.data.members import Members, take
 
 _BLOCK = 1 << 16
 _STEPS, _REPEATS = ".steps", ".repeats"
@@ -17,6 +17,8 @@ _STEPS, _REPEATS = ".steps", ".repeats"
 
 def encode(members: Members) -> list[dict[str, Any]]:
     """The blocks to store. This is apart from `save` so that it runs outside the transaction."""
+    if not members:
+        return []
     count = len(members["cluster"])
     blocks = []
     for first in range(0, max(count, 1), _BLOCK):
@@ -72,9 +74,7 @@ def scan(session: Session, job_id: str, offset: int = 0) -> Iterator[tuple[int, 
 
 
 def load(session: Session, job_id: str) -> Members:
+    if count(session, job_id) is None:
+        return {}
     blocks = [block for _, block in scan(session, job_id)]
     return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-
-
-def take(members: Members, which: Any) -> Members:
-    return {name: column[which] for name, column in members.items()}

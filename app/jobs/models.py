@@ -8,7 +8,6 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from app.db import Base, Moment
 
-Kind = Literal["clustering", "meaningfulness", "assignment", "rules"]
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
 UNFINISHED = ("queued", "running")
 
@@ -36,15 +35,6 @@ class Job(Base):
     error: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     request: Mapped[dict[str, Any]] = mapped_column(JSON)
     result: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
-
-
-class JobDataset(Base):
-    """A job's use of a dataset, which keeps the dataset from being deleted."""
-
-    __tablename__ = "job_datasets"
-
-    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
-    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), primary_key=True, index=True)
 
 
 class MemberBlock(Base):

@@ -8,11 +8,11 @@ from sqlalchemy import Select, exists, select
 from sqlalchemy.orm import Session, aliased
 
 from app.datasets import service as datasets
-from app.datasets.models import StoredDataset
+from app.datasets.models import JobDataset, StoredDataset
 from app.db import Database, now
-from app.errors import ConflictError, NotFoundError
 from app.jobs import service as jobs
-from app.jobs.models import Job, JobDataset
+from app.jobs.models import Job
+from sineless.errors import ConflictError, NotFoundError
 
 
 def expire(database: Database, period: timedelta) -> None:

@@ -1,35 +1,35 @@
-"""What all kinds of job share."""
+"""The requests and answers of jobs, made for each kind that the library has."""
 
 from datetime import datetime
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Union, cast
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, RootModel, create_model
 
-from app.analysis.parameters import Strict
-from app.errors import Problem
+from app.datasets.schemas import Data
 from app.jobs.models import Status
+from sineless.errors import Problem
+from sineless.registry import KINDS
+from sineless.task import JobKind, TimeLimit
+
+_REQUEST_HELP = "As accepted, with inline data replaced by its id. Send it again to repeat the job."
+_RESULT_HELP = "Null until the job succeeds. Lists leave it out."
+
+if TYPE_CHECKING:
+    KindName = str
+else:
+    KindName = Literal[*KINDS]
 
 
-class JobRequest(Strict):
-    is_checked_by_value: ClassVar[bool] = False  # if not, the data's outline is enough to accept it
-
-    time_limit: float | None = Field(
-        None,
-        gt=0,
-        description="Seconds that the job may run before it fails. Default and most: the "
-        "server's limit.",
-    )
+class JobRequest(TimeLimit):
+    kind: ClassVar[JobKind[Any, Any]]
 
     def data_forms(self) -> dict[str, Any]:
         """The fields that hold or name data."""
-        return {name: form for name in ("data", "reference") if (form := getattr(self, name, None))}
+        return {name: form for name in self.kind.data if (form := getattr(self, name))}
 
 
 class FollowUpRequest(JobRequest):
     job_id: str = Field(max_length=100, description="A clustering job that has succeeded.")
-
-
-EXAMPLE_JOB_ID = "ID-OF-A-CLUSTERING-JOB"
 
 
 class JobBase(BaseModel):
@@ -42,8 +42,39 @@ class JobBase(BaseModel):
     error: Problem | None = Field(description="Why it failed.")
 
 
-REQUEST_HELP = "As accepted, with inline data replaced by its id. Send it again to repeat the job."
-RESULT_HELP = "Null until the job succeeds. Lists leave it out."
+def _request_model(kind: JobKind[Any, Any]) -> type[JobRequest]:
+    fields: dict[str, Any] = {
+        name: (Data, Field(description=about))
+        if name == "data"
+        else (Data | None, Field(None, description=about))
+        for name, about in kind.data.items()
+    }
+    # The order of the fields is part of the fingerprints that are stored.
+    bases = (kind.options, FollowUpRequest) if kind.follows_up else (JobRequest, kind.options)
+    name, about = f"{kind.name.title()}Request", kind.options.__doc__
+    model = cast(type[JobRequest], create_model(name, __base__=bases, __doc__=about, **fields))
+    model.kind = kind
+    return model
+
+
+def _job_model(kind: JobKind[Any, Any]) -> type[JobBase]:
+    fields: dict[str, Any] = {
+        "kind": (Literal[kind.name], Field(description="The kind of job.")),
+        "request": (REQUESTS[kind.name], Field(description=_REQUEST_HELP)),
+        "result": (kind.result | None, Field(None, description=_RESULT_HELP)),
+    }
+    about = f"{'An' if kind.name[0] in 'aeiou' else 'A'} {kind.name} job."
+    return create_model(f"{kind.name.title()}Job", __base__=JobBase, __doc__=about, **fields)
+
+
+REQUESTS = {name: _request_model(kind) for name, kind in KINDS.items()}
+JOBS = {name: _job_model(kind) for name, kind in KINDS.items()}
+
+
+class AnyJob(RootModel[Any]):
+    """A job of any kind."""
+
+    root: Union[*JOBS.values()] = Field(discriminator="kind")  # type: ignore[valid-type]
 
 
 class Member(BaseModel):

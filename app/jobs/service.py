@@ -6,11 +6,11 @@ from sqlalchemy import delete as delete_rows
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from app.datasets.models import StoredDataset
+from app.datasets.models import JobDataset, StoredDataset
 from app.db import owned, take_turn
-from app.errors import ConflictError
 from app.jobs import lifecycle
-from app.jobs.models import Job, JobDataset
+from app.jobs.models import Job
+from sineless.errors import ConflictError
 
 _SHOWN = (
     "id",

@@ -15,13 +15,13 @@ from typing import Any, TypeVar
 from sqlalchemy import delete, exists, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from app.analysis.arrays import Floats
-from app.analysis.parallel import parallel_map
-from app.analysis.progress import Part, Progress, StoppedError
-from app.blobs import pack, unpack
 from app.db import OUTAGES, Database, take_turn
 from app.jobs import lifecycle
 from app.jobs.models import Job, JobPart
+from sineless.data.blobs import pack, unpack
+from sineless.kernels.arrays import Floats
+from sineless.kernels.parallel import parallel_map
+from sineless.kernels.progress import Part, Progress, StoppedError
 
 Result = TypeVar("Result")
 _LOOK_SECONDS = 0.1

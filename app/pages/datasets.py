@@ -7,16 +7,15 @@ from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
-from app.datasets import intake, storage
 from app.datasets import service as datasets
-from app.datasets.building import build
-from app.datasets.reading.files import read_file
-from app.errors import InvalidError, NotFoundError, SinelessError
+from app.datasets import storage
 from app.pages.examples import EXAMPLES
 from app.pages.forms import JOB_FIELDS, READING_FIELDS, filled_in, reading_choices
 from app.pages.lists import dataset_label
 from app.pages.rendering import go_to, new_page_router, page
 from app.web.context import Owner, Running
+from sineless.data.building import build
+from sineless.errors import InvalidError, NotFoundError, SinelessError
 
 _MOST_TO_TICK = 60
 _MOST_LOADED = 10_000
@@ -33,8 +32,8 @@ async def upload(request: Request, service: Running, owner: Owner) -> Response:
     def store() -> dict[str, Any]:
         if not content:
             raise InvalidError("file", "is missing or empty. Choose a file that holds data.")
-        dataset = read_file(content, reading_choices(typed), service.settings)
-        return intake.store(dataset, service, owner)
+        dataset = datasets.read_upload(content, reading_choices(typed), service.settings)
+        return datasets.store(service.database, dataset, owner)
 
     try:
         stored = await run_in_threadpool(store)
@@ -48,7 +47,7 @@ async def upload(request: Request, service: Running, owner: Owner) -> Response:
 def generate_example(name: str, service: Running, owner: Owner) -> Response:
     if name not in EXAMPLES:
         raise NotFoundError(f"There is no example {name!r}. Choose from {', '.join(EXAMPLES)}.")
-    stored = intake.store(build(EXAMPLES[name].form, service.settings), service, owner)
+    stored = datasets.store(service.database, build(EXAMPLES[name].form, service.settings), owner)
     return go_to(f"/datasets/{stored['id']}")
 
 

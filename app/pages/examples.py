@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from app.datasets.schemas import CylinderBellFunnel, Generate, RandomWalk
+from sineless.data.forms import CylinderBellFunnel, Generate, RandomWalk
 
 
 class Example(NamedTuple):

@@ -7,22 +7,18 @@ from starlette.datastructures import FormData
 
 from app.datasets import service as datasets
 from app.datasets import storage
-from app.errors import InvalidError
-from app.jobs import routes as api
+from app.fields import nested_options
 from app.jobs import service as jobs
-from app.jobs.clustering.planning import plan as plan_clustering
-from app.jobs.clustering.schemas import ClusteringRequest
-from app.jobs.meaningfulness.planning import plan as plan_experiment
-from app.jobs.meaningfulness.schemas import MeaningfulnessRequest
-from app.jobs.rules.planning import check as check_rules
-from app.jobs.rules.schemas import RulesRequest
+from app.jobs.loading import load_finished
+from app.jobs.schemas import REQUESTS
 from app.jobs.submission import submit
 from app.pages.datasets import dataset_page
-from app.pages.forms import JOB_FIELDS, filled_in, job_options, lines_of, validated
+from app.pages.forms import JOB_FIELDS, checked, filled_in, lines_of
 from app.pages.lists import job_label
 from app.pages.rendering import go_to, new_page_router, page
-from app.reports.subject import load_subject
+from app.web import jobs as api
 from app.web.context import Owner, Running
+from sineless.errors import InvalidError
 
 router = new_page_router()
 
@@ -46,12 +42,11 @@ def start_job(
             raise InvalidError("data.select", "no series is ticked. Tick at least one.")
         if selected:
             data["select"] = selected
-        if form.get("kind") == "meaningfulness":
-            grid = validated(MeaningfulnessRequest, {"data": data})
-            job_id = submit(service, owner, "meaningfulness", grid, plan_experiment)
-        else:
-            asked = validated(ClusteringRequest, {"data": data} | job_options(typed))
-            job_id = submit(service, owner, "clustering", asked, plan_clustering)
+        # The form's settings are a clustering's. Any other kind runs on its defaults.
+        model = REQUESTS.get(str(form.get("kind")))
+        options = {} if model else nested_options(typed)
+        asked = checked(model or REQUESTS["clustering"], {"data": data} | options)
+        job_id = submit(service, owner, asked)
     except InvalidError as error:
         return dataset_page(request, service, owner, id, error, typed, selected)
     return go_to(f"/jobs/{job_id}")
@@ -70,21 +65,21 @@ def _selected(form: FormData, service: Running, owner: str, dataset_id: str) -> 
 
 @router.post("/jobs/{id}/rules")
 def start_rules(id: str, service: Running, owner: Owner) -> Response:
-    asked = validated(RulesRequest, {"job_id": id})
-    return go_to(f"/jobs/{submit(service, owner, 'rules', asked, check_rules)}")
+    asked = checked(REQUESTS["rules"], {"job_id": id})
+    return go_to(f"/jobs/{submit(service, owner, asked)}")
 
 
 @router.get("/jobs/{id}")
 def show_job(id: str, request: Request, service: Running, owner: Owner) -> Response:
-    from app.reports.contents import contents
+    from sineless.report.contents import contents
 
     with service.database.read() as session:
         job = jobs.outline(jobs.find(session, owner, id))
         label = job_label(session, owner, job)
         if job["status"] != "succeeded":
             return page(request, "progress.html", job=job, label=label)
-        subject = load_subject(session, owner, id)
-    return page(request, "outcome.html", label=label, **contents(subject))
+        finished = load_finished(session, owner, id)
+    return page(request, "outcome.html", label=label, **contents(finished))
 
 
 @router.post("/jobs/{id}/cancel")

@@ -11,9 +11,9 @@ from app.datasets import service as datasets
 from app.jobs import service as jobs
 from app.pages.examples import EXAMPLES
 from app.pages.rendering import new_page_router, page
-from app.reports.facts import names_label, size_label
 from app.web.context import Owner, Running
 from app.web.routing import IdCursor
+from sineless.report.facts import names_label, size_label
 
 _RECENT, _PER_PAGE = 6, 50
 

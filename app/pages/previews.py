@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import to_rgba_array
 
-from app.datasets.building import build
-from app.datasets.dataset import Dataset
 from app.pages.examples import EXAMPLES
-from app.reports.chart import Chart, make_chart
-from app.reports.curves import curves_chart, draw_curves
-from app.reports.dates import shared_time_ticks, shares_times, step_labels, stretch_label
-from app.reports.palette import CLUSTERS
-from app.reports.places import dots_chart, holds_pairs
-from app.reports.timeline import trace_chart
-from app.settings import Settings
+from sineless.data.building import build
+from sineless.data.dataset import Dataset
+from sineless.limits import current_limits
+from sineless.report.chart import Chart, make_chart
+from sineless.report.curves import curves_chart, draw_curves
+from sineless.report.dates import shared_time_ticks, shares_times, span_label, step_labels
+from sineless.report.palette import CLUSTERS
+from sineless.report.places import dots_chart, holds_pairs
+from sineless.report.timeline import trace_chart
 
 _MOST_TRACES, _MOST_OVERLAID = 4, 30
 _ROWS, _COLUMNS = 5, 12
@@ -42,7 +42,7 @@ def preview(dataset: Dataset) -> dict[str, Any]:
         "are_dots": holds_pairs(dataset),
         "drawn": drawn,
         "attributes": list(dataset.attributes),
-        "span": shares_times(dataset) and stretch_label(dataset, 0, 0, int(data.offsets[1])),
+        "span": shares_times(dataset) and span_label(dataset, 0, 0, int(data.offsets[1])),
         "table": _first_values(dataset),
     }
 
@@ -71,6 +71,6 @@ def _first_values(dataset: Dataset) -> dict[str, Any]:
 
 @cache
 def thumbnail(example: str) -> Chart:
-    data = build(EXAMPLES[example].form, Settings.model_construct()).recordings
+    data = build(EXAMPLES[example].form, current_limits()).recordings
     curves = [(data.series(i)[:, :700], CLUSTERS[i]) for i in range(min(data.count, 3))]
     return make_chart(example, lambda axes: draw_curves(axes, curves), 4, [], [])

@@ -11,8 +11,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.routing import APIRoute
 from jinja2 import ChoiceLoader, PackageLoader
 
-from app.errors import SinelessError
-from app.reports.templating import POLICY, templates
+from sineless.errors import SinelessError
+from sineless.report.templating import POLICY, templates
 
 _SCRIPT = files("app.pages").joinpath("templates/page.js").read_text("utf-8")
 _HEADERS = {
@@ -21,7 +21,7 @@ _HEADERS = {
     "Cache-Control": "no-store",  # so that the back button shows nothing after signing out
 }
 _templates = templates.overlay(
-    loader=ChoiceLoader([PackageLoader("app.pages"), PackageLoader("app.reports")])
+    loader=ChoiceLoader([PackageLoader("app.pages"), PackageLoader("sineless.report")])
 )
 
 

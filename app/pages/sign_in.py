@@ -6,12 +6,11 @@ from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Request, Response
 
-from app.errors import TooLargeError
-from app.pages.cookies import COOKIE, LIFETIME, cookie_for
 from app.pages.rendering import go_to, render
 from app.web.context import Running, owner_of
+from app.web.cookies import COOKIE, LIFETIME, SIGN_IN, SIGN_OUT, cookie_for
+from sineless.errors import TooLargeError
 
-SIGN_IN, SIGN_OUT = "/sign-in", "/sign-out"
 _MOST_BYTES = 8192
 
 router = APIRouter()

@@ -7,17 +7,14 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
-from app.db import Database
 from app.jobs.endings import Endings
+from app.jobs.submission import Backend
 from app.settings import Settings, key_digest
-from app.worker.engine import JobQueue, Worker
+from app.worker.engine import Worker
 
 
 @dataclass(frozen=True)
-class Service:
-    settings: Settings
-    database: Database
-    queue: JobQueue
+class Service(Backend):
     endings: Endings
     worker: Worker | None
 

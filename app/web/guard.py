@@ -1,5 +1,6 @@
 """What is refused before a request's body is read."""
 
+from collections.abc import Callable
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -8,12 +9,11 @@ from fastapi.security.utils import get_authorization_scheme_param
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.errors import ForbiddenError, SinelessError, TooLargeError, UnauthorizedError
-from app.pages.cookies import COOKIE, owner_of_cookie
-from app.pages.sign_in import SIGN_IN, SIGN_OUT, sign_in_form
 from app.settings import DEFAULT_OWNER, Settings
 from app.web.context import owner_of
+from app.web.cookies import COOKIE, SIGN_IN, SIGN_OUT, owner_of_cookie
 from app.web.problems import problem_response
+from sineless.errors import ForbiddenError, SinelessError, UnauthorizedError
 
 _OPEN_PATHS = ("/health/live", "/health/ready", "/docs", "/openapi.json")
 _OPEN_FOLDER = "/static-offline-docs/"
@@ -28,8 +28,11 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self.app, self.settings = app, settings
+    def __init__(
+        self, app: ASGIApp, settings: Settings, sign_in_form: Callable[[str], Response]
+    ) -> None:
+        """A browser without a key gets the `sign_in_form`, which leads on to the given path."""
+        self.app, self.settings, self.sign_in_form = app, settings, sign_in_form
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -44,14 +47,14 @@ class Guard:
         try:
             self._admit(request)
         except SinelessError as error:
-            return await _refusal(request, error)(scope, receive, unframeable)
+            return await self._refusal(request, error)(scope, receive, unframeable)
         received = 0
 
         async def counted() -> Message:  # a chunked body declares no length
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            self._check_size(received)
+            self.settings.check_body(received)
             return message
 
         await self.app(scope, counted, unframeable)
@@ -67,7 +70,7 @@ class Guard:
             _refuse_other_sites(request)
         elif path not in _OPEN_PATHS and not path.startswith(_OPEN_FOLDER):
             request.state.owner = self._identify(request)
-        self._check_size(int(request.headers.get("content-length", 0)))
+        self.settings.check_body(int(request.headers.get("content-length", 0)))
 
     def _identify(self, request: Request) -> str:
         key = get_authorization_scheme_param(request.headers.get("authorization"))[1]
@@ -78,23 +81,14 @@ class Guard:
             if request.method not in _READS:
                 _refuse_other_sites(request)
             return owner
-        raise UnauthorizedError(
-            "Send a valid key in the header 'Authorization: Bearer KEY'.",
-            {"WWW-Authenticate": "Bearer"},
-        )
+        raise UnauthorizedError("Send a valid key in the header 'Authorization: Bearer KEY'.")
 
-    def _check_size(self, size: int) -> None:
-        if size > self.settings.max_body_bytes:
-            raise TooLargeError(
-                f"The body is over the limit of {self.settings.max_body_bytes} bytes. Send less, "
-                "or have the operator raise SINELESS_MAX_BODY_BYTES."
-            )
-
-
-def _refusal(request: Request, error: SinelessError) -> Response:
-    if isinstance(error, UnauthorizedError) and "text/html" in request.headers.get("accept", ""):
-        return sign_in_form(request.scope["path"] if request.method in _READS else "/")
-    return problem_response(error)
+    def _refusal(self, request: Request, error: SinelessError) -> Response:
+        if isinstance(error, UnauthorizedError) and "text/html" in request.headers.get(
+            "accept", ""
+        ):
+            return self.sign_in_form(request.scope["path"] if request.method in _READS else "/")
+        return problem_response(error)
 
 
 def _refuse_other_hosts(request: Request) -> None:

@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from app.errors import UnavailableError
 from app.jobs.models import Job
 from app.web.context import Running
 from app.web.problems import documented
+from sineless.errors import UnavailableError
 
 router = APIRouter(prefix="/health", tags=["health"])
 

@@ -18,10 +18,11 @@ from sqlalchemy.orm import Session
 
 from app.db import now
 from app.jobs.lifecycle import BUCKETS
-from app.jobs.models import UNFINISHED, Job, Kind, Status, Tally
+from app.jobs.models import UNFINISHED, Job, Status, Tally
 from app.web.context import Owner, Running
 from app.web.problems import documented
 from app.worker.models import WorkerRow
+from sineless.registry import KINDS
 
 router = APIRouter(tags=["health"])
 disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -71,7 +72,7 @@ def _queue(session: Session) -> Iterator[Metric]:
 def _endings(tallies: list[Tally]) -> Iterator[Metric]:
     ended = CounterMetricFamily("sineless_jobs", "Jobs that have ended.", labels=["kind", "status"])
     times = HistogramMetricFamily("sineless_job_seconds", "Run time of successes.", labels=["kind"])
-    for kind in get_args(Kind):
+    for kind in KINDS:
         by_status = {
             status: [tally for tally in tallies if (tally.kind, tally.status) == (kind, status)]
             for status in get_args(Status)

@@ -2,8 +2,7 @@
 
 import errno
 import logging
-import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -15,28 +14,29 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from app.db import OUTAGES, cause_of
-from app.errors import (
+from sineless.errors import (
     ConflictError,
-    FieldProblem,
     InvalidError,
     Problem,
     SinelessError,
     UnavailableError,
 )
+from sineless.options import refusal
 
 MEDIA_TYPE = "application/problem+json"
-_MOST_ERRORS = 10
-_FIXES = {
-    "missing": "is required. Add it",
-    "extra_forbidden": "is not a known field. Remove it or check its spelling against /docs",
-    "finite_number": "is not a finite number. Write null for a gap",
-    "union_tag_not_found": "needs its {discriminator}. Add it",
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "5"},
+    503: {"Retry-After": "2"},
 }
 log = logging.getLogger(__name__)
 
 
-def problem_response(error: SinelessError) -> JSONResponse:
-    return JSONResponse(error.problem(), error.status, error.headers, MEDIA_TYPE)
+def problem_response(
+    error: SinelessError, headers: Mapping[str, str] | None = None
+) -> JSONResponse:
+    headers = headers or _HEADERS.get(error.status)
+    return JSONResponse(error.problem().model_dump(), error.status, headers, MEDIA_TYPE)
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -47,7 +47,9 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 def install_handlers(app: FastAPI) -> None:
     async def handle(_request: Request, error: Exception) -> JSONResponse:
-        return problem_response(_as_ours(error))
+        return problem_response(
+            _as_ours(error), error.headers if isinstance(error, HTTPException) else None
+        )
 
     expected = (SinelessError, RequestValidationError, HTTPException, IntegrityError, OSError)
     for kind in (*expected, *OUTAGES, ClientDisconnect, Exception):
@@ -58,12 +60,9 @@ def _as_ours(error: Exception) -> SinelessError:
     if isinstance(error, SinelessError):
         return error
     if isinstance(error, RequestValidationError):
-        first, *rest = (_describe(one, error.body) for one in error.errors()[:_MOST_ERRORS])
-        return InvalidError(first.field, first.message, *rest)
+        return _refusal_of(error)
     if isinstance(error, HTTPException):
-        ours = SinelessError(
-            f"{error.detail}. See /docs for the operations.", dict(error.headers or {})
-        )
+        ours = SinelessError(f"{error.detail}. See /docs for the operations.")
         ours.status, ours.title = error.status_code, HTTPStatus(error.status_code).phrase
         return ours
     if isinstance(error, IntegrityError):
@@ -80,34 +79,10 @@ def _as_ours(error: Exception) -> SinelessError:
     return SinelessError("The service hit a fault of its own. The operator's log has the details.")
 
 
-def _describe(error: Mapping[str, Any], body: Any) -> FieldProblem:
-    source, *location = error["loc"]
-    field = _path(location, body) if source == "body" else str(location[0])
-    kind, context, given = error["type"], error.get("ctx", {}), error.get("input")
-    if kind in _FIXES:
-        message = _FIXES[kind].format(**context)
-    elif kind == "value_error":
-        message = str(context["error"])
-    elif limits := [context[bound] for bound in ("ge", "le") if abs(context.get(bound, 0)) > 1e99]:
-        message = f"is {reprlib.repr(given)}, beyond the limit of {limits[0]:g}. Rescale the values"
-    elif isinstance(given, dict):
-        message = error["msg"]
-    else:
-        message = f"{error['msg']}, not {reprlib.repr(given)}"
-    return FieldProblem(field=field or source, message=f"{message}.")
-
-
-def _path(location: Sequence[str | int], body: Any) -> str:
-    """The location as the user wrote it, without the names that pydantic gives union members."""
-    path = ""
-    for part in location:
-        if isinstance(body, list) and isinstance(part, int):
-            path, body = f"{path}[{part}]", body[part]
-        elif isinstance(body, dict) and not _is_tag(part, body):
-            path, body = f"{path}.{part}", body.get(part)
-    return path.lstrip(".")
-
-
-def _is_tag(part: str | int, body: dict[Any, Any]) -> bool:
-    named = part in (body.get("name"), body.get("kind"))
-    return part not in body and (named or str(part).startswith("<"))
+def _refusal_of(error: RequestValidationError) -> InvalidError:
+    """A location begins with its source. A path in the body follows, or a parameter's name."""
+    faults = [
+        fault | {"loc": fault["loc"][1 : None if fault["loc"][0] == "body" else 2]}
+        for fault in error.errors()
+    ]
+    return refusal(faults, error.body)

@@ -8,9 +8,9 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 from pydantic_core import from_json, to_json
 
-from app.errors import InvalidError, MediaTypeError
 from app.settings import Settings
 from app.web.problems import documented
+from sineless.errors import InvalidError, MediaTypeError
 
 Item = TypeVar("Item")
 

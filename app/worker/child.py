@@ -14,16 +14,20 @@ from typing import Any
 from structlog.contextvars import bind_contextvars
 
 from app import logs
-from app.analysis.parallel import limit_threads
-from app.analysis.progress import StoppedError
-from app.analysis.unworkable import UnworkableError
-from app.analysis.warm_up import warm_up
 from app.db import OUTAGES, Database
-from app.errors import CrashError, InvalidError, MemoryLimitError, SinelessError, UnavailableError
 from app.jobs.execution import assist, execute
 from app.jobs.models import Job
 from app.settings import Settings
-from app.worker.slots import Signals
+from app.worker.signals import Signals
+from app.worker.warm_up import warm_up
+from sineless.errors import (
+    CrashError,
+    SinelessError,
+    UnavailableError,
+    out_of_memory,
+)
+from sineless.kernels.parallel import limit_threads
+from sineless.kernels.progress import StoppedError
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +55,6 @@ def serve(number: int, pipe: "Connection[Any, Any]", signals: Signals) -> None:
         check_stop()
         return int(signals.threads)
 
-    limit_threads(allowed_threads)
     warm_up(number)
     database = Database(settings.database_url, checkpoints=False)
     with database.read() as session:
@@ -66,7 +69,8 @@ def serve(number: int, pipe: "Connection[Any, Any]", signals: Signals) -> None:
             return
         bind_contextvars(job_id=job_id)
         try:
-            (assist if assisting else execute)(database, settings, job_id, report)
+            with limit_threads(allowed_threads):
+                (assist if assisting else execute)(database, settings, job_id, report)
         except StoppedError:
             pipe.send(None)
         except Exception as error:
@@ -79,14 +83,10 @@ def serve(number: int, pipe: "Connection[Any, Any]", signals: Signals) -> None:
 def _explain(error: Exception) -> SinelessError:
     if isinstance(error, SinelessError):
         return error
-    if isinstance(error, UnworkableError):
-        return InvalidError(*error.args)
     if isinstance(error, OUTAGES):
         return UnavailableError("The database was unavailable or full. Submit the job again.")
     if isinstance(error, MemoryError):
-        return MemoryLimitError(
-            "The job ran out of memory. Use less data or a larger `windows.step`."
-        )
+        return out_of_memory()
     log.error("The job hit a fault", exc_info=error)
     return CrashError(
         f"The job hit a fault in Sineless ({type(error).__name__}); the log has more."

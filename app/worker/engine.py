@@ -24,8 +24,9 @@ _VERSION = "1"  # DBOS runs only its own version's workflows, so a change would 
 
 
 class JobQueue:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, worker: "Worker | None" = None) -> None:
         DBOS.migrate(database.url)
+        self._worker = worker
         self._client = DBOSClient(
             system_database_engine=database.engine,
             serializer=DBOSPortableJSONSerializer(),
@@ -44,6 +45,10 @@ class JobQueue:
             },
             job_id,
         )
+
+    def wake(self) -> None:
+        if self._worker:
+            self._worker.wake()
 
 
 class Worker:

@@ -1,6 +1,5 @@
 """Warm compute processes that can be killed, and the pool that hands them out."""
 
-import ctypes
 import importlib
 import logging
 import multiprocessing
@@ -15,6 +14,8 @@ from typing import Any
 import psutil
 from joblib import cpu_count
 
+from app.worker.signals import Signals
+
 log = logging.getLogger(__name__)
 _spawn = multiprocessing.get_context("spawn")  # a fork would copy the server's threads' locks
 _GRACE_SECONDS = 0.5
@@ -28,12 +29,6 @@ _CHILD_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
 }
-
-
-class Signals(ctypes.Structure):
-    """Memory that a compute process shares with its supervisor."""
-
-    _fields_ = [("progress", ctypes.c_double), ("threads", ctypes.c_int), ("stop", ctypes.c_bool)]
 
 
 def _enter_child(*arguments: Any) -> None:

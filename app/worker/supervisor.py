@@ -14,18 +14,17 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.db import OUTAGES, Database, cause_of
-from app.errors import CrashError, MemoryLimitError, TimeLimitError
 from app.jobs import lifecycle
-from app.jobs.capacity import gigabytes
 from app.jobs.models import UNFINISHED, Job
 from app.jobs.sharing import job_to_assist
 from app.settings import Settings
 from app.worker.slots import Slot, Slots
+from sineless.errors import CrashError, MemoryLimitError, Problem, past_time_limit
+from sineless.limits import gigabytes
 
 log = logging.getLogger(__name__)
 MOST_ATTEMPTS = 5
 _TICK_SECONDS = 0.2
-Problem = dict[str, Any]
 
 
 class LeftForOthersError(Exception):
@@ -61,7 +60,7 @@ class Supervisor:
             status = self._persist(lambda session: session.scalar(query), writing=False)
         if status in UNFINISHED:
             raise LeftForOthersError
-        log.info("Job %s", status or "deleted", extra={"error": problem["type"]} if problem else {})
+        log.info("Job %s", status or "deleted", extra={"error": problem.type} if problem else {})
 
     def assist_others(self) -> None:
         """With no job of our own, lend a slot to another worker's until we need it back."""
@@ -132,7 +131,7 @@ class Supervisor:
         if attempt and self._slots.closed.is_set():
             lifecycle.put_back(session, job_id, attempt)
         else:
-            lifecycle.fail(session, job_id, attempt, problem)
+            lifecycle.fail(session, job_id, attempt, problem.model_dump())
 
     def _watch(
         self, slot: Slot, time_limit: float, is_wanted: Callable[[], bool]
@@ -148,10 +147,7 @@ class Supervisor:
                 ).problem()
             if time.monotonic() >= deadline:
                 slot.interrupt()
-                return TimeLimitError(
-                    f"The job ran past its time limit of {time_limit:g} s. Use less data, or raise "
-                    "`time_limit` (up to the server's SINELESS_TIME_LIMIT)."
-                ).problem()
+                return past_time_limit(time_limit).problem()
             if not is_wanted():
                 slot.interrupt()
                 return None

@@ -1,1 +1,0 @@
-"""Arrays in, plain results out. Nothing here knows about HTTP, the database or the queue."""

@@ -1,1 +1,0 @@
-"""A finished job as one self-contained HTML file."""

@@ -1,0 +1,147 @@
+"""/v1/jobs"""
+
+from typing import Annotated, Literal
+
+from fastapi import Body, Header, Query, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+
+from app.datasets import service as datasets
+from app.jobs import export, members
+from app.jobs import service as jobs
+from app.jobs.models import Status
+from app.jobs.schemas import JOBS, REQUESTS, AnyJob, JobRequest, KindName, Member
+from app.jobs.submission import submit
+from app.web.context import Owner, Running
+from app.web.problems import documented
+from app.web.routing import (
+    Id,
+    IdCursor,
+    Limit,
+    OffsetCursor,
+    Page,
+    json_response,
+    new_router,
+    page_by_id,
+)
+from app.web.waiting import Prefer, read_job
+from sineless.data.forms import Stored
+from sineless.errors import ConflictError
+
+router = new_router("/v1/jobs", "jobs")
+
+IdempotencyKey = Annotated[
+    str | None,
+    Header(
+        min_length=1,
+        max_length=255,
+        description="Makes a retry safe: a repeat returns the same job; a changed body is refused.",
+    ),
+]
+
+
+def _add_submission(model: type[JobRequest]) -> None:
+    kind = model.kind
+
+    async def accept(
+        request: Annotated[model, Body(openapi_examples=kind.examples)],  # type: ignore[valid-type]
+        service: Running,
+        owner: Owner,
+        prefer: Prefer = None,
+        idempotency_key: IdempotencyKey = None,
+    ) -> Response:
+        job_id = await run_in_threadpool(submit, service, owner, request, idempotency_key)
+        answer = await read_job(service, owner, job_id, prefer)
+        return json_response(answer, 202, {"Location": f"/v1/jobs/{job_id}"})
+
+    router.add_api_route(
+        f"/{kind.name}",
+        accept,
+        methods=["POST"],
+        name=f"submit_{kind.name}",
+        summary=kind.summary,
+        description=f"{model.__doc__} A job that got its 202 is stored, and survives a restart.",
+        status_code=202,
+        response_model=JOBS[kind.name],
+        responses=documented(404, 409, 413, 415, 429),
+    )
+
+
+for _model in REQUESTS.values():
+    _add_submission(_model)
+
+
+@router.get("", summary="List jobs", response_model=Page[AnyJob])
+def list_jobs(
+    service: Running,
+    owner: Owner,
+    status: Annotated[Status | None, Query(description="Only jobs in this state.")] = None,
+    kind: Annotated[KindName | None, Query(description="Only jobs of this kind.")] = None,
+    limit: Limit = 100,
+    cursor: IdCursor = None,
+) -> Response:
+    """Newest first, without their results."""
+    with service.database.read() as session:
+        found = jobs.newest(session, owner, {"status": status, "kind": kind}, cursor, limit + 1)
+    return page_by_id(found, limit)
+
+
+@router.get("/{id}", summary="Read a job", response_model=AnyJob, responses=documented(404))
+async def get_job(id: Id, service: Running, owner: Owner, prefer: Prefer = None) -> Response:
+    """Its state and, once it has succeeded, its result."""
+    return json_response(await read_job(service, owner, id, prefer))
+
+
+@router.post(
+    "/{id}/cancel", summary="Cancel a job", response_model=AnyJob, responses=documented(404)
+)
+def cancel_job(id: Id, service: Running, owner: Owner) -> Response:
+    """Safe to repeat. A job that has already ended stays as it is."""
+    with service.database.write() as session:
+        answer = jobs.describe(jobs.cancel(session, owner, id))
+    service.endings.announce(id)
+    return json_response(answer)
+
+
+@router.delete("/{id}", summary="Delete a job", status_code=204, responses=documented(404, 409))
+def delete_job(id: Id, service: Running, owner: Owner) -> None:
+    """Stops it if it is running. Inline data goes with the last job that uses it."""
+    with service.database.write() as session:
+        jobs.delete(session, owner, id)
+    service.endings.announce(id)
+
+
+@router.get(
+    "/{id}/members",
+    summary="List what was clustered",
+    response_model=Page[Member],
+    responses={
+        200: {"content": {"text/csv": {"schema": {"type": "string"}}}},
+        **documented(404, 409),
+    },
+)
+def list_members(
+    id: Id,
+    service: Running,
+    owner: Owner,
+    cluster: Annotated[int | None, Query(ge=-1, description="Only this cluster's members.")] = None,
+    format: Annotated[
+        Literal["json", "csv"], Query(description="`csv` streams them all.")
+    ] = "json",
+    limit: Annotated[int, Query(ge=1, le=100_000, description="Most items in the answer.")] = 1000,
+    cursor: OffsetCursor = "0",
+) -> Response:
+    """Each window or series with its cluster, in series and start order."""
+    with service.database.read() as session:
+        job = jobs.find_succeeded(session, owner, id)
+        if (count := members.count(session, id)) is None:
+            raise ConflictError(
+                f"A {job.kind} job has no members. Its result is in the job itself."
+            )
+        dataset = datasets.resolve(session, owner, Stored(**job.request["data"]), outline=True)
+        if format == "json":
+            page = export.json_page(session, id, dataset, cluster, int(cursor), limit)
+            return Response(page, media_type="application/json")
+    rows = export.csv_pieces(service.database, id, dataset, cluster, count)
+    headers = {"Content-Disposition": f'attachment; filename="members-{id}.csv"'}
+    return StreamingResponse(rows, headers=headers, media_type="text/csv")

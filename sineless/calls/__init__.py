@@ -1,0 +1,1 @@
+"""What a Python user calls, and the results that come back."""

@@ -1,0 +1,77 @@
+"""The calls that start a task. They are the same in this process and through a client."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sineless.calls.request import Run, ShowProgress, make_request
+from sineless.calls.results import Clustering, Meaningfulness
+from sineless.data.options import Mode, Normalization
+from sineless.data.reading.sources import Source, read
+from sineless.meaningfulness.options import Matching
+from sineless.task import Finished
+
+
+class Calls:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    read = staticmethod(read)
+
+    def cluster(
+        self,
+        data: Source,
+        *,
+        k: int | None = None,
+        windows: Mapping[str, Any] | None = None,
+        algorithm: str | Mapping[str, Any] | None = None,
+        distance: str | Mapping[str, Any] | None = None,
+        normalization: Normalization | None = None,
+        season: int | None = None,
+        verdict: bool | None = None,
+        seed: int | None = None,
+        reference: Source = None,
+        select: str | Sequence[str] | None = None,
+        time_limit: float | None = None,
+        progress: ShowProgress = None,
+        **unknown: Any,
+    ) -> Clustering:
+        """Find the shapes that recur in one series, or the groups in many, and test them.
+
+        `data` is a list, an array (one series, or one in each row), a pandas or Polars series or
+        frame, or a path. What is left out is chosen from the data. The keywords are the fields of
+        a clustering job, such as `windows={"length": "1d"}` or `algorithm={"name": "snn"}`; `k=3`,
+        `algorithm="kmeans"` and `distance="dtw"` are short forms. `select` names the series to
+        use. `progress` turns the bar on or off, or is a function that is given the share done.
+        """
+        return Clustering.of(self._start("clustering", locals()), self._run)
+
+    def meaningfulness(
+        self,
+        data: Source,
+        *,
+        k: Sequence[int] | None = None,
+        window: Sequence[int | str] | None = None,
+        modes: Sequence[Mode] | None = None,
+        algorithm: str | Mapping[str, Any] | None = None,
+        distance: str | Mapping[str, Any] | None = None,
+        normalization: Normalization | None = None,
+        count: int | None = None,
+        restarts: int | None = None,
+        repeats: int | None = None,
+        matching: Matching | None = None,
+        seed: int | None = None,
+        reference: Source = None,
+        select: str | Sequence[str] | None = None,
+        time_limit: float | None = None,
+        progress: ShowProgress = None,
+        **unknown: Any,
+    ) -> Meaningfulness:
+        """Run Keogh and Lin's experiment. The defaults are the paper's protocol.
+
+        The keywords are the fields of a meaningfulness job; the rest is as for `cluster`.
+        """
+        return Meaningfulness.of(self._start("meaningfulness", locals()), self._run)
+
+    def _start(self, kind: str, arguments: Mapping[str, Any]) -> Finished[Any]:
+        named = {name: one for name, one in arguments.items() if name not in ("self", "unknown")}
+        return self._run(make_request(kind, named | arguments["unknown"]))

@@ -1,0 +1,127 @@
+"""Running any algorithm, and choosing k for those that do not choose it themselves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from sineless.clustering.algorithms import Algorithm, given_k, takes_k, with_k
+from sineless.clustering.options import Parameters
+from sineless.clustering.partition import Partition, from_labels
+from sineless.clustering.scores import affordable_sample, silhouette
+from sineless.data.windows import Windows
+from sineless.distances.blend import Blend
+from sineless.distances.metric import Metric, all_pairs, make_metric
+from sineless.distances.options import DEFAULT_BAND
+from sineless.kernels.arrays import sample_indices
+from sineless.kernels.progress import Progress, portion, silent
+
+_K_CANDIDATES = range(2, 11)
+
+
+def metric_for(parameters: Parameters, windows: Windows) -> Metric:
+    """Left to itself, `auto` blends several distances over whole series, and reports under DTW."""
+    is_open = parameters.algorithm.name == "auto" and parameters.distance is None
+    if is_open and parameters.windows.mode == "whole":
+        return Blend(windows, DEFAULT_BAND, by_shape=parameters.normalization == "z")
+    return make_metric(parameters.distance, windows)
+
+
+def fit(
+    windows: Windows,
+    options: Algorithm,
+    metric: Metric,
+    rng: np.random.Generator,
+    progress: Progress = silent,
+) -> Partition:
+    """Cluster the windows, choosing what is left open. Clusters come largest first."""
+    method, (choosing, fitting) = _module(options).fit, rng.spawn(2)
+    k, details, notes = given_k(options), {}, []
+    chosen = ["k"] if takes_k(options) and k is None else []
+    if windows.size < 2:
+        method, k = _all_in_one, k or (1 if chosen else None)
+    elif chosen and not options.chooses_k:
+        sample = windows.take(
+            sample_indices(windows.size, min(affordable_sample(metric), 1000), choosing)
+        )
+        candidates = _score_each_k(sample, options, metric, choosing, portion(progress, 0, 0.2))
+        k, details = candidates[0]["k"] if candidates else 1, {"k_candidates": candidates}
+        progress = portion(progress, 0.2, 1)
+        if sample.size < windows.size:
+            notes.append(f"k was chosen on a sample of {sample.size} objects.")
+    settled = with_k(options, min(k, windows.size) or 1) if k else options
+    found: Partition = method(windows, settled, metric, fitting, progress).largest_first()
+    if k and 0 < len(found.centers) < k:
+        notes.append(
+            f"There are {len(found.centers)} clusters, not {k}, because the algorithm found "
+            "no more distinct objects."
+        )
+    return replace(
+        found,
+        settings=found.settings | ({"k": k} if k else {}),
+        chosen=found.chosen + chosen,
+        notes=found.notes + notes,
+        details=found.details | details,
+    )
+
+
+def _module(options: Algorithm) -> Any:
+    """Imported on first use, so that a call loads only the libraries that it needs."""
+    return import_module(f"sineless.clustering.{options.module}")
+
+
+def _all_in_one(windows: Windows, _options: Any, metric: Metric, *_: Any) -> Partition:
+    return from_labels(windows, np.zeros(windows.size, dtype=np.int64), metric)
+
+
+def _score_each_k(
+    sample: Windows,
+    options: Algorithm,
+    metric: Metric,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> list[dict[str, Any]]:
+    """The values of k that were tried, best silhouette first."""
+    distances, scored = all_pairs(sample.rows(), metric), []
+    for k in (k for k in _K_CANDIDATES if k < sample.size):
+        found = _module(options).fit(sample, with_k(options, k), metric, rng, silent)
+        score = silhouette(distances, found.labels)
+        if score is not None and len(found.centers) == k:
+            scored.append({"k": k, "score": score})
+        progress(k / _K_CANDIDATES.stop)
+    return sorted(scored, key=lambda candidate: -candidate["score"])
+
+
+def independent_runs(
+    windows: Windows,
+    options: Algorithm,
+    metric: Metric,
+    ks: Sequence[int],
+    runs: int,
+    seed: Sequence[int],
+) -> list[list[Partition]]:
+    """For each k, the runs that the meaningfulness ratio compares.
+
+    An algorithm without random starts would agree with itself exactly, so each of its runs sees
+    another four fifths of the objects.
+    """
+    if own := getattr(_module(options), "independent_runs", None):
+        return list(own(windows, options, metric, ks, runs, seed))
+    restarts = hasattr(options, "restarts")
+    single = options.model_copy(update={"restarts": 1}) if restarts else options
+
+    def run(k: int, rng: np.random.Generator) -> Partition:
+        seen = (
+            windows
+            if restarts
+            else windows.take(sample_indices(windows.size, -(-4 * windows.size // 5), rng))
+        )
+        found = fit(seen, with_k(single, k), metric, rng)
+        found = (
+            found if len(found.centers) else from_labels(seen, np.zeros_like(found.labels), metric)
+        )
+        return replace(found, centers=found.centers[:k])  # of a density algorithm's, the k largest
+
+    return [[run(k, rng) for rng in np.random.default_rng([*seed, k]).spawn(runs)] for k in ks]

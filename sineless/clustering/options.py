@@ -1,0 +1,38 @@
+"""What decides a clustering."""
+
+from pydantic import Field
+
+from sineless.clustering.algorithms import Algorithm, Auto
+from sineless.data.options import NORMALIZATION_HELP, Normalization, TimedWindows, WindowOptions
+from sineless.distances.options import Distance
+from sineless.options import MOST_STEPS, Seed, Strict
+
+
+class Comparison(Strict):
+    """How objects are made comparable, and compared."""
+
+    normalization: Normalization | None = Field(None, description=NORMALIZATION_HELP)
+    distance: Distance | None = Field(
+        None, description="Default: the one that suits the algorithm."
+    )
+    seed: Seed = 0
+
+
+class Parameters(Comparison):
+    """Everything that decides a clustering, apart from the data."""
+
+    windows: WindowOptions = Field(default_factory=WindowOptions, description="What to cluster.")
+    algorithm: Algorithm = Field(default_factory=Auto, description="How objects are grouped.")
+    season: int | None = Field(
+        None,
+        ge=2,
+        le=MOST_STEPS,
+        description="Remove a cycle of this many steps from each series first, such as 12 for months.",
+    )
+    verdict: bool = Field(True, description="Test the clusters against shape-free surrogates.")
+
+
+class ClusteringOptions(Parameters):
+    """Cluster whole series, or windows of long ones. What is left out is chosen from the data."""
+
+    windows: TimedWindows = Field(default_factory=TimedWindows, description="What to cluster.")

@@ -1,0 +1,105 @@
+"""What a clustering gives."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field, field_validator
+
+from sineless.clustering.algorithms import ALGORITHMS, Auto
+from sineless.clustering.options import Parameters
+from sineless.significance.verdict import Judged, Verdict
+from sineless.task import TaskResult
+
+
+class Typical(BaseModel):
+    """One member."""
+
+    series: str = Field(description="The name of its series.")
+    start: int = Field(description="Its first step.")
+
+
+class Cluster(Judged):
+    """A group of similar objects."""
+
+    id: int = Field(description="From 0, largest first.")
+    size: int = Field(description="Number of members.")
+    center: list[float] | list[list[float]] = Field(
+        description="Its shape, in normalised units. With several channels, a list for each."
+    )
+
+    typical: Typical = Field(description="The member nearest to the center.")
+    correlations: dict[str, float | None] | None = Field(
+        None, description="Of the center with each `reference` series, by name."
+    )
+
+
+class Quality(BaseModel):
+    """How well the clusters separate. Null where a score is undefined."""
+
+    silhouette: float | None = Field(description="From -1 to 1; higher is better separated.")
+    davies_bouldin: float | None = Field(description="Spread over separation; lower is better.")
+    calinski_harabasz: float | None = Field(
+        description="Variance between over within; higher is better."
+    )
+    dunn: float | None = Field(description="Least gap over greatest diameter; higher is better.")
+    ari: float | None = Field(None, description="Adjusted Rand index against the data's labels.")
+    nmi: float | None = Field(None, description="Normalised mutual information with the labels.")
+    sample_size: int | None = Field(description="Objects behind silhouette and Dunn, if not all.")
+
+
+class KCandidate(BaseModel):
+    """A number of clusters that was tried."""
+
+    k: int = Field(description="The number of clusters.")
+    score: float = Field(description="Higher is better.")
+
+
+class Merge(BaseModel):
+    """Nodes below the number of subtrees are subtrees; each merge makes the next node."""
+
+    left: int = Field(description="One node.")
+    right: int = Field(description="The other.")
+    height: float = Field(description="The distance at which they join.")
+
+
+class Dendrogram(BaseModel):
+    """The top of a hierarchical clustering's tree."""
+
+    sizes: list[int] = Field(description="Objects in each subtree at the bottom.")
+    clusters: list[int] = Field(description="The cluster of each subtree's first object.")
+    merges: list[Merge] = Field(description="Lowest first.")
+
+
+class ClusteringResult(TaskResult):
+    """The clusters. Their members are at /v1/jobs/{id}/members."""
+
+    method_version: int = Field(description="Rises when a release changes what a request gives.")
+    parameters: Parameters = Field(description="What was used, with nothing left open.")
+    chosen: list[str] = Field(description="The parameters that the service chose from the data.")
+    clusters: list[Cluster] = Field(description="Largest first.")
+    verdict: Verdict | None = Field(description="Null if it was turned off.")
+    period: float | None = Field(None, description="Steps between repeats, if they are regular.")
+    other_lengths: list[int] = Field(
+        [], description="Further promising values of `windows.length`."
+    )
+    member_count: int = Field(description="Objects listed as members.")
+    noise_count: int = Field(description="Members that are in no cluster.")
+    quality: Quality = Field(description="Scores of the clustering.")
+    iterations: int | None = Field(None, description="Passes that an iterative algorithm took.")
+    dendrogram: Dendrogram | None = Field(None, description="For hierarchical clustering.")
+    k_candidates: list[KCandidate] = Field(
+        [], description="If k was chosen: it, then the runners-up."
+    )
+    notes: list[str] = Field(description="What was left out, filled in or sampled, in plain words.")
+
+    @field_validator("parameters", mode="before")
+    @classmethod
+    def _as_used(cls, stored: Any) -> Any:
+        """What an algorithm chose need not be something that a user may ask for, such as k 0."""
+        if not isinstance(stored, dict):
+            return stored
+        algorithm = ALGORITHMS[stored["algorithm"]["name"]].model_construct(**stored["algorithm"])
+        rest = Parameters.model_validate(stored | {"algorithm": Auto()})
+        return rest.model_copy(update={"algorithm": algorithm})
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump() | {"parameters": self.parameters.model_dump(exclude_none=True)}

@@ -1,0 +1,129 @@
+"""Scores of a clustering. Each is None where it is undefined. Noise is left out of all but the last two."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sineless.clustering.partition import Partition
+from sineless.data.objects import resample
+from sineless.data.recordings import Recordings
+from sineless.data.windows import Windows
+from sineless.distances.metric import Metric, all_pairs
+from sineless.kernels.arrays import Floats, Ints, sample_indices
+from sineless.kernels.compiled import kernel
+
+_MOST_CENTERS = 1000
+
+
+def affordable_sample(metric: Metric) -> int:
+    """The objects whose pairs can all be compared in a moment."""
+    return int(np.clip(np.sqrt(2e9 / metric.cost), 100, 2000))
+
+
+def score(
+    windows: Windows, found: Partition, distances: Floats, metric: Metric, rng: np.random.Generator
+) -> dict[str, Any]:
+    """`distances` are from each object to its center."""
+    members = np.flatnonzero(found.labels >= 0) if found.labels.min(initial=0) < 0 else None
+    count, most = windows.size if members is None else len(members), affordable_sample(metric)
+    sample = sample_indices(count, most if count <= most else min(most, 1000), rng)
+    sample = sample if members is None else members[sample]
+    pairs, labels = all_pairs(windows.rows(sample), metric), found.labels[sample]
+    own = (
+        (found.labels, distances)
+        if members is None
+        else (found.labels[members], distances[members])
+    )
+    return {
+        "silhouette": silhouette(pairs, labels),
+        "dunn": dunn(pairs, labels),
+        **_around_centers(found.centers, *own, metric),
+        "sample_size": len(sample) if len(sample) < count else None,
+    }
+
+
+def silhouette(distances: Floats, labels: Ints) -> float | None:
+    defined = 1 < len(np.unique(labels)) < len(labels)
+    return float(silhouettes(distances, labels).mean()) if defined else None
+
+
+def silhouettes(distances: Floats, labels: Ints) -> Floats:
+    present, labels = np.unique(labels, return_inverse=True)
+    membership = np.eye(len(present))[labels]
+    sizes, totals = membership.sum(axis=0), distances @ membership
+    own = (totals * membership).sum(axis=1) / np.maximum(sizes[labels] - 1, 1)
+    other = np.where(membership > 0, np.inf, totals / sizes).min(axis=1)
+    larger = np.maximum(own, other)
+    counted = (sizes[labels] > 1) & (larger > 0) & (larger < np.inf)  # an only member scores 0
+    return np.asarray(np.divide(other - own, larger, out=np.zeros(len(labels)), where=counted))
+
+
+def dunn(distances: Floats, labels: Ints) -> float | None:
+    """The least distance between two clusters over the greatest within one."""
+    together = labels[:, None] == labels
+    if together.all() or not (widest := distances.max(where=together, initial=0)):
+        return None
+    return float(distances.min(where=~together, initial=np.inf) / widest)
+
+
+def _around_centers(
+    centers: Floats, labels: Ints, distances: Floats, metric: Metric
+) -> dict[str, float | None]:
+    k, scores = len(centers), dict[str, float | None](davies_bouldin=None, calinski_harabasz=None)
+    if not 1 < k < min(len(labels), _MOST_CENTERS):
+        return scores
+    sizes = np.bincount(labels)
+    radii, apart = np.bincount(labels, distances) / sizes, all_pairs(centers, metric)
+    np.fill_diagonal(apart, np.inf)
+    if apart.all():
+        scores["davies_bouldin"] = float((np.add.outer(radii, radii) / apart).max(axis=1).mean())
+    # It splits a sum of squares, which only these distances have.
+    if metric.traits.has_sum_of_squares and (within := distances @ distances) > 1e-24:
+        between = sizes @ metric.between(centers, sizes[None] @ centers / len(labels))[:, 0] ** 2
+        scores["calinski_harabasz"] = float(between / (k - 1) / (within / (len(labels) - k)))
+    return scores
+
+
+@kernel
+def sizes_and_typical(labels: Ints, distances: Floats, k: int) -> tuple[Ints, Ints]:
+    """Each cluster's size, and its member nearest to the center."""
+    sizes, typical = np.zeros(k, dtype=np.int64), np.zeros(k, dtype=np.int64)
+    for index, label in enumerate(labels):
+        if label >= 0:
+            if sizes[label] == 0 or distances[index] < distances[typical[label]]:
+                typical[label] = index
+            sizes[label] += 1
+    return sizes, typical
+
+
+def against_labels(clusters: Ints, known: Sequence[Any], series: Ints) -> dict[str, float]:
+    """Each member has its series' label. Those without one are left out, and noise is one group."""
+    # scikit-learn takes most of a second to import, and most data has no labels.
+    from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+
+    codes: dict[Any, int] = {None: -1}
+    truth = np.array([codes.setdefault(label, len(codes)) for label in known])[series]
+    truth, clusters = truth[truth >= 0], clusters[truth >= 0]
+    if len(truth) < 2:
+        return {}
+    return {
+        "ari": adjusted_rand_score(truth, clusters),
+        "nmi": normalized_mutual_info_score(truth, clusters),
+    }
+
+
+def correlations(centers: Floats, references: Recordings) -> Floats:
+    """(centers, references): Pearson's, over the steps where the reference is known. NaN if undefined."""
+    out = np.full((len(centers), references.count), np.nan)
+    for index in range(references.count):
+        series = references.series(index)
+        if series.shape[1] != centers.shape[2]:
+            series = resample(series, centers.shape[2])
+        known = ~np.isnan(series).any(axis=0)
+        a, b = (
+            x[..., known] - x[..., known].mean(axis=-1, keepdims=True) for x in (centers, series)
+        )
+        sizes = np.sqrt(np.square(a).sum(axis=(1, 2)) * np.square(b).sum())
+        np.divide((a * b).sum(axis=(1, 2)), sizes, out=out[:, index], where=sizes > 0)
+    return out

@@ -1,0 +1,106 @@
+"""A dataset in memory."""
+
+import reprlib
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sineless.data.recordings import Recordings, offsets_of, ranges
+from sineless.errors import InvalidError
+from sineless.kernels.arrays import Ints
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# points: plain vectors. columns: a few columns of a table, which may be unlike quantities.
+Kind = Literal["series", "points", "columns"]
+Scalar = str | int | float | None
+FEWEST_SHAPE_STEPS = 8  # fewer values are a vector: warping and shifting mean nothing
+
+
+@dataclass(frozen=True)
+class Times:
+    """Series i has the times values[firsts[i]:], one per step. Series may share them."""
+
+    values: NDArray[Any]  # datetime64[us], int64 or float64
+    firsts: Ints
+    utc: bool = False  # whether the dates came with a zone
+
+    def of(self, series: Ints | int, steps: Ints) -> NDArray[Any]:
+        return np.asarray(self.values[self.firsts[series] + steps])
+
+    def column(self, series: Ints | int, steps: Ints) -> "pl.Series":
+        """ISO 8601 text, or numbers."""
+        import polars as pl  # compute processes never show times, and start sooner without it
+
+        chosen = self.of(series, steps)
+        if chosen.dtype.kind != "M":
+            return pl.Series(chosen)
+        fraction = "%.6f" if (chosen.view(np.int64) % 1_000_000).any() else ""
+        return pl.Series(chosen).dt.to_string(f"%FT%T{fraction}{'Z' if self.utc else ''}")
+
+    def at(self, series: Ints | int, steps: Ints) -> list[Any]:
+        return self.column(series, steps).to_list()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Series or points, with whatever is known about them."""
+
+    recordings: Recordings
+    names: list[str]
+    kind: Kind = "series"
+    labels: list[Scalar] | None = None
+    attributes: dict[str, list[Scalar]] = field(default_factory=dict)  # one value per series
+    times: Times | None = None
+    reading: dict[str, Any] | None = None  # how a file or a frame was understood
+    is_selection: bool = False  # the user named these series
+    frame_library: str = "polars"  # the one that it came from, in which its tables go back
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {self.kind}: {self.list_names(5)}, {self.recordings.values.size:,} values>"
+
+    def list_names(self, most: int = 50) -> str:
+        shortener = reprlib.Repr()
+        shortener.maxlist, shortener.maxstring = most, 100
+        return shortener.repr(self.names)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Doubts about how its file was read, which belong with every result."""
+        return list(self.reading["warnings"]) if self.reading else []
+
+    def select(self, names: list[str] | None, field: str = "data") -> "Dataset":
+        """The series with these names, in the dataset's own order. None is all of them."""
+        if names is None:
+            return self
+        index_of = {name: index for index, name in enumerate(self.names)}
+        for name in names:
+            if name not in index_of:
+                raise InvalidError(
+                    f"{field}.select",
+                    f"there is no series {name!r}. Choose from {self.list_names()}.",
+                )
+        return replace(self.take(np.unique([index_of[name] for name in names])), is_selection=True)
+
+    def take(self, indices: Ints) -> "Dataset":
+        """Only these series, in this order."""
+        data, chosen = self.recordings, indices.tolist()
+        lengths = data.lengths[indices]
+        values = data.values.take(ranges(data.offsets[indices], lengths), axis=1)
+        return replace(
+            self,
+            recordings=Recordings(values, offsets_of(lengths)),
+            names=[self.names[i] for i in chosen],
+            labels=self.labels and [self.labels[i] for i in chosen],
+            attributes={
+                key: [column[i] for i in chosen] for key, column in self.attributes.items()
+            },
+            times=self.times and replace(self.times, firsts=self.times.firsts[indices]),
+        )
+
+
+def numbered(count: int) -> list[str]:
+    return list(map(str, range(count)))

@@ -1,0 +1,58 @@
+"""Which pieces of the data are taken, and how each is normalised."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, model_validator
+
+from sineless.data.durations import DURATION_HELP, StepsOrDuration
+from sineless.options import MOST_STEPS, Strict
+
+Normalization = Literal["z", "minmax", "amplitude", "offset", "none"]
+KEEP_LEVEL = ("none", "amplitude")
+NORMALIZATION_HELP = (
+    "Applied to each window or series, channel by channel: `z` (mean 0, deviation 1), `minmax` "
+    "(0 to 1), `amplitude` (divide by the deviation), `offset` (subtract the mean) or `none`. "
+    "Defaults to `z`, or to `none` for `points`."
+)
+Mode = Literal["motif", "sliding", "random", "whole"]
+WindowLength = Annotated[int, Field(le=MOST_STEPS)]
+
+
+class WindowOptions(Strict):
+    """Which pieces of the data are clustered. A window never spans two series or a gap."""
+
+    mode: Mode | None = Field(
+        None,
+        description="`motif`: only the shapes that recur, the default for one series or when "
+        "`length` is given. `sliding`: every `step`-th window. "
+        "`random`: `count` windows drawn at random. "
+        "`whole`: each series is one object, the default for a collection.",
+    )
+    length: WindowLength | None = Field(None, description="Steps in a window. Default: chosen.")
+    step: int | None = Field(
+        None, ge=1, le=MOST_STEPS, description="`sliding` only: steps between starts. Default 1."
+    )
+    count: int | None = Field(
+        None,
+        ge=1,
+        le=MOST_STEPS,
+        description="`random` only: windows to draw. Default: the data's length over the window's.",
+    )
+
+    @model_validator(mode="after")
+    def _options_fit_mode(self) -> "WindowOptions":
+        for option, mode in (("step", "sliding"), ("count", "random")):
+            if getattr(self, option) is not None and self.mode != mode:
+                raise ValueError(f"`{option}` needs mode '{mode}'. Set that mode, or leave it out")
+        if self.mode == "whole" and self.length is not None:
+            raise ValueError("mode 'whole' takes each series entire. Leave `length` out")
+        return self
+
+
+class TimedWindows(WindowOptions):
+    """Which pieces of the data are clustered. A window never spans two series or a gap."""
+
+    length: StepsOrDuration | None = Field(None, description=f"{DURATION_HELP} Default: chosen.")  # type: ignore[assignment]
+    step: StepsOrDuration | None = Field(  # type: ignore[assignment]
+        None, description="`sliding` only: from one start to the next, like `length`. Default 1."
+    )

@@ -1,0 +1,1 @@
+"""A file for each distance, and a line for it in `options.DISTANCES`."""

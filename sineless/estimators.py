@@ -1,0 +1,95 @@
+"""Clustering a collection under scikit-learn's conventions."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sineless.calls.local import run_here
+from sineless.calls.tasks import Calls
+from sineless.data.dataset import FEWEST_SHAPE_STEPS, Dataset
+from sineless.data.members import NOISE
+from sineless.data.options import Normalization
+from sineless.data.reading.arrays import is_ragged
+from sineless.data.reading.sources import read
+from sineless.errors import InvalidError
+
+
+class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """Groups the rows of `X`, and tests whether the groups are real.
+
+    `X` has a series in each row, or three axes as in tslearn and aeon, or is a list of series of
+    any lengths. NaN is a gap. Rows of fewer than eight values are points, which are not
+    normalised. The parameters are those of `sineless.cluster`, with `random_state` as its `seed`.
+
+    After `fit`: `labels_` (-1 for noise), `cluster_centers_`, `n_clusters_`, `verdict_`, and the
+    whole `result_`.
+    """
+
+    def __init__(
+        self,
+        k: int | None = None,
+        *,
+        algorithm: str | Mapping[str, Any] = "auto",
+        distance: str | Mapping[str, Any] | None = None,
+        normalization: Normalization | None = None,
+        season: int | None = None,
+        verdict: bool = True,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.k = k
+        self.algorithm = algorithm
+        self.distance = distance
+        self.normalization = normalization
+        self.season = season
+        self.verdict = verdict
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        dataset, options = self._read(X, reset=True), self.get_params(deep=False)
+        seed = options.pop("random_state")
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        result = Calls(run_here).cluster(dataset, windows={"mode": "whole"}, seed=seed, **options)
+        self.result_, self.labels_, self.verdict_ = result, result.labels, result.verdict
+        self.cluster_centers_ = np.array([cluster.center for cluster in result.clusters])
+        self.n_clusters_ = len(result.clusters)
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None) -> NDArray[np.int64]:
+        return self.fit(X).labels_
+
+    def predict(self, X: Any) -> NDArray[np.int64]:
+        """Each row's cluster, or -1 for one that is unlike the members of all."""
+        check_is_fitted(self)
+        dataset = self._read(X, reset=False)
+        if not self.n_clusters_:
+            return np.full(dataset.recordings.count, NOISE)
+        return self.result_.assign(dataset).labels
+
+    def _read(self, X: Any, reset: bool) -> Dataset:
+        if is_ragged(X):
+            if reset:
+                for name in ("n_features_in_", "feature_names_in_"):
+                    self.__dict__.pop(name, None)
+            return read(X)
+        try:
+            array = validate_data(
+                self, X, reset=reset, allow_nd=True, ensure_all_finite="allow-nan"
+            )
+        except ValueError as error:
+            raise InvalidError("X", str(error)) from None
+        if array.ndim > 2:
+            return read(array)
+        # Unlike in `read`, one row or one column is still a collection.
+        are_points = array.shape[1] < FEWEST_SHAPE_STEPS and not np.isnan(array).any()
+        return read(array, layout="points" if are_points else "rows")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
+        return tags

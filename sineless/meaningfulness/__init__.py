@@ -1,0 +1,1 @@
+"""The task of running Keogh and Lin's experiment."""

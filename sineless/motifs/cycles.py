@@ -1,0 +1,70 @@
+"""Plain cycles. Their surrogates repeat too, so the search for surprising shapes passes them by."""
+
+import numpy as np
+
+from sineless.data.objects import resample
+from sineless.data.recordings import Recordings
+from sineless.kernels.arrays import Floats
+from sineless.motifs import templates
+from sineless.motifs.occurrences import Occurrences, place
+from sineless.motifs.surprise import make_space
+from sineless.motifs.templates import Instances, match
+
+SHORTEST_PERIOD = 4
+
+
+def find_period(data: Recordings, least_share: float, fewest_cycles: int) -> float | None:
+    """The period of the strongest line in the longest series' spectrum, if there is a line."""
+    series = data.series(int(data.lengths.argmax()))
+    count = series.shape[1]
+    if count < SHORTEST_PERIOD * fewest_cycles:
+        return None
+    filled = resample(series, count)
+    filled = filled - filled.mean(axis=1, keepdims=True)
+    filled /= np.abs(filled).max(axis=1, keepdims=True) + 1e-300
+    ramp = np.linspace(-1, 1, count)
+    filled -= np.outer(filled @ ramp / (ramp @ ramp), ramp)
+    power = np.square(np.abs(np.fft.rfft(filled * np.hanning(count)))).sum(axis=0)
+    bins = np.arange(fewest_cycles, count // SHORTEST_PERIOD + 1)
+    peaks = bins[(power[bins] > power[bins - 1]) & (power[bins] >= power[bins + 1])]
+    for peak in peaks[np.argsort(-power[peaks])[:10]]:
+        width, around = max(2, peak // 300), max(8, peak // 3)
+        line = np.arange(peak - width, peak + width + 1)
+        band = power[max(peak - around, 1) : peak + around + 1]
+        stands_out = power[peak] > 3 * (np.log(count) + 10) * np.median(band)
+        # A resonance is broad; a cycle keeps its time, and so its power in a narrow line.
+        # Many cycles resolve neighbouring lines, as in tides, so one need not hold as much.
+        needed = np.interp(np.log10(peak), [1.5, 2.5], [0.7, 0.45])
+        if stands_out and power[line].sum() > max(needed * band.sum(), least_share * power.sum()):
+            return float(count / np.average(line, weights=power[line]))
+    return None
+
+
+def is_only_a_multiple(values: Floats, period: float, cycle: float) -> bool:
+    """Whether the series repeats after one cycle as closely as after the longer period.
+
+    A long window is seen too coarsely to show a short cycle, and matches at some multiple of it.
+    """
+
+    def mismatch(lag: float) -> float:
+        steps = round(lag)
+        return float(np.nanmean(np.square(values[:, steps:] - values[:, :-steps])))
+
+    return period > 1.5 * cycle and mismatch(cycle) <= 1.1 * mismatch(period)
+
+
+def find_cycles(values: Floats, period: float, length: int) -> Occurrences:
+    """Every window of this length that looks like the average cycle."""
+    space = make_space(values, length, templates.RESOLUTION)
+    view = space.view
+    usable = np.flatnonzero(view.usable)
+    if not len(usable):
+        return Occurrences(usable, usable)
+    spacing = period * np.ceil(0.9 * length / period) / view.factor
+    positions = usable[0] + spacing * np.arange(
+        min(30, int((view.size - 1 - usable[0]) / spacing) + 1)
+    )
+    starts, owners = place(
+        space, [match(space, Instances(positions, np.ones(len(positions))))], fill=True
+    )
+    return Occurrences(starts * view.factor, owners)

@@ -1,0 +1,172 @@
+"""A series as seen through windows of one length, coarsened so that a window has few samples.
+
+Every length then costs the same per window, and a long window is compared by its outline.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sineless.data.windows import Windows, make_windows, read_row
+from sineless.kernels.arrays import Flags, Floats, Ints, Singles
+from sineless.kernels.compiled import kernel, unsigned
+from sineless.kernels.parallel import spans
+
+_CHUNK_VALUES = 1 << 19
+
+
+@dataclass(frozen=True)
+class View:
+    """A position counts coarse samples. A row has unit norm, so a dot product is a correlation."""
+
+    values: Floats  # (channels, positions), with NaN for gaps
+    factor: int  # steps in one coarse sample
+    windows: Windows  # one per position; the unusable ones are all zeros
+
+    @property
+    def width(self) -> int:
+        """Coarse samples in a window."""
+        return self.windows.length
+
+    @property
+    def size(self) -> int:
+        return self.windows.size
+
+    @cached_property
+    def usable(self) -> Flags:
+        return ~self.windows.flat
+
+    def rows(self, positions: Ints) -> Singles:
+        return _copy_singles(self.windows, positions)
+
+    def rows_at(self, positions: Ints) -> Singles:
+        """Like `rows`, for positions of any shape."""
+        return self.rows(positions.ravel()).reshape(*positions.shape, -1)
+
+    def nearby(self, positions: Ints | Floats, reach: int) -> Ints:
+        """For each position, those within `reach` of it. The ends of the series repeat."""
+        around = np.rint(positions).astype(np.int64)[:, None] + np.arange(-reach, reach + 1)
+        return np.asarray(around.clip(0, self.size - 1))
+
+    def position_of(self, steps: Ints) -> Ints:
+        return np.minimum(steps // self.factor, self.size - 1)
+
+    def chunks(self) -> Iterator[tuple[int, Singles]]:
+        """All rows, a bounded piece at a time, each with its first position."""
+        if self.size * self.windows.width <= 4 * _CHUNK_VALUES:
+            yield 0, self._all_rows
+            return
+        for first, end in spans(self.size, max(_CHUNK_VALUES // self.windows.width, 1)):
+            yield first, self.rows(np.arange(first, end))
+
+    @cached_property
+    def _all_rows(self) -> Singles:
+        return self.rows(np.arange(self.size))
+
+    def sample(self, positions: Floats, stretches: Floats) -> Floats:
+        """Centered rows, not yet scaled, read between samples and stretched about their middles.
+
+        The arguments broadcast, and a row is the last axis. Channels get equal weight.
+        """
+        middles, stretches = np.broadcast_arrays(positions + (self.width - 1) / 2, stretches)
+        rows = _sample(
+            self.windows.values, self.values, middles.flatten(), stretches.flatten(), self.width
+        )
+        if len(self.values) > 1:
+            norms = np.linalg.norm(rows, axis=2, keepdims=True)
+            rows *= norms.mean(axis=1, keepdims=True) / np.where(norms > 0, norms, 1)
+        return rows.reshape(*middles.shape, -1)
+
+
+def unit(rows: Floats | Singles) -> Singles:
+    norms = np.sqrt(np.einsum("...i,...i", rows, rows))[..., None]
+    return np.asarray(rows / np.where(norms > 0, norms, 1), dtype=np.float32)
+
+
+def make_view(values: Floats, length: int, resolution: float) -> View:
+    """Windows of `length` steps, in about `resolution` samples. At least one must fit."""
+    factor = max(1, round(length / resolution))
+    coarse = values if factor == 1 else _coarsen(values, factor)
+    width = min(length // factor, coarse.shape[1])
+    starts = np.arange(coarse.shape[1] - width + 1)
+    windows = make_windows(np.nan_to_num(coarse), starts, width, "z")
+    _scale_to_unit_norm(windows, coarse)
+    return View(coarse, factor, windows)
+
+
+@kernel
+def _coarsen(values: Floats, factor: int) -> Floats:
+    """Block means, blurred a little so that a match hardly depends on where the blocks fall."""
+    channels, count = len(values), values.shape[1] // factor
+    means, out = np.empty(count), np.empty((channels, count))
+    for channel in range(channels):
+        for block in range(count):
+            total = 0.0
+            for step in range(block * factor, (block + 1) * factor):
+                total += values[channel, unsigned(step)]
+            means[block] = total / factor
+        for block in range(count):
+            here, change = means[block], 0.0
+            for other in (means[max(block - 1, 0)], means[min(block + 1, count - 1)]):
+                change += 0.0 if np.isnan(other) else other - here
+            out[channel, block] = here + 0.15 * change
+    return out
+
+
+@kernel
+def _scale_to_unit_norm(windows: Windows, values: Floats) -> None:
+    """Also blank the windows that hold a gap or are flat in the middle.
+
+    The latter are the ends of a stuck run, which would all match each other.
+    """
+    channels, count = values.shape
+    gaps, changes = np.zeros(count + 1, dtype=np.int32), np.zeros(count + 1, dtype=np.int32)
+    for i in range(count):
+        gap = change = False
+        for channel in range(channels):
+            gap |= np.isnan(values[channel, i])
+            change |= values[channel, i] != values[channel, max(i - 1, 0)]
+        gaps[i + 1], changes[i + 1] = gaps[i] + gap, changes[i] + change
+    width, margin = windows.length, windows.length // 5
+    for i in range(len(windows.starts)):
+        usable = (
+            gaps[i + width] == gaps[i] and changes[i + width - margin] > changes[i + margin + 1]
+        )
+        factor = 1 / np.sqrt(windows.energy[i]) if usable and windows.energy[i] > 0 else 0.0
+        for channel in range(channels):
+            windows.scale[channel, i] *= factor
+
+
+@kernel
+def _copy_singles(windows: Windows, positions: Ints) -> Singles:
+    out = np.empty((len(positions), len(windows.values) * windows.length), dtype=np.float32)
+    for row in range(len(positions)):
+        read_row(windows, positions[row], out, row)
+    return out
+
+
+@kernel
+def _sample(
+    values: Floats, gappy: Floats, middles: Floats, stretches: Floats, width: int
+) -> Floats:
+    """(rows, channels, width). What is a gap in `gappy` counts as the row's mean."""
+    last = values.shape[1] - 1
+    out = np.empty((len(middles), len(values), width))
+    for row in range(len(middles)):
+        first = middles[row] - (width - 1) / 2 * stretches[row]
+        for channel in range(len(values)):
+            total, known, base = 0.0, 0, values[channel, min(max(int(middles[row]), 0), last)]
+            for step in range(width):
+                at = min(max(first + step * stretches[row], 0.0), last)
+                left, right = unsigned(at), unsigned(min(int(at) + 1, last))
+                slope = values[channel, right] - values[channel, left]
+                value = values[channel, left] - base + (at - left) * slope
+                missing = np.isnan(gappy[channel, left] + gappy[channel, right])
+                out[row, channel, step] = np.nan if missing else value
+                total, known = total + (0.0 if missing else value), known + (not missing)
+            for step in range(width):
+                value = out[row, channel, step] - total / known
+                out[row, channel, step] = 0.0 if np.isnan(value) else value
+    return out

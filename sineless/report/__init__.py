@@ -1,0 +1,1 @@
+"""Results in words, and as one self-contained HTML file."""

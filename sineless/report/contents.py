@@ -1,0 +1,120 @@
+"""Everything that a report shows, and the report itself. Importing this loads matplotlib."""
+
+from functools import singledispatch
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from sineless.assignment.task import AssignmentResult
+from sineless.clustering.result import ClusteringResult
+from sineless.meaningfulness.result import MeaningfulnessResult
+from sineless.report import facts, places, shapes
+from sineless.report.curves import MOST_CHANNELS
+from sineless.report.explanations import about_the_ratio
+from sineless.report.headlines import headline
+from sineless.report.ratios import ratio_panels
+from sineless.report.subject import Subject
+from sineless.report.templating import templates
+from sineless.report.timeline import timelines
+from sineless.report.tree import dendrogram_chart
+from sineless.rules.task import RulesResult
+from sineless.task import Finished, TaskResult
+
+_VERSION = version("sineless")
+_ON_CLUSTERS = ["places.html", "clusters.html", "evidence.html"]
+
+
+def render(finished: Finished[Any]) -> str:
+    return templates.get_template("report.html").render(contents(finished))
+
+
+def contents(finished: Finished[Any]) -> dict[str, Any]:
+    dataset, result, warnings = finished.dataset, finished.result, finished.dataset.warnings
+    request, is_whole_request = (
+        facts.request_text(finished.request)
+        if finished.job
+        else facts.call_text(finished.kind, finished.request)
+    )
+    return {
+        "kind": finished.kind.name,
+        "job": finished.job,
+        "result": result,
+        "version": _VERSION,
+        "headline": headline(finished),
+        "names": facts.names_label(dataset.names),
+        "data": facts.data_label(dataset),
+        "series_count": dataset.recordings.count,
+        "channels": dataset.recordings.channels,
+        "most_channels": MOST_CHANNELS,
+        "warnings": warnings,
+        "notes": [note for note in getattr(result, "notes", []) if note not in warnings],
+        "reading": dataset.reading,
+        "request_text": request,
+        "is_whole_request": is_whole_request,
+        **{name: [] for name in ("sections", "figures", "settings", "quality", "other_lengths")},
+    } | _findings(result, finished)
+
+
+@singledispatch
+def _findings(_result: TaskResult, _finished: Finished[Any]) -> dict[str, Any]:
+    """A task's own `sections`, which are templates, and what they show."""
+    return {}
+
+
+@_findings.register
+def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> dict[str, Any]:
+    subject = Subject.of(finished)
+    return _about_clusters(subject) | {
+        "figures": facts.key_figures(subject, result),
+        "quality": facts.quality_figures(result.quality),
+        "other_lengths": result.other_lengths,
+        "chance": shapes.beside_chance(subject),
+        "dendrogram": dendrogram_chart(result.dendrogram),
+    }
+
+
+@_findings.register
+def _of_assignment(result: AssignmentResult, finished: Finished[Any]) -> dict[str, Any]:
+    subject = Subject.of(finished)
+    return _about_clusters(subject) | {"figures": facts.key_figures(subject, result)}
+
+
+@_findings.register
+def _of_rules(_result: RulesResult, finished: Finished[Any]) -> dict[str, Any]:
+    return _about_clusters(Subject.of(finished)) | {"sections": ["rules.html", *_ON_CLUSTERS]}
+
+
+@_findings.register
+def _of_experiment(result: MeaningfulnessResult, finished: Finished[Any]) -> dict[str, Any]:
+    return {
+        "sections": ["ratios.html"],
+        "panels": ratio_panels(result.cells),
+        "rows": len({(cell.mode, cell.window) for cell in result.cells}),
+        "background": " ".join(about_the_ratio(finished.request["restarts"])),
+    }
+
+
+def _about_clusters(subject: Subject) -> dict[str, Any]:
+    clusters = subject.clustering.clusters
+    noise, *sizes = np.bincount(
+        subject.members["cluster"] + 1, minlength=len(clusters) + 1
+    ).tolist()
+    return {
+        "sections": _ON_CLUSTERS,
+        "settings": facts.settings_used(subject.clustering),
+        "mode": subject.mode,
+        "noun": subject.noun,
+        "word": subject.word,
+        "parameters": subject.clustering.parameters,
+        "clusters": clusters,
+        "sizes": sizes,
+        "noise": noise,
+        "total": noise + sum(sizes),
+        "cards": shapes.cluster_cards(subject),
+        "timelines": [] if subject.is_whole else timelines(subject),
+        "scatter": places.scatter(subject),
+        "maps": places.maps(subject),
+        "chance": None,
+        "dendrogram": None,
+    }

@@ -1,0 +1,126 @@
+"""A result in one sentence that says what to do."""
+
+from functools import singledispatch
+from typing import Any, Literal, NamedTuple
+
+from sineless.assignment.task import AssignmentResult
+from sineless.clustering.result import ClusteringResult
+from sineless.meaningfulness.result import MeaningfulnessResult
+from sineless.report.explanations import judge_modes
+from sineless.report.phrases import counted
+from sineless.report.subject import Subject
+from sineless.rules.task import RulesResult
+from sineless.significance.verdict import Verdict
+from sineless.task import Finished, TaskResult
+
+
+class Headline(NamedTuple):
+    tone: Literal["yes", "no", "open"]
+    label: str
+    sentence: str
+    detail: str
+
+
+def headline(finished: Finished[Any]) -> Headline:
+    return _headline(finished.result, finished)
+
+
+@singledispatch
+def _headline(result: TaskResult, finished: Finished[Any]) -> Headline:
+    """For a task with no sentence of its own."""
+    sentence = f"The {finished.kind.name} job is done."
+    return Headline("open", "Done", sentence, getattr(result, "explanation", ""))
+
+
+@_headline.register
+def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> Headline:
+    subject, clusters, verdict = Subject.of(finished), result.clusters, result.verdict
+    found = counted(len(clusters), "recurring shape" if subject.mode == "motif" else "cluster")
+    if verdict is None:
+        sentence = (
+            f"Found {found}, untested: do not rely on that yet."
+            if clusters
+            else "No clusters were found, and no test was run."
+        )
+        detail = (
+            "The verdict was turned off. Clustering finds groups in any data, even in noise, so "
+            "run the job again with the verdict on before acting on it."
+        )
+        return Headline("open", "Not tested", sentence, detail)
+    detail = verdict.explanation
+    if verdict.meaningful is None:
+        sentence = "There is too little data to tell: collect more before drawing conclusions."
+        return Headline("open", "Undecided", sentence, detail)
+    if not verdict.meaningful:
+        return Headline("no", "Not meaningful", _why_not(subject, verdict), detail)
+    passed = sum(bool(one.meaningful) for one in clusters)
+    if not clusters:
+        sentence = "Something recurs, but no clear shape came out: try another window length."
+    elif passed == len(clusters):
+        them = "it" if passed == 1 else "them"
+        sentence = f"Found {found} that chance does not explain: you can build on {them}."
+    elif passed:
+        sentence = (
+            f"Found {found}, {passed:,} of them beyond chance: rely only on what is marked real."
+        )
+    else:
+        sentence = "The structure is real as a whole, but do not rely on any one cluster alone."
+    return Headline("yes", "Meaningful", sentence, detail)
+
+
+def _why_not(subject: Subject, verdict: Verdict) -> str:
+    count = len(subject.clustering.clusters)
+    if subject.is_whole and count < 2:
+        return "No separate groups were found: treat the data as one group."
+    if not count:
+        return "Nothing recurs beyond chance: there is no pattern here to act on."
+    if "periodic" in verdict.findings:
+        return "The data follows a plain cycle: read no other pattern into it."
+    return "These clusters could be chance: do not base decisions on them."
+
+
+@_headline.register
+def _of_experiment(result: MeaningfulnessResult, _finished: Finished[Any]) -> Headline:
+    modes = judge_modes(result.cells)
+    detail = " ".join(mode.sentence for mode in modes)
+    better = " and ".join(mode.name for mode in modes if mode.is_repeatable)
+    alike = " and ".join(mode.name for mode in modes if mode.is_repeatable is False)
+    if not better and not alike:
+        sentence = "This run cannot tell your data from a random walk's: see why below."
+        return Headline("open", "Undecided", sentence, detail)
+    if not better:
+        sentence = f"Clusters of {alike} are much like a random walk's here: do not rely on them."
+        return Headline("no", "Like a random walk", sentence, detail)
+    advice = f"prefer them to {alike}" if alike else "test them with a clustering job"
+    sentence = f"Clusters of {better} are more repeatable than a random walk's: {advice}."
+    return Headline("open" if alike else "yes", "Repeatable", sentence, detail)
+
+
+@_headline.register
+def _of_assignment(result: AssignmentResult, finished: Finished[Any]) -> Headline:
+    subject, total, left = Subject.of(finished), result.member_count, result.noise_count
+    if total == left:
+        sentence = "Nothing in the new data fits the stored clusters: cluster it afresh."
+        return Headline("no", "No match", sentence, "The centers that were sought are below.")
+    found = counted(total, subject.noun)
+    sentence = (
+        f"Of {found} in the new data, the stored clusters fit all but {left:,}: check what is left."
+        if left
+        else f"The new data holds {found}, and none falls outside the stored clusters."
+    )
+    if (verdict := subject.clustering.verdict) and verdict.meaningful:
+        return Headline("yes", "Assigned", sentence, "Those clusters were found to be meaningful.")
+    detail = "Those clusters were not shown to be meaningful, so a place in one may mean nothing."
+    return Headline("open", "Assigned", sentence, detail)
+
+
+@_headline.register
+def _of_rules(result: RulesResult, _finished: Finished[Any]) -> Headline:
+    if not (real := [rule for rule in result.rules if rule.significant]):
+        sentence = "No shape predicts another beyond chance: do not forecast from their order."
+        return Headline("no", "No rule", sentence, result.explanation)
+    sentence = (
+        "After shape {antecedent}, expect shape {consequent} within {within:,} steps: it follows "
+        "{confidence:.0%} of the time."
+    ).format(**dict(real[0]))
+    return Headline("yes", counted(len(real), "real rule"), sentence, result.explanation)

@@ -1,0 +1,134 @@
+"""Each cluster's center over a sample of its members, and the centers beside shape-free data's."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from sineless.clustering.result import ClusteringResult
+from sineless.data.recordings import Recordings
+from sineless.data.seasons import without_season
+from sineless.kernels.arrays import Floats, Ints, sample_indices
+from sineless.report.chart import Ticks
+from sineless.report.curves import MOST_CHANNELS, Curve, curves_chart, limits_of
+from sineless.report.dates import shared_time_ticks, span_label
+from sineless.report.palette import CHANCE, MOST_SHOWN, color_of, darker
+from sineless.report.places import is_planar
+from sineless.report.subject import Subject
+from sineless.report.thinning import spread
+
+_MOST_LINES, _MOST_VALUES = 24, 500_000  # of members in one chart
+_MOST_LISTED = 8
+_LABEL_SAMPLE = 5000
+
+
+def normalize(values: Floats, normalization: str) -> Floats:
+    """(channels, steps), as the kernels in `data.windows` do it. Gaps stay gaps."""
+    if normalization == "none":
+        return values
+    peak = np.nanmax(np.abs(values), axis=1, keepdims=True)
+    if normalization == "offset":
+        return np.asarray(values - np.nanmean(values, axis=1, keepdims=True))
+    values = values / np.where(peak > 0, peak, 1)  # keeps squares from underflowing
+    if normalization == "minmax":
+        values = values - np.nanmin(values, axis=1, keepdims=True)
+        size = np.nanmax(values, axis=1, keepdims=True)
+    else:
+        size = np.nanstd(values, axis=1, keepdims=True)
+    if normalization == "z":
+        values = values - np.nanmean(values, axis=1, keepdims=True)
+    return np.asarray(values / np.where(size > 1e-15, size, np.inf))
+
+
+def as_shape(center: list[Any]) -> Floats:
+    return np.atleast_2d(center[:MOST_CHANNELS] if isinstance(center[0], list) else center)
+
+
+def center_curves(clustering: ClusteringResult) -> list[Curve]:
+    return [(as_shape(one.center), color_of(one.id)) for one in clustering.clusters[:MOST_SHOWN]]
+
+
+def cluster_cards(subject: Subject) -> list[dict[str, Any]]:
+    read, cards = _member_reader(subject), []
+    is_curve, times = not is_planar(subject), _times(subject)
+    for index, (center, color) in enumerate(center_curves(subject.clustering)):
+        rows = np.flatnonzero(subject.members["cluster"] == index)
+        most = int(np.clip(_MOST_VALUES // center.size, 2, _MOST_LINES // len(center)))
+        # At random, since evenly spaced windows could all catch a cycle at one phase.
+        drawn = rows[sample_indices(len(rows), most, np.random.default_rng(index))]
+        nearest = [rows[subject.members["distance"][rows].argmin()]] if len(rows) else []
+        cluster = subject.clustering.clusters[index]
+        card: dict[str, Any] = dict(cluster) | {
+            "size": len(rows),
+            "drawn": len(drawn),
+            "chart": None,
+            "nearest": [_whereabouts(subject, row) for row in nearest],
+            "first": [_whereabouts(subject, row) for row in rows[:_MOST_LISTED]],
+            "labels": _commonest_labels(subject, rows),
+        }
+        known = [(name, r) for name, r in (cluster.correlations or {}).items() if r is not None]
+        card["correlations"] = sorted(known, key=lambda pair: -abs(pair[1]))[:3]
+        if is_curve:
+            faint = [(read(row), color) for row in drawn]
+            card["chart"] = curves_chart(
+                f"cluster{index}", [(center, darker(color))], faint, times=times
+            )
+        cards.append(card)
+    return cards
+
+
+def beside_chance(subject: Subject) -> dict[str, Any] | None:
+    """None without a verdict, and for results stored before they held surrogates' centers."""
+    verdict = subject.clustering.verdict
+    centers = verdict.surrogate_centers if verdict else []
+    if not centers or is_planar(subject):
+        return None
+    ours, theirs = center_curves(subject.clustering), [(as_shape(one), CHANCE) for one in centers]
+    limits, times = limits_of(ours + theirs), _times(subject)
+    return {
+        "ours": curves_chart("ours", ours, limits=limits, times=times),
+        "theirs": curves_chart("theirs", theirs, limits=limits, times=times),
+    }
+
+
+def _times(subject: Subject) -> Ticks | None:
+    is_own_whole = subject.is_whole and subject.kind == "clustering"
+    return shared_time_ticks(subject.dataset) if is_own_whole else None
+
+
+def _member_reader(subject: Subject) -> Callable[[int], Floats]:
+    """From a row of the members to its values as they were clustered."""
+    parameters, members = subject.clustering.parameters, subject.members
+
+    @cache
+    def series(index: int) -> Floats:
+        values = subject.dataset.recordings.series(index)[:MOST_CHANNELS]
+        alone = Recordings(values, np.array([0, values.shape[1]]))
+        return without_season(alone, parameters.season).values
+
+    def read(row: int) -> Floats:
+        start = members["start"][row]
+        window = series(members["series"][row])[:, start : start + members["length"][row]]
+        return normalize(window, parameters.normalization or "z")
+
+    return read
+
+
+def _whereabouts(subject: Subject, row: int) -> dict[str, str | None]:
+    dataset = subject.dataset
+    series, start, length = (subject.members[name][row] for name in ("series", "start", "length"))
+    is_whole = subject.is_whole
+    return {
+        "name": dataset.names[series] if is_whole or dataset.recordings.count > 1 else None,
+        "when": None if is_whole else span_label(dataset, series, start, length),
+    }
+
+
+def _commonest_labels(subject: Subject, rows: Ints) -> list[tuple[Any, float]]:
+    if not (labels := subject.dataset.labels):
+        return []
+    sample = subject.members["series"][rows[spread(len(rows), _LABEL_SAMPLE)]]
+    counts = Counter(labels[index] for index in sample if labels[index] is not None)
+    return [(label, count / len(sample)) for label, count in counts.most_common(3)]

@@ -1,0 +1,1 @@
+"""The task of finding which shapes follow which."""

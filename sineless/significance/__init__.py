@@ -1,0 +1,1 @@
+"""Null models and the Monte Carlo test. It is handed a statistic, and knows no task."""

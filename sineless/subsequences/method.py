@@ -1,0 +1,60 @@
+"""Clustering every window, or a random draw of them."""
+
+from functools import partial
+
+import numpy as np
+
+from sineless.clustering.algorithms import Algorithm, KMeans, KShape, given_k
+from sineless.clustering.assembly import assemble
+from sineless.clustering.method import Streams, divide
+from sineless.clustering.options import Parameters
+from sineless.clustering.result import ClusteringResult
+from sineless.data.checks import SHORTEST_CHOSEN_WINDOW
+from sineless.data.options import WindowOptions
+from sineless.data.recordings import Recordings
+from sineless.data.seasons import without_season
+from sineless.kernels.progress import Progress
+from sineless.motifs.discovery import natural_length
+from sineless.subsequences.verdict import judge_windows
+from sineless.task import Inputs, Outcome
+
+
+def run(asked: Parameters, inputs: Inputs, progress: Progress) -> Outcome[ClusteringResult]:
+    data = without_season(inputs.datasets["data"].recordings, asked.season)
+    streams = Streams.of(asked.seed)
+    windows = _settle_windows(data, asked, streams.sizing)
+    used = asked.model_copy(update={"algorithm": _settle_algorithm(asked), "windows": windows})
+    found = divide(data, used, partial(judge_windows, data), streams, progress)
+    return assemble(asked, inputs, found)
+
+
+def _settle_algorithm(parameters: Parameters) -> Algorithm:
+    """A window's nearest neighbours are its own shifted copies, so for windows `auto` means k-means."""
+    if parameters.algorithm.name != "auto":
+        return parameters.algorithm
+    if parameters.distance and parameters.distance.name not in KMeans.distances:
+        return KShape(name="kshape", k=parameters.algorithm.k)
+    return KMeans(name="kmeans", k=parameters.algorithm.k)
+
+
+def _settle_windows(
+    data: Recordings, parameters: Parameters, rng: np.random.Generator
+) -> WindowOptions:
+    options = parameters.windows
+    needed = options.count or given_k(parameters.algorithm) or 1
+    shortest = SHORTEST_CHOSEN_WINDOW  # at which the request has been checked to fit
+    length = options.length or natural_length(data, rng)
+    while (
+        not options.length
+        and length > shortest
+        and data.window_count(length, options.step or 1) < needed
+    ):
+        length = max(length * 9 // 10, shortest)
+    if options.mode == "sliding":
+        return options.model_copy(update={"length": length, "step": options.step or 1})
+    count = options.count or max(
+        data.random_window_count(length), given_k(parameters.algorithm) or 1
+    )
+    return options.model_copy(
+        update={"length": length, "count": min(count, data.window_count(length))}
+    )
