@@ -1,18 +1,21 @@
-"""python -m benchmarks [NAME ...]: measures a real server through HTTP. By default, the speed table."""
+"""python -m benchmarks [NAME ...]: measures a real server, or the library. By default, the speed table."""
 
 import argparse
 import tempfile
 import warnings
 
-from benchmarks import collection_accuracy, deployment, motif_accuracy, service
+from benchmarks import collection_accuracy, deployment, library, motif_accuracy, service
 from benchmarks.speed import collections, series, transfers
+from benchmarks.speed.interfaces import Http
 from benchmarks.speed.table import HEADER, row
-from tests.server import Server
 
 ROWS = series.CASES | collections.CASES | transfers.CASES
 OTHERS = {
     "latency": service.latency,
     "start": service.start,
+    "library-start": library.start,
+    "frames": library.frames,
+    "client": library.client,
     "million": service.million,
     "scale-out": deployment.scale_out,
     "load": deployment.load,
@@ -26,7 +29,12 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(ROWS | OTHERS))
 parser.add_argument("--data", default="../shared/data", help="the folder of public data")
 parser.add_argument("--no-peers", action="store_true", help="time Sineless alone")
+parser.add_argument(
+    "--in-process", action="store_true", help="time the speed table's tasks as calls"
+)
 options = parser.parse_args()
+if options.in_process:
+    ROWS = series.CASES | collections.CASES
 names = options.names or list(ROWS)
 if unknown := set(names) - set(ROWS | OTHERS):
     parser.error(f"unknown: {', '.join(unknown)}")
@@ -35,8 +43,8 @@ if names[0] in ROWS:
     print(HEADER)
 for name in names:
     if name in ROWS:
-        print(row(ROWS[name], not options.no_peers), flush=True)
+        print(row(ROWS[name], not options.no_peers, options.in_process), flush=True)
         continue
-    with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
+    with tempfile.TemporaryDirectory() as folder, Http(folder) as server:
         for line in OTHERS[name](server, options):
             print(line, flush=True)

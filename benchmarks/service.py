@@ -33,7 +33,7 @@ def start(*_):
 
 
 def million(server, _options):
-    data = inputs.store(server, inputs.planted(1_000_000).values)
+    data = server.hold(inputs.planted(1_000_000).values)
     seconds, job = timed(lambda: server.run(data=data))
     meaningful = job["result"]["verdict"]["meaningful"]
     yield f"The default request on 1,000,000 points: {seconds:.0f} s; meaningful: {meaningful}."

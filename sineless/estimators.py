@@ -77,9 +77,15 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 for name in ("n_features_in_", "feature_names_in_"):
                     self.__dict__.pop(name, None)
             return read(X)
+        fewest = 2 if reset and self.k not in (None, 1) else 1
         try:
             array = validate_data(
-                self, X, reset=reset, allow_nd=True, ensure_all_finite="allow-nan"
+                self,
+                X,
+                reset=reset,
+                allow_nd=True,
+                ensure_all_finite="allow-nan",
+                ensure_min_samples=fewest,
             )
         except ValueError as error:
             raise InvalidError("X", str(error)) from None

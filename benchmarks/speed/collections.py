@@ -9,15 +9,13 @@ from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.speed import inputs, peers
-from benchmarks.speed.inputs import LENGTH, K, store
+from benchmarks.speed.inputs import LENGTH, K
 from benchmarks.speed.table import Case, Trial
 
 
 def _agreement(server, truth):
     def score(job, theirs):
-        table = server.http.get(f"/v1/jobs/{job['id']}/members?format=csv").text.splitlines()
-        ours = np.loadtxt(table[1:], int, delimiter=",", usecols=3)
-        text = f"ARI {adjusted_rand_score(truth, ours):.2f}"
+        text = f"ARI {adjusted_rand_score(truth, server.clusters(job)):.2f}"
         return text if theirs is None else f"{text} and {adjusted_rand_score(truth, theirs):.2f}"
 
     return score
@@ -26,7 +24,7 @@ def _agreement(server, truth):
 def _case(work, usual, request, rivals=None, steep=False, points=False):
     def prepare(server, count):
         rows, truth = (inputs.blobs if points else inputs.families)(count)
-        data = store(server, rows, "points" if points else "rows")
+        data = server.hold(rows, "points" if points else "rows")
         return Trial(
             partial(server.run, data=data, **request),
             {name: partial(peer, rows) for name, peer in (rivals or {}).items()},
@@ -65,11 +63,11 @@ def _whitened_linkage(rows):
 
 
 def assignment(server, count):
-    source = server.run(data=store(server, inputs.families(1000)[0]), **_asking("kmeans", k=K))
+    source = server.run(data=server.hold(inputs.families(1000)[0]), **_asking("kmeans", k=K))
     centers = np.array([cluster["center"] for cluster in source["result"]["clusters"]])
     rows, truth = inputs.families(count, seed=46)
     return Trial(
-        partial(server.run, "assignment", job_id=source["id"], data=store(server, rows)),
+        partial(server.run, "assignment", job_id=source["id"], data=server.hold(rows)),
         {"scikit-learn": partial(pairwise_distances_argmin, rows, centers)},
         _agreement(server, truth),
     )

@@ -1,11 +1,10 @@
-"""Inputs that no method was tuned on, and ways to store them."""
+"""Inputs that no method was tuned on."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import zscore
 
 from benchmarks import motif_data
-from tests.files import npy
 
 K, LENGTH = 6, 128
 
@@ -39,7 +38,3 @@ def z_windows(series, length, dtype=np.float64):
     windows = windows - windows.mean(axis=1, keepdims=True)
     windows /= np.sqrt(np.einsum("ij,ij->i", windows, windows) / length)[:, None]
     return windows
-
-
-def store(server, array, layout="rows"):
-    return server.upload(npy(array), **({"layout": layout} if array.ndim == 2 else {}))

@@ -10,7 +10,7 @@ from sklearn.cluster import KMeans
 
 from benchmarks.motif_data import motif_f1
 from benchmarks.speed import inputs, peers
-from benchmarks.speed.inputs import store, z_windows
+from benchmarks.speed.inputs import z_windows
 from benchmarks.speed.table import Case, Trial
 
 
@@ -27,16 +27,14 @@ def default_request(server, steps):
     rivals = {
         "LoCoMotif, length given, no verdict": partial(peers.locomotif, zscore(case.values), 100)
     }
-    run = partial(server.run, data=store(server, case.values))
+    run = partial(server.run, data=server.hold(case.values))
     # The peer holds tables of all pairs of steps.
     return Trial(run, rivals if steps <= 20_000 else {}, _f1(server, case))
 
 
 def motifs(server, steps):
     case = inputs.planted(steps)
-    run = partial(
-        server.run, data=store(server, case.values), windows={"length": 100}, verdict=False
-    )
+    run = partial(server.run, data=server.hold(case.values), windows={"length": 100}, verdict=False)
     rivals = {
         "SCAMP, the profile alone": partial(peers.scamp, case.values, 100),
         "STUMPY": partial(peers.stumpy_motifs, case.values, 100),
@@ -64,12 +62,12 @@ def sliding(make, server, steps):
     rivals = {f"scikit-learn, {one}": partial(scikit_learn, one) for one in ("elkan", "lloyd")}
     rivals["faiss"] = lambda: peers.faiss_centers(z_windows(series, 128, np.float32), start, 30)
     return Trial(
-        partial(server.run, data=store(server, series), verdict=False, **request), rivals, gap
+        partial(server.run, data=server.hold(series), verdict=False, **request), rivals, gap
     )
 
 
 def windows_with_verdict(mode, server, steps):
-    data = store(server, inputs.walk(steps))
+    data = server.hold(inputs.walk(steps))
     return Trial(partial(server.run, data=data, windows={"mode": mode, "length": 128}))
 
 
@@ -80,7 +78,7 @@ def grid(server, repeats):
         ours = np.mean([cell["ratio"] for cell in job["result"]["cells"]])
         return f"mean ratio {ours:.3f}" + (f" and {np.mean(theirs):.3f}" if theirs else "")
 
-    run = partial(server.run, "meaningfulness", data=store(server, series), repeats=repeats)
+    run = partial(server.run, "meaningfulness", data=server.hold(series), repeats=repeats)
     return Trial(run, {"scikit-learn, no baseline": partial(_plain_grid, series, repeats)}, means)
 
 
@@ -106,14 +104,14 @@ def _plain_grid(series, repeats):
 
 def _found_motifs(server, values):
     options = {"windows": {"length": 100}, "algorithm": {"name": "auto", "k": 2}, "verdict": False}
-    return server.run(data=store(server, values), **options)
+    return server.run(data=server.hold(values), **options)
 
 
 def assignment(server, steps):
     case = inputs.planted(steps)
     source = _found_motifs(server, case.values)
     centers = [np.array(cluster["center"]) for cluster in source["result"]["clusters"]]
-    run = partial(server.run, "assignment", job_id=source["id"], data=store(server, case.values))
+    run = partial(server.run, "assignment", job_id=source["id"], data=server.hold(case.values))
     rival = {"STUMPY": partial(peers.stumpy_matches, centers, case.values)}
     return Trial(run, rival, _f1(server, case))
 
@@ -124,7 +122,7 @@ def rules(mode, server, steps):
         source = _found_motifs(server, values)
     else:
         options = {"windows": {"mode": mode, "length": 32}, "algorithm": {"name": "kmeans", "k": 4}}
-        source = server.run(data=store(server, values), verdict=False, **options)
+        source = server.run(data=server.hold(values), verdict=False, **options)
     return Trial(partial(server.run, "rules", job_id=source["id"]))
 
 

@@ -1,6 +1,5 @@
-"""Timing each case at three sizes through HTTP, beside its peers."""
+"""Timing each case at three sizes, through HTTP or in this process, beside its peers."""
 
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.server import Server
+from benchmarks.speed.interfaces import opened
 
 HEADER = (
     "| Work | Usual size | Seconds: a tenth, usual, ten times | Peak MB | Growth "
@@ -56,18 +55,18 @@ def _status(pid, field):
     return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) * 1024
 
 
-def row(case, with_peers):
-    """On a server of its own, so that no row's memory counts in another's."""
+def row(case, with_peers, in_process):
+    """Through HTTP it gets a server of its own, so that no row's memory counts in another's."""
     measured, dropped = [], set()
-    with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
-        idle = {child.pid: _status(child.pid, "VmRSS") for child in server.children()}
+    with opened(in_process) as server:
+        idle = {pid: _status(pid, "VmRSS") for pid in server.workers()}
         for size in (case.usual // 10, case.usual, case.usual * 10):
             trial = case.prepare(server, size)
             peers = trial.peers if with_peers else {}
-            for peer in () if measured else peers.values():
-                peer()  # it may compile
+            for call in () if measured else (trial.ours, *peers.values()):
+                call()  # it may compile
             # The API may still hold memory from storing the data, which is not this work's.
-            idle[server.process.pid] = _status(server.process.pid, "VmRSS")
+            idle[server.front] = _status(server.front, "VmRSS")
             kept = {name: peer for name, peer in peers.items() if name not in dropped}
             measured.append(_measure(trial._replace(peers=kept), idle))
             dropped |= _too_slow(measured[-1].peers, 100 if case.peers_grow_steeply else 10)

@@ -10,12 +10,14 @@ from sineless.data.building import ONLY_GAPS
 from sineless.data.dataset import Dataset
 from sineless.data.reading import layouts
 from sineless.data.reading.assembly import distinct
+from sineless.data.reading.direction import FEWEST_STEPS
 from sineless.data.reading.files import finish
-from sineless.data.reading.frames import Column, Frame
+from sineless.data.reading.frames import Column, Frame, is_dated
 from sineless.data.reading.schemas import Choices, Reading
+from sineless.data.reading.sequences import always_rises
 from sineless.data.reading.table import Table
 from sineless.data.reading.upload import Upload
-from sineless.data.reading.vocabulary import suggests_time
+from sineless.data.reading.vocabulary import suggests_id, suggests_time
 from sineless.errors import InvalidError
 from sineless.limits import Limits
 
@@ -24,11 +26,9 @@ def read(frame: Frame, asked: Choices, limits: Limits) -> Dataset:
     kept = [level for level in frame.levels if not _only_numbers_rows(level, frame)]
     columns = [*kept, *frame.columns]
     height = len(columns[0].values) if frame.columns else 0
-    header = [one.name for one in columns]
+    header = _header(kept, frame.columns)
     table = Table(list(map(_as_polars, columns)), header, np.arange(height) + 1)
-    choices = Choices(
-        **_known_roles(frame, table, len(kept)) | asked.model_dump(exclude_defaults=True)
-    )
+    choices = Choices(**_known_roles(frame, kept, table) | asked.model_dump(exclude_defaults=True))
     upload = Upload(choices, limits, Reading(**choices.model_dump(), format="frame"))
     upload.check_cells(height, len(columns))
     dataset, reading = finish(layouts.read(table, upload), upload), upload.reading
@@ -48,42 +48,54 @@ def _as_polars(column: Column) -> pl.Series:
     return series.dt.replace_time_zone("UTC") if column.utc else series
 
 
+def _header(levels: list[Column], columns: list[Column]) -> list[str]:
+    """Each level gets a name that a choice cannot mistake for a column's, or for a position."""
+    names = [one.name for one in columns]
+    taken = [*dict.fromkeys(filter(None, names))]
+    own = ["index" if one.name.isdecimal() else one.name or "index" for one in levels]
+    return distinct(taken + own)[len(taken) :] + names
+
+
 def _only_numbers_rows(level: Column, frame: Frame) -> bool:
-    """Whole numbers that are neither times nor, by repeating under a name, the ids of series."""
-    values = level.values
-    if len(frame.levels) > 1 or isinstance(values, list) or values.dtype.kind not in "iu":
-        return False
-    return not level.name or not (suggests_time(level.name) or len(np.unique(values)) < len(values))
+    is_number = not isinstance(level.values, list) and not is_dated(level)
+    is_used = len(frame.levels) > 1 or _counts_time(level) or _names_series(level, frame)
+    return is_number and not is_used
 
 
-def _known_roles(frame: Frame, table: Table, levels: int) -> dict[str, Any]:
-    """An index holds times and names, but never values."""
-    times = [i for i in range(levels) if _holds_times(table, i)][-1:]
-    if not times and levels > 1 and table.kinds[levels - 1] == "number":
-        times = [levels - 1]  # a step within each series
-    # One level of distinct texts names the rows, if they turn out to be series.
-    is_long = bool(times) or levels > 1 or frame.is_one_series
-    ids = [i for i in range(levels) if i not in times and (is_long or _repeats(table, i))]
-    ids = [i for i in ids if _repeats(table, i) or levels > 1]
-    known: dict[str, Any] = {"time_column": _find(table, times), "id_column": _find(table, ids)}
-    is_bare = all(name.isdecimal() for name in table.header) and not table.of_kind("date")
+def _counts_time(level: Column) -> bool:
+    """For numbers. Plain whole ones are more likely what a filter left of the rows' numbers."""
+    values = np.asarray(level.values)
+    is_measured = values.dtype.kind == "f" and always_rises(values)
+    return is_measured or suggests_time(level.name)
+
+
+def _names_series(level: Column, frame: Frame) -> bool:
+    """Whether it holds the ids of a long table."""
+    may_be_id = suggests_id(level.name) or bool(level.name and not frame.is_one_series)
+    return may_be_id and _as_polars(level).n_unique() < len(level.values)
+
+
+def _known_roles(frame: Frame, levels: list[Column], table: Table) -> dict[str, Any]:
+    """The `levels` are the table's first columns. They hold times and names, but never values."""
+    kinds, count = table.kinds, len(levels)
+    times = [i for i in range(count) if kinds[i] in ("date", "clock")] or [
+        i for i in range(count) if kinds[i] == "number" and _counts_time(levels[i])
+    ]
+    runs_down = len(frame.columns) < FEWEST_STEPS and not table.of_kind("date")
+    if not times and count > 1 and kinds[count - 1] == "number" and runs_down:
+        times = [count - 1]  # a step within each series
+    times = times[-1:]
+    ids = [
+        i for i in range(count) if i not in times and (count > 1 or _names_series(levels[i], frame))
+    ]
+    known: dict[str, Any] = {
+        "time_column": [table.header[index] for index in times],
+        "id_column": [table.header[index] for index in ids],
+    }
+    is_bare = all(one.name.isdecimal() for one in frame.columns) and not table.of_kind("date")
     if not times and (frame.is_one_series or is_bare):
         known["time_column"] = ["none"]
     if frame.is_one_series:
-        known |= {"value_column": _find(table, [levels]), "label_column": "none"}
+        known |= {"value_column": [table.name(count)], "label_column": "none"}
+        known["id_column"] = known["id_column"] or ["none"]
     return known
-
-
-def _holds_times(table: Table, index: int) -> bool:
-    is_number = table.kinds[index] == "number"
-    is_measured = table.columns[index].dtype.is_float() or suggests_time(table.header[index])
-    return table.kinds[index] in ("date", "clock") or (is_number and is_measured)
-
-
-def _repeats(table: Table, index: int) -> bool:
-    return table.columns[index].n_unique() < table.height
-
-
-def _find(table: Table, indices: list[int]) -> list[str]:
-    """What the choices call these columns."""
-    return [table.name(index) for index in indices]

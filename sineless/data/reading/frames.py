@@ -6,7 +6,9 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from sineless.data.building import ONLY_GAPS
 from sineless.data.dataset import numbered
+from sineless.errors import InvalidError
 
 
 class Column(NamedTuple):
@@ -36,38 +38,32 @@ def as_frame(data: Any) -> Frame | None:
 
 
 def _from_native(data: Any) -> Frame:
-    wrapped = nw.from_native(_numbered(data), eager_only=True, allow_series=True)
-    library = str(wrapped.implementation)
-    names = (
-        [wrapped.name]
-        if is_series(data)
-        else list(data.columns if _is_pandas(data) else wrapped.columns)
-    )
-    each = [wrapped] if is_series(data) else wrapped.iter_columns()
-    columns = [_column(name, series) for name, series in zip(names, each, strict=True)]
-    index = []
-    if _is_pandas(data):
-        levels = nw.from_native(_numbered(data.index.to_frame(index=False, allow_duplicates=True)))
-        index = list(map(_column, data.index.names, levels.iter_columns()))
-    return Frame(library, columns, index, is_series(data))
-
-
-def _is_pandas(data: Any) -> bool:
-    kinds = nw.dependencies
-    return bool(kinds.is_pandas_like_dataframe(data) or kinds.is_pandas_like_series(data))
-
-
-def _numbered(data: Any) -> Any:
-    """pandas allows a name twice, which narwhals does not."""
-    is_frame = nw.dependencies.is_pandas_like_dataframe(data)
-    return data.set_axis(range(data.shape[1]), axis=1) if is_frame else data
+    if is_series(data):
+        wrapped = nw.from_native(data, series_only=True)
+        columns, library = [_column(wrapped.name, wrapped)], wrapped.implementation
+    else:
+        # pandas allows a name twice, which narwhals does not.
+        is_pandas = nw.dependencies.is_pandas_like_dataframe(data)
+        frame = nw.from_native(
+            data.set_axis(range(data.shape[1]), axis=1) if is_pandas else data, eager_only=True
+        )
+        names, library = (data if is_pandas else frame).columns, frame.implementation
+        columns = list(map(_column, names, frame.iter_columns()))
+    levels = []
+    if library.is_pandas_like():
+        for number, name in enumerate(data.index.names):
+            level = data.index.get_level_values(number).to_series(index=range(len(data)))
+            levels.append(_column(name, nw.from_native(level, series_only=True)))
+    return Frame(str(library), columns, levels, is_series(data))
 
 
 def _column(name: Any, series: nw.Series[Any]) -> Column:
     parts = name if isinstance(name, tuple) else () if name is None else (name,)
     title = " ".join(map(str, parts)).strip()[:1000]
-    if str(getattr(native := series.to_native(), "dtype", "")).startswith("period"):
-        series = nw.from_native(native.dt.to_timestamp(), series_only=True)
+    if series.dtype == nw.Unknown and hasattr(
+        getattr(series.to_native(), "dt", None), "to_timestamp"
+    ):
+        series = nw.from_native(series.to_native().dt.to_timestamp(), series_only=True)  # periods
     kind = series.dtype
     if kind == nw.Duration:
         return Column(title, series.to_numpy() / np.timedelta64(1, "s"))
@@ -90,6 +86,8 @@ def _stacked(series: list[Frame]) -> Frame:
     names = [one.columns[0].name for one in series]
     names = names if len(set(names)) == len(names) and all(names) else numbered(len(names))
     lengths = [len(one.columns[0].values) for one in series]
+    if 0 in lengths:
+        raise InvalidError(f"data[{lengths.index(0)}]", ONLY_GAPS)
     index = [Column("series", np.repeat(np.array(names, dtype=object), lengths).tolist())]
     times = [one.levels[0] for one in series if one.levels and is_dated(one.levels[0])]
     if len(times) == len(series):
