@@ -11,14 +11,19 @@ def nested_options(typed: Mapping[str, str]) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for name, text in typed.items():
         group, _, key = name.partition(".")
-        try:
-            value = from_json(text, allow_inf_nan=False)
-        except ValueError:  # a word needs no quotes
-            value = text
-        earlier = options.get(group)
-        options[group] = (
-            (earlier if isinstance(earlier, dict) else {}) | {key: value} if key else value
-        )
+        value = {key: _value(text)} if key else _value(text)
+        if group in ("algorithm", "distance") and isinstance(value, str):
+            value = {"name": value}
+        are_both_groups = isinstance(value, dict) and isinstance(options.get(group), dict)
+        options[group] = options[group] | value if are_both_groups else value
     if isinstance(options.get("algorithm"), dict):
         options["algorithm"].setdefault("name", "auto")
     return options
+
+
+def _value(text: str) -> Any:
+    """As in JSON, but a word needs no quotes and a number may begin with zeros."""
+    try:
+        return int(text) if text.isdecimal() else from_json(text, allow_inf_nan=False)
+    except ValueError:
+        return text

@@ -11,12 +11,12 @@ from fastapi_offline import FastAPIOffline
 from pydantic.json_schema import models_json_schema
 
 from app.db import Database
-from app.jobs.endings import Endings
 from app.pages.routes import router as pages_router
 from app.pages.sign_in import sign_in_form
 from app.settings import Settings
 from app.web.context import Service
 from app.web.datasets import router as datasets_router
+from app.web.endings import Endings
 from app.web.guard import Guard
 from app.web.health import router as health_router
 from app.web.jobs import router as jobs_router

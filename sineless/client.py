@@ -23,6 +23,7 @@ from sineless.data.members import ROLES, Members
 from sineless.data.reading.sources import Source, as_dataset
 from sineless.data.recordings import Recordings
 from sineless.errors import ConflictError, InvalidError, Problem, error_of
+from sineless.kernels.parallel import spans
 from sineless.limits import current_limits
 from sineless.options import as_json, validated
 from sineless.registry import KINDS
@@ -131,12 +132,14 @@ class Client(Calls):
         return stored, dataset.names if dataset.is_selection else None
 
     def _upload(self, dataset: Dataset, inline: bool) -> Uploaded:
+        content = archive.packed(dataset)
         stored = self._service.send(
             "POST",
             "/v1/datasets",
             params={"inline": inline},
-            content=archive.packed(dataset),
-            headers={"Content-Type": archive.MEDIA_TYPE},
+            # httpx copies all that is left of a piece each time the socket takes some of it.
+            content=[content[first:end] for first, end in spans(len(content), 1 << 20)],
+            headers={"Content-Type": archive.MEDIA_TYPE, "Content-Length": str(len(content))},
         )
         return Uploaded(stored["id"], dataset)
 

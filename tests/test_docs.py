@@ -4,19 +4,28 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from app.settings import Settings
+from tests.server import COMMAND
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
 def examples(page):
-    blocks = re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
-    return [block for block in blocks if re.search(r"curl |post /", block)]
+    return [block for block in blocks(page, "sh") if re.search(r"curl |post /", block)]
+
+
+def commands(page):
+    return [block for block in blocks(page, "sh") if "sineless run" in block]
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
@@ -31,6 +40,26 @@ def test_examples_run(server, page, tmp_path):
     answers = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
     statuses = {answer["status"] for answer in answers if "status" in answer}
     assert statuses == {"succeeded"}
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "python")], ids=lambda page: page.name
+)
+def test_python_examples_run(server, page, tmp_path):
+    program = "".join(blocks(page, "python")).replace("http://127.0.0.1:8000", server.url)
+    command = [sys.executable, "-W", "error", "-c", program]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert page.name != "README.md" or done.stdout.endswith("False\n")
+
+
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
+def test_command_examples_run(page, tmp_path):
+    script = f'set -euo pipefail\nPATH="{Path(COMMAND).parent}:$PATH"\n' + "".join(commands(page))
+    done = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    (report,) = tmp_path.glob("*.html")
+    assert f"Report: {report.name}" in done.stdout and "Cluster 0" in report.read_text("utf-8")
 
 
 def test_every_setting_is_documented():

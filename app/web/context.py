@@ -7,9 +7,9 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
-from app.jobs.endings import Endings
 from app.jobs.submission import Backend
 from app.settings import Settings, key_digest
+from app.web.endings import Endings
 from app.worker.engine import Worker
 
 

@@ -45,10 +45,12 @@ def timed(function):
 
 def fastest(function):
     """The least time of two to five calls, or of one that takes over four seconds; and the value."""
-    runs = [timed(function)]
-    while len(runs) < 5 and sum(seconds for seconds, _ in runs) < (4 if len(runs) == 1 else 1.5):
-        runs.append(timed(function))
-    return min(seconds for seconds, _ in runs), runs[-1][1]
+    times = []
+    while len(times) < 5 and sum(times) < (4 if len(times) < 2 else 1.5):
+        value = None  # or the last call's memory would count in this one's peak
+        seconds, value = timed(function)
+        times.append(seconds)
+    return min(times), value
 
 
 def _status(pid, field):

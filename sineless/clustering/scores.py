@@ -61,10 +61,19 @@ def silhouettes(distances: Floats, labels: Ints) -> Floats:
 
 def dunn(distances: Floats, labels: Ints) -> float | None:
     """The least distance between two clusters over the greatest within one."""
-    together = labels[:, None] == labels
-    if together.all() or not (widest := distances.max(where=together, initial=0)):
-        return None
-    return float(distances.min(where=~together, initial=np.inf) / widest)
+    gap, widest = _gap_and_diameter(distances, labels)
+    return gap / widest if widest and gap < np.inf else None
+
+
+@kernel
+def _gap_and_diameter(distances: Floats, labels: Ints) -> tuple[float, float]:
+    gap, widest = np.inf, 0.0
+    for i in range(len(labels)):
+        for j in range(i):
+            distance, together = distances[i, j], labels[i] == labels[j]
+            gap = min(gap, np.inf if together else distance)
+            widest = max(widest, distance if together else 0.0)
+    return gap, widest
 
 
 def _around_centers(

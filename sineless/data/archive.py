@@ -87,8 +87,8 @@ def _require(holds: bool | np.bool_, what: str) -> None:
         raise ValueError(f"its {what} are unsound")
 
 
-def packed(dataset: Dataset) -> bytes:
-    return bytes(pack(to_arrays(dataset)))
+def packed(dataset: Dataset) -> memoryview:
+    return pack(to_arrays(dataset))
 
 
 def unpacked(content: bytes, limits: Limits) -> Dataset:

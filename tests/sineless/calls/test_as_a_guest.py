@@ -150,7 +150,7 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_stops_the_work():
             print(sineless.cluster([[0, 0], [0, 1], [9, 9]], k=2).labels)
     """
     screen, terminal = pty.openpty()
-    with python(program, stderr=terminal) as process, open(screen, "rb", buffering=0) as shown:
+    with python(program, stderr=terminal) as process, os.fdopen(screen, "rb", buffering=0) as shown:
         try:
             os.close(terminal)
             assert b"Meaningfulness:" in shown.read(100)

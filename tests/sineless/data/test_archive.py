@@ -19,7 +19,7 @@ FORM = {
 
 def test_a_dataset_comes_back_whole():
     sent = sineless.read(FORM)
-    back = archive.unpacked(archive.packed(sent), Limits())
+    back = archive.unpacked(bytes(archive.packed(sent)), Limits())
     np.testing.assert_array_equal(back.recordings.values, [[1, np.nan, 3, 4, 5]])
     assert (back.names, back.labels, back.attributes) == (
         FORM["names"],
