@@ -5,6 +5,7 @@ inside the commands.
 """
 
 import logging
+import os
 import signal
 import threading
 from pathlib import Path
@@ -53,6 +54,8 @@ def run(
         run_file(file, report or Path(f"{file.stem}.report.html"), members, select, settings or [])
     except SinelessError as error:
         _refuse(str(error))
+    except KeyboardInterrupt:
+        os._exit(130)  # an orderly exit would wait for the compiler
 
 
 @cli.command()

@@ -1,5 +1,6 @@
 """The library's calls, run by a Sineless service."""
 
+import reprlib
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
@@ -98,8 +99,8 @@ class Client(Calls):
             body["job_id"] = request.source.job.id
         dataset = request.source.dataset if request.source else None
         with ExitStack() as if_refused:
-            for field, data in request.data.items():
-                stored, select = self._stored(data, field, if_refused)
+            for field in request.data:
+                stored, select = self._stored(request, field, if_refused)
                 select = (request.select if field == "data" else None) or select
                 body[field] = {"dataset_id": stored.id, "select": select}
                 dataset = stored.dataset.select(select) if field == "data" else dataset
@@ -118,15 +119,15 @@ class Client(Calls):
         return self._finished(job, dataset, request.source)
 
     def _stored(
-        self, data: Source, field: str, if_refused: ExitStack
+        self, request: Request, field: str, if_refused: ExitStack
     ) -> tuple[Uploaded, list[str] | None]:
         """The data at the service, and any selection that came with it."""
-        if isinstance(data, Uploaded):
+        if isinstance(data := request.data[field], Uploaded):
             return data, None
         if isinstance(data, Mapping) and "dataset_id" in data:
             form = validated(Stored, as_json(data, field))
             return Uploaded(form.dataset_id, self._download(form.dataset_id)), form.select
-        dataset = as_dataset(data, current_limits(), field)
+        dataset = request.read(field)
         stored = self._upload(dataset, inline=True)
         if_refused.callback(self._service.try_once, "DELETE", _address("datasets", stored.id))
         return stored, dataset.names if dataset.is_selection else None
@@ -186,6 +187,10 @@ class Client(Calls):
 
 
 def _address(noun: str, stored_id: str, part: str = "") -> str:
+    if not isinstance(stored_id, str):
+        raise InvalidError(
+            "id", f"is {reprlib.repr(stored_id)}. Give the id of a stored {noun[:-1]}."
+        )
     # Dots too, so that no id can lead to another path.
     return f"/v1/{noun}/{quote(stored_id, safe='').replace('.', '%2E') or '-'}{part}"
 

@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sineless.calls.local import run_here
 from sineless.calls.tasks import Calls
-from sineless.data.dataset import FEWEST_SHAPE_STEPS, Dataset
+from sineless.data.dataset import FEWEST_SHAPE_STEPS
 from sineless.data.members import NOISE
 from sineless.data.options import Normalization
 from sineless.data.reading.arrays import is_ragged
-from sineless.data.reading.sources import read
+from sineless.data.reading.sources import Source, read
 from sineless.errors import InvalidError
 
 
@@ -50,11 +50,11 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        dataset, options = self._read(X, reset=True), self.get_params(deep=False)
+        data, options = self._checked(X, reset=True), self.get_params(deep=False)
         seed = options.pop("random_state")
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
-        result = Calls(run_here).cluster(dataset, windows={"mode": "whole"}, seed=seed, **options)
+        result = Calls(run_here).cluster(data, windows={"mode": "whole"}, seed=seed, **options)
         self.result_, self.labels_, self.verdict_ = result, result.labels, result.verdict
         self.cluster_centers_ = np.array([cluster.center for cluster in result.clusters])
         self.n_clusters_ = len(result.clusters)
@@ -66,31 +66,29 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[np.int64]:
         """Each row's cluster, or -1 for one that is unlike the members of all."""
         check_is_fitted(self)
-        dataset = self._read(X, reset=False)
+        data = self._checked(X, reset=False)
         if not self.n_clusters_:
-            return np.full(dataset.recordings.count, NOISE)
-        return self.result_.assign(dataset).labels
+            return np.full(read(data).recordings.count, NOISE)
+        return self.result_.assign(data).labels
 
-    def _read(self, X: Any, reset: bool) -> Dataset:
-        if is_ragged(X):
-            if reset:
-                for name in ("n_features_in_", "feature_names_in_"):
-                    self.__dict__.pop(name, None)
-            return read(X)
-        fewest = 2 if reset and self.k not in (None, 1) else 1
+    def _checked(self, X: Any, reset: bool) -> Source:
+        if is_ragged(X) or getattr(X, "ndim", 2) > 2:  # their lengths may change from call to call
+            for name in ("n_features_in_", "feature_names_in_") if reset else ():
+                self.__dict__.pop(name, None)
+            return X
         try:
             array = validate_data(
                 self,
-                X,
+                np.ma.filled(X.astype(np.float64), np.nan) if np.ma.isMaskedArray(X) else X,
                 reset=reset,
                 allow_nd=True,
                 ensure_all_finite="allow-nan",
-                ensure_min_samples=fewest,
+                ensure_min_samples=2 if reset and self.k not in (None, 1) else 1,
             )
         except ValueError as error:
             raise InvalidError("X", str(error)) from None
         if array.ndim > 2:
-            return read(array)
+            return array
         # Unlike in `read`, one row or one column is still a collection.
         are_points = array.shape[1] < FEWEST_SHAPE_STEPS and not np.isnan(array).any()
         return read(array, layout="points" if are_points else "rows")

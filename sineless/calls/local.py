@@ -10,8 +10,8 @@ from typing import Any
 from sineless import registry
 from sineless.calls.bar import showing_progress
 from sineless.calls.request import Request
-from sineless.data.reading.sources import as_dataset
 from sineless.errors import out_of_memory, past_time_limit
+from sineless.kernels.forks import ending_threads
 from sineless.kernels.parallel import CORES, limit_threads
 from sineless.kernels.process_state import one_blas_thread
 from sineless.kernels.progress import StoppedError
@@ -23,7 +23,7 @@ _TICK_SECONDS = 0.1
 
 def run_here(request: Request) -> Finished[Any]:
     limits, source = current_limits(), request.source
-    datasets = {name: as_dataset(data, limits, name) for name, data in request.data.items()}
+    datasets = {field: request.read(field) for field in request.data}
     if request.select:
         datasets["data"] = datasets["data"].select(request.select)
     planned = registry.plan(request.kind.name, request.options, Inputs(limits, datasets, source))
@@ -45,8 +45,9 @@ class _Computation:
 
     def watch(self, show: Callable[[float], object], time_limit: float) -> Outcome[Any]:
         deadline = time.monotonic() + time_limit
+        thread = threading.Thread(target=self._work, name="sineless", daemon=True)
         try:
-            threading.Thread(target=self._work, name="sineless", daemon=True).start()
+            thread.start()
             while (left := deadline - time.monotonic()) > 0:
                 try:
                     ending = self._ending.get(timeout=min(left, _TICK_SECONDS))
@@ -59,6 +60,7 @@ class _Computation:
             raise past_time_limit(time_limit)
         finally:
             self._is_wanted = False  # the thread ends at its next step
+            ending_threads.add(thread)
 
     def _work(self) -> None:
         try:

@@ -4,8 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sineless.data.dataset import Dataset
 from sineless.data.forms import Names
+from sineless.data.reading.sources import as_dataset
 from sineless.errors import InvalidError
+from sineless.limits import current_limits
 from sineless.options import Strict, as_json, validated
 from sineless.registry import KINDS
 from sineless.task import Finished, JobKind, TimeLimit
@@ -26,6 +29,10 @@ class Request:
     time_limit: float | None
     progress: ShowProgress
     source: Finished[Any] | None
+
+    def read(self, field: str) -> Dataset:
+        like = self.source.dataset if self.source else None
+        return as_dataset(self.data[field], current_limits(), field, like=like)
 
 
 Run = Callable[[Request], Finished[Any]]

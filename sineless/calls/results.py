@@ -19,7 +19,7 @@ from sineless.calls.request import Run, ShowProgress, make_request
 from sineless.calls.tables import members_frame
 from sineless.clustering.result import ClusteringResult
 from sineless.data.dataset import Dataset
-from sineless.data.forking import with_polars
+from sineless.data.polars_process import with_polars
 from sineless.data.reading.sources import Source
 from sineless.errors import InvalidError
 from sineless.meaningfulness.result import MeaningfulnessResult

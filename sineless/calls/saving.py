@@ -5,7 +5,7 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -34,23 +34,26 @@ def save(finished: Finished[Any], path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the path's place only once it is whole."""
-    target = path.resolve()
-    is_special = target.exists() and not target.is_file()  # such as /dev/stdout
-    draft = path if is_special else target.with_name(f".{uuid.uuid4().hex}.part")
+    """A file that takes the path's place only once it is whole. A stream is just written to."""
+    draft = None
     try:
+        # /dev/stdout may lead to a file that holds other output.
+        if str(path.parent) in ("/dev", "/dev/fd") or (path.exists() and not path.is_file()):
+            with path.open("ab") as file:
+                yield file
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{uuid.uuid4().hex}.part")
         with draft.open("wb") as file:
-            if target.is_file():
+            if target.exists():
                 shutil.copymode(target, draft)
             yield file
-        if not is_special:
-            draft.replace(target)
+        draft.replace(target)
     except OSError as error:
         raise InvalidError("path", f"{str(path)!r} cannot be written: {error.strerror}.") from None
     finally:
-        if not is_special:
-            with suppress(OSError):
-                draft.unlink()
+        if draft and draft.exists():
+            draft.unlink()
 
 
 def load(path: Path) -> Finished[Any]:

@@ -47,15 +47,18 @@ def _blas_libraries() -> ThreadpoolController:
 
 @contextmanager
 def _one_blas_thread() -> Iterator[None]:
-    # threadpoolctl obeys only the thread that set a limit, until that thread leaves a `with`.
-    limiter = _blas_libraries().limit(limits=1)
+    """It may be left by another thread than entered it, which a plain `with` would not allow.
+
+    Once a thread sets a limit, threadpoolctl ignores all others until that thread leaves a `with`.
+    """
+    original = _blas_libraries().limit(limits=1)
     with _blas_libraries().limit(limits=1):
-        pass
+        pass  # leaving keeps the limit at 1, and lets any thread change it
     try:
         yield
     finally:
-        with limiter:
-            pass
+        with original:
+            pass  # leaving puts the original limits back
 
 
 # BLAS's own threads would compete with ours, and their number would change the last digits.

@@ -35,6 +35,11 @@ def test_it_says_and_writes_what_the_service_would(run, server, tmp_path):
     assert len(list(tmp_path.iterdir())) == 3
 
 
+def test_members_can_go_down_a_pipe(run):
+    done = run("sales.csv", "--set", "verdict=false", "--members", "/dev/stdout")
+    assert done.returncode == 0 and "series,start,length,cluster,distance\n'=0," in done.stdout
+
+
 def test_fields_and_ways_of_reading_can_be_set(run, tmp_path):
     settings = ["--set", "algorithm.k=2", "--set", "verdict=false", "--set", "layout=rows"]
     names = [part for name in ("=0", "=1", "=7") for part in ("--select", name)]

@@ -41,6 +41,21 @@ def test_three_axes_and_unequal_lengths(reshape, rng):
     assert model.predict(reshape(rows)).tolist() == model.labels_.tolist()
 
 
+def test_masked_values_are_gaps(rng):
+    rows, kinds = three_families(rng)
+    spoiled = np.ma.masked_greater(np.where(rng.random(rows.shape) < 0.1, 1e6, rows), 1e5)
+    assert (
+        adjusted_rand_score(kinds, sineless.Clusterer(3, verdict=False).fit_predict(spoiled)) == 1
+    )
+
+
+def test_predict_knows_which_axis_holds_the_channels(rng):
+    series = [rng.random((12, length)) for length in range(10, 30)]
+    model = sineless.Clusterer(2, verdict=False).fit(series)
+    for shorter_than_wide in (series[:1], series[0][None], series[0].T[None]):
+        assert model.predict(shorter_than_wide).tolist() == [model.labels_[0]]
+
+
 def test_with_no_clusters_everything_is_noise(rng):
     model = sineless.Clusterer(algorithm={"name": "dbscan", "radius": 0.0}).fit(rng.random((9, 2)))
     assert model.predict(rng.random((2, 2))).tolist() == [-1, -1]

@@ -20,15 +20,21 @@ from sineless.limits import Limits, check_size
 from sineless.options import LARGEST_VALUE, check_number
 
 
-def read(data: Any, layout: Layout | None, limits: Limits, field: str) -> Dataset:
+def read(
+    data: Any, layout: Layout | None, limits: Limits, field: str, channels: int | None
+) -> Dataset:
     if layout not in (None, "rows", "columns", "points"):
         raise InvalidError("layout", f"'{layout}' does not fit an array. Use 'rows' or 'columns'.")
     if is_ragged(data):
         parts = [_as_floats(one, limits, f"{field}[{index}]") for index, one in enumerate(data)]
-        recordings, are_vectors = _from_parts(parts, layout, field), False
+        recordings, are_vectors = (
+            _from_parts(parts, layout or _direction(parts[0].shape, channels), field),
+            False,
+        )
     else:
         array = _as_floats(data, limits, field)
-        recordings = _from_array(array, layout, field)
+        known = _direction(array.shape[1:], channels)
+        recordings = _from_array(array, layout or known, field)
         are_vectors = layout is None and array.ndim == 2 and recordings.count > 1
     lengths, values = recordings.lengths, recordings.values
     check_size(recordings.count, values.size, len(values) * int(lengths.max()), limits, field)
@@ -42,6 +48,13 @@ def read(data: Any, layout: Layout | None, limits: Limits, field: str) -> Datase
         are_vectors and lengths[0] < FEWEST_SHAPE_STEPS and not has_gaps
     )
     return Dataset(recordings, numbered(recordings.count), "points" if are_points else "series")
+
+
+def _direction(shape: tuple[int, ...], channels: int | None) -> Layout | None:
+    """Of one series, if just one of its two axes has that many channels."""
+    if len(shape) != 2 or shape.count(channels) != 1:
+        return None
+    return "rows" if shape[0] == channels else "columns"
 
 
 def is_ragged(data: Any) -> bool:
@@ -70,7 +83,9 @@ def _as_floats(data: Any, limits: Limits, field: str) -> Floats:
         raise InvalidError(
             field, "has channels of different lengths. Pad them with null."
         ) from None
-    if not array.ndim:
+    except TypeError:  # its columns have no type in common
+        array = np.array(None)
+    if not array.ndim or array.dtype.names:
         raise InvalidError(
             field,
             f"is of type {type(data).__name__}. Give a list, an array, a pandas or Polars series or "

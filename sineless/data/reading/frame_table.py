@@ -1,4 +1,4 @@
-"""A frame's columns to a dataset, by the rules for files and what its index adds to them."""
+"""A frame's columns to a dataset. It is read like its file, with its index as the first columns."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,35 +7,42 @@ import numpy as np
 import polars as pl
 
 from sineless.data.building import ONLY_GAPS
-from sineless.data.dataset import Dataset
-from sineless.data.reading import layouts
+from sineless.data.dataset import Dataset, numbered
+from sineless.data.reading import cells, layouts
 from sineless.data.reading.assembly import distinct
-from sineless.data.reading.direction import FEWEST_STEPS
+from sineless.data.reading.direction import FEWEST_STEPS, find_direction
 from sineless.data.reading.files import finish
-from sineless.data.reading.frames import Column, Frame, is_dated
-from sineless.data.reading.schemas import Choices, Reading
-from sineless.data.reading.sequences import always_rises
-from sineless.data.reading.table import Table
+from sineless.data.reading.frames import Column, Frame
+from sineless.data.reading.schemas import Choices, Layout, Reading
+from sineless.data.reading.sequences import is_row_number, runs_one_way
+from sineless.data.reading.table import Table, sample_of
 from sineless.data.reading.upload import Upload
-from sineless.data.reading.vocabulary import suggests_id, suggests_time
+from sineless.data.reading.vocabulary import LABEL_NAMES, plain, suggests_id, suggests_time
 from sineless.errors import InvalidError
 from sineless.limits import Limits
 
 
 def read(frame: Frame, asked: Choices, limits: Limits) -> Dataset:
-    kept = [level for level in frame.levels if not _only_numbers_rows(level, frame)]
-    columns = [*kept, *frame.columns]
+    keys = _keys(frame)
+    columns = [*keys, *frame.columns]
     height = len(columns[0].values) if frame.columns else 0
-    header = _header(kept, frame.columns)
-    table = Table(list(map(_as_polars, columns)), header, np.arange(height) + 1)
-    choices = Choices(**_known_roles(frame, kept, table) | asked.model_dump(exclude_defaults=True))
+    header = _key_names(keys, frame) + [one.name for one in frame.columns]
+    table = Table(list(map(_as_polars, columns)), header, np.arange(height) + 1, len(keys))
+    choices = Choices(**_known_roles(frame, table, asked) | asked.model_dump(exclude_defaults=True))
     upload = Upload(choices, limits, Reading(**choices.model_dump(), format="frame"))
     upload.check_cells(height, len(columns))
     dataset, reading = finish(layouts.read(table, upload), upload), upload.reading
+    # What follows would leave the labels out of line with the frame.
     if reading.layout == "columns" and not asked.value_column:
-        for index in table.of_kind("gap"):
+        for index in (i for i in table.of_kind("gap") if header[i]):
             raise InvalidError("file", f"{table.title(index)} {ONLY_GAPS}")
-    if reading.layout in ("rows", "points") and frame.levels and not kept and not reading.id_column:
+    if reading.layout == "long" and dataset.recordings.lengths.max() == 1:
+        raise InvalidError(
+            "layout",
+            "the index gives each row a name of its own. The frame can hold a series in each row "
+            "(layout=rows) or in each column (id_column=none). Choose.",
+        )
+    if reading.layout in ("rows", "points") and frame.levels and not keys and not reading.id_column:
         names = np.asarray(frame.levels[0].values).astype(str).tolist()
         dataset = replace(dataset, names=distinct(names))
     return replace(dataset, frame_library=frame.library)
@@ -48,54 +55,83 @@ def _as_polars(column: Column) -> pl.Series:
     return series.dt.replace_time_zone("UTC") if column.utc else series
 
 
-def _header(levels: list[Column], columns: list[Column]) -> list[str]:
-    """Each level gets a name that a choice cannot mistake for a column's, or for a position."""
-    names = [one.name for one in columns]
-    taken = [*dict.fromkeys(filter(None, names))]
-    own = ["index" if one.name.isdecimal() else one.name or "index" for one in levels]
-    return distinct(taken + own)[len(taken) :] + names
+def _keys(frame: Frame) -> list[Column]:
+    """The index's levels, without one that only numbers the rows or the steps of each series."""
+    levels, is_timed = frame.levels, any(map(_holds_times, frame.levels))
+    is_pivot = len(frame.columns) > 1 and all(one.name.isdecimal() for one in frame.columns)
+
+    def is_counter(level: Column) -> bool:
+        if isinstance(level.values, list) or _holds_times(level) or suggests_id(level.name):
+            return False
+        different = np.unique(level.values)
+        if level.name and (is_pivot or not is_row_number(different)):
+            return False
+        if is_timed:  # then one that repeats names the series
+            return len(different) == len(level.values)
+        return len(levels) == 1 or len(different) > len(frame.columns)
+
+    counters = [place for place, level in enumerate(levels) if is_counter(level)]
+    if not counters and not is_timed and len(levels) > 1 and frame.holds_only_values:
+        counters = [len(levels) - 1]  # it names the steps
+    return [level for place, level in enumerate(levels) if place not in counters[-1:]]
 
 
-def _only_numbers_rows(level: Column, frame: Frame) -> bool:
-    is_number = not isinstance(level.values, list) and not is_dated(level)
-    is_used = len(frame.levels) > 1 or _counts_time(level) or _names_series(level, frame)
-    return is_number and not is_used
+def _holds_times(level: Column) -> bool:
+    """Or parts of them, such as the year."""
+    if suggests_time(level.name):
+        return True
+    if isinstance(level.values, list):
+        return cells.kind_of_column(sample_of(_as_polars(level))) in ("date", "clock")
+    kind = level.values.dtype.kind
+    return kind == "M" or (kind == "f" and runs_one_way(level.values))
 
 
-def _counts_time(level: Column) -> bool:
-    """For numbers. Plain whole ones are more likely what a filter left of the rows' numbers."""
-    values = np.asarray(level.values)
-    is_measured = values.dtype.kind == "f" and always_rises(values)
-    return is_measured or suggests_time(level.name)
+def _key_names(keys: list[Column], frame: Frame) -> list[str]:
+    """Names that a choice cannot mistake for a column's, or for a position."""
+
+    def name(key: Column) -> str:
+        is_named = bool(key.name) and not key.name.isdecimal()
+        if _as_polars(key).dtype.is_float() and _holds_times(key) and not suggests_time(key.name):
+            return f"{key.name} time" if is_named else "time"  # numbers are times by their name
+        return key.name if is_named else "index"
+
+    taken = [*dict.fromkeys(one.name for one in frame.columns if one.name)]
+    return distinct(taken + list(map(name, keys)))[len(taken) :]
 
 
-def _names_series(level: Column, frame: Frame) -> bool:
-    """Whether it holds the ids of a long table."""
-    may_be_id = suggests_id(level.name) or bool(level.name and not frame.is_one_series)
-    return may_be_id and _as_polars(level).n_unique() < len(level.values)
-
-
-def _known_roles(frame: Frame, levels: list[Column], table: Table) -> dict[str, Any]:
-    """The `levels` are the table's first columns. They hold times and names, but never values."""
-    kinds, count = table.kinds, len(levels)
-    times = [i for i in range(count) if kinds[i] in ("date", "clock")] or [
-        i for i in range(count) if kinds[i] == "number" and _counts_time(levels[i])
-    ]
-    runs_down = len(frame.columns) < FEWEST_STEPS and not table.of_kind("date")
-    if not times and count > 1 and kinds[count - 1] == "number" and runs_down:
-        times = [count - 1]  # a step within each series
-    times = times[-1:]
-    ids = [
-        i for i in range(count) if i not in times and (count > 1 or _names_series(levels[i], frame))
-    ]
-    known: dict[str, Any] = {
-        "time_column": [table.header[index] for index in times],
-        "id_column": [table.header[index] for index in ids],
-    }
-    is_bare = all(one.name.isdecimal() for one in frame.columns) and not table.of_kind("date")
-    if not times and (frame.is_one_series or is_bare):
+def _known_roles(frame: Frame, table: Table, asked: Choices) -> dict[str, Any]:
+    """What the index shows beyond doubt. The reader works out the rest, such as a time in parts."""
+    header, keys = table.header, range(table.keys)
+    times = [i for i in keys if table.kinds[i] in ("date", "clock") or suggests_time(header[i])]
+    is_untimed = not times and not table.of_kind("date")
+    others = [index for index in keys if index not in times]
+    known: dict[str, Any] = {"channels": frame.has_channels}
+    if len(times) == 1 and table.kinds[times[0]] != "text":
+        known["time_column"] = [header[times[0]]]
+    is_bare = header[table.keys :] == numbered(len(frame.columns))
+    if is_untimed and (frame.holds_only_values or is_bare):
         known["time_column"] = ["none"]
-    if frame.is_one_series:
-        known |= {"value_column": [table.name(count)], "label_column": "none"}
-        known["id_column"] = known["id_column"] or ["none"]
+    if len(frame.levels) > 1 or (others and _is_long_by(frame.levels[0], table)):
+        known["id_column"] = [header[index] for index in others]
+    is_open = not (asked.layout or asked.channels or frame.has_channels)
+    if is_untimed and is_open and len(frame.levels) > table.keys > 0:
+        known["layout"] = _layout_without_counter(table)
+    if frame.holds_only_values:
+        known |= {"value_column": [table.name(table.keys)], "label_column": "none"}
+        known["id_column"] = known.get("id_column") or ["none"]
     return known
+
+
+def _is_long_by(level: Column, table: Table) -> bool:
+    """For an index of one level, in a table with no dates to show it."""
+    may_be_id = (
+        bool(level.name) and plain(level.name) not in LABEL_NAMES and not table.of_kind("date")
+    )
+    return may_be_id and table.columns[0].n_unique() < table.height
+
+
+def _layout_without_counter(table: Table) -> Layout:
+    """The level that was left out may have counted steps, or series that run across."""
+    values = [table.columns[i].cast(pl.Float64, strict=False) for i in table.of_kind("number")]
+    runs_across = len(values) >= FEWEST_STEPS and find_direction(np.column_stack(values)) == "rows"
+    return "rows" if runs_across else "long"

@@ -1,5 +1,6 @@
 """pandas, Polars and Arrow frames as plain columns. Nothing here makes Polars compute."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import narwhals as nw
@@ -21,20 +22,29 @@ class Frame(NamedTuple):
     library: str
     columns: list[Column]
     levels: list[Column]  # of pandas' index
-    is_one_series: bool = False
+    holds_only_values: bool = False  # it was a series, so its one column is nothing else
+    has_channels: bool = False
 
 
 def is_series(data: Any) -> bool:
     return bool(nw.dependencies.is_into_series(data))
 
 
-def as_frame(data: Any) -> Frame | None:
-    """None for anything but a frame, a series or a list of series."""
-    if isinstance(data, list | tuple) and data and all(map(is_series, data)):
-        return _stacked([_from_native(one) for one in data])
-    if is_series(data) or nw.dependencies.is_into_dataframe(data):
-        return _from_native(data)
-    return None
+def as_frame(data: Any, field: str) -> Frame | None:
+    """None for anything but a frame, a series, or a list of either."""
+    is_list = isinstance(data, list | tuple) and len(data) > 0
+    parts = data if is_list else [data]
+    if not (all(map(is_series, parts)) or all(map(nw.dependencies.is_into_dataframe, parts))):
+        return None
+    try:
+        frames = list(map(_from_native, parts))
+        return _stacked(frames, field) if is_list else frames[0]
+    except InvalidError:
+        raise
+    except (ValueError, TypeError, nw.exceptions.NarwhalsError) as error:
+        raise InvalidError(
+            field, f"cannot be read as a table of numbers and times: {error}"
+        ) from None
 
 
 def _from_native(data: Any) -> Frame:
@@ -71,29 +81,52 @@ def _column(name: Any, series: nw.Series[Any]) -> Column:
         has_zone = getattr(kind, "time_zone", None) is not None
         return Column(title, series.to_numpy().astype("datetime64[us]"), has_zone)
     if kind.is_numeric() or kind == nw.Boolean:
-        values = series.to_numpy()
+        values = (series.cast(nw.Float64) if kind in (nw.Int128, nw.UInt128) else series).to_numpy()
         if values.dtype.kind in "iu":
             return Column(title, values)
         return Column(
             title, series.cast(nw.Float64).to_numpy() if values.dtype != np.float64 else values
         )
-    cells = zip(series.to_list(), series.is_null().to_list(), strict=True)
+    cells = list(zip(series.to_list(), series.is_null().to_list(), strict=True))
+    if any(isinstance(cell, list | np.ndarray) or is_series(cell) for cell, _ in cells[:100]):
+        raise ValueError(f"{title or 'it'} holds lists. Pass those alone, as with `.to_list()`.")
     return Column(title, [None if is_null else str(cell) for cell, is_null in cells])
 
 
-def _stacked(series: list[Frame]) -> Frame:
-    """A list of series as one long frame, whose index holds their names and any times."""
-    names = [one.columns[0].name for one in series]
-    names = names if len(set(names)) == len(names) and all(names) else numbered(len(names))
-    lengths = [len(one.columns[0].values) for one in series]
-    if 0 in lengths:
-        raise InvalidError(f"data[{lengths.index(0)}]", ONLY_GAPS)
-    index = [Column("series", np.repeat(np.array(names, dtype=object), lengths).tolist())]
-    times = [one.levels[0] for one in series if one.levels and is_dated(one.levels[0])]
-    if len(times) == len(series):
-        index.append(times[0]._replace(values=np.concatenate([one.values for one in times])))
-    values = np.concatenate([one.columns[0].values for one in series])
-    return Frame(series[0].library, [Column("value", values)], index, True)
+def _stacked(frames: list[Frame], field: str) -> Frame:
+    """One long frame, whose first level tells them apart. A frame's columns are its channels."""
+    first, are_series = frames[0], frames[0].holds_only_values
+    names = [one.columns[0].name for one in frames] if are_series else []
+    names = names if all(names) and len(set(names)) == len(frames) else numbered(len(frames))
+    tables = []
+    for place, frame in enumerate(frames):
+        by_name = {one.name: one for one in frame.columns}
+        columns = frame.columns if are_series else [by_name.get(one.name) for one in first.columns]
+        if (
+            len(by_name) != len(first.columns)
+            or None in columns
+            or len(frame.levels) != len(first.levels)
+        ):
+            raise InvalidError(
+                f"{field}[{place}]", "has other columns than the first. Make them equal."
+            )
+        if not columns or not len(frame.columns[0].values):
+            raise InvalidError(f"{field}[{place}]", ONLY_GAPS)
+        tables.append([*frame.levels, *filter(None, columns)])
+    lengths = [len(table[0].values) for table in tables]
+    ids = Column("series", np.repeat(np.array(names, dtype=object), lengths).tolist())
+    joined, count = list(map(_joined, zip(*tables, strict=True))), len(first.levels)
+    levels = joined[:count] or [Column("", np.arange(sum(lengths)))]
+    return Frame(first.library, joined[count:], [ids, *levels], are_series, not are_series)
+
+
+def _joined(parts: Sequence[Column]) -> Column:
+    kinds = {(isinstance(one.values, list), is_dated(one), one.utc) for one in parts}
+    if len(kinds) > 1:
+        raise ValueError("its items mix dates, zones, numbers or text. Give them all one kind.")
+    if isinstance(parts[0].values, list):
+        return parts[0]._replace(values=[cell for one in parts for cell in one.values])
+    return parts[0]._replace(values=np.concatenate([one.values for one in parts]))
 
 
 def is_dated(column: Column) -> bool:

@@ -90,7 +90,7 @@ def _is_label(table: Table, numbers: Numbers, index: int) -> bool:
 
 def _find_values(table: Table, roles: Roles, numbers: Numbers) -> None:
     taken = roles.used
-    candidates = [i for i in table.of_kind("number", "gap") if i not in taken]
+    candidates = [i for i in table.of_kind("number", "gap") if i not in taken and i >= table.keys]
     filled = [i for i in candidates if table.kinds[i] == "number"]
     if filled:
         several = filled[:12] if len(filled) > 1 else []

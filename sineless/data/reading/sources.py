@@ -10,7 +10,7 @@ import numpy as np
 
 from sineless.data.building import from_json_form
 from sineless.data.dataset import Dataset
-from sineless.data.forking import with_polars
+from sineless.data.polars_process import with_polars
 from sineless.data.reading import arrays
 from sineless.data.reading.frames import as_frame
 from sineless.data.reading.schemas import LISTED_CHOICES, Choices
@@ -43,7 +43,14 @@ def _as_choice(name: str, value: Any) -> Any:
     return str(value) if name in ("sheet", "label_column") else value
 
 
-def as_dataset(data: Source, limits: Limits, field: str, asked: Choices | None = None) -> Dataset:
+def as_dataset(
+    data: Source,
+    limits: Limits,
+    field: str,
+    asked: Choices | None = None,
+    like: Dataset | None = None,
+) -> Dataset:
+    """An array's axes are taken so that it has the channels of the dataset that it is to be `like`."""
     if isinstance(data, str | bytes | os.PathLike) or hasattr(data, "read"):
         return _as_table("files:read_file", _content(data, limits, field), asked, limits)
     if isinstance(data, Dataset | Mapping):
@@ -51,7 +58,7 @@ def as_dataset(data: Source, limits: Limits, field: str, asked: Choices | None =
         if isinstance(data, Dataset):
             return data
         return from_json_form(as_json(data, field), limits, field)
-    if not isinstance(data, np.ndarray) and (frame := as_frame(data)):
+    if not isinstance(data, np.ndarray) and (frame := as_frame(data, field)):
         try:
             return _as_table("frame_table:read", frame, asked, limits)
         except InvalidError as error:
@@ -60,7 +67,13 @@ def as_dataset(data: Source, limits: Limits, field: str, asked: Choices | None =
                 field if fault.field == "file" else fault.field, fault.message
             ) from None
     _refuse_choices(asked, "lists and arrays", {"layout"})
-    return arrays.read(data, asked.layout if asked else None, limits, field)
+    return arrays.read(
+        data,
+        asked.layout if asked else None,
+        limits,
+        field,
+        like.recordings.channels if like else None,
+    )
 
 
 def _as_table(reader: str, content: Any, asked: Choices | None, limits: Limits) -> Dataset:

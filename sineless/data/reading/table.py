@@ -8,6 +8,7 @@ import polars as pl
 
 from sineless.data.reading import cells
 from sineless.data.reading.upload import listed, quoted
+from sineless.data.reading.vocabulary import suggests_time
 from sineless.errors import InvalidError
 from sineless.kernels.arrays import Flags, Ints
 
@@ -21,6 +22,7 @@ class Table:
     columns: list[pl.Series]  # text, or typed where the format has types
     header: list[str]  # "" where a column has no name
     lines: Ints  # each row's line in the file, from 1
+    keys: int = 0  # leading columns that hold times or names, but never values, as an index does
 
     @property
     def height(self) -> int:
@@ -41,6 +43,9 @@ class Table:
         kinds: list[cells.Kind] = ["number"] * len(self.columns)
         for index, sample in self.samples.items():
             kinds[index] = cells.kind_of_column(sample)
+        for index in range(self.keys):
+            if kinds[index] == "number" and not suggests_time(self.header[index]):
+                kinds[index] = "text"  # such as a postcode
         return kinds
 
     def of_kind(self, *kinds: cells.Kind) -> list[int]:

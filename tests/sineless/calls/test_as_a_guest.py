@@ -106,6 +106,32 @@ def test_forked_processes_give_the_same_answers(sales, tmp_path):
     assert output_of(program, cwd=tmp_path).split() == ["True", "data[1]"]
 
 
+@pytest.mark.parametrize("other_call", ["stopped", "running"])
+def test_a_fork_during_another_call_s_compiling_works(tmp_path, other_call):
+    program = f"""
+        import contextlib, multiprocessing, pathlib, sineless, threading, time
+
+        def work(**options):
+            sineless.cluster([[0, 0], [0, 1], [9, 9]], k=2, algorithm="hierarchical", **options)
+
+        def stop_while_compiling(_share):
+            if list(pathlib.Path("{tmp_path}").rglob("*.nbc")):
+                raise InterruptedError
+
+        with contextlib.suppress(InterruptedError):
+            if "{other_call}" == "stopped":
+                work(progress=stop_while_compiling)
+            threading.Thread(target=work).start()
+            while not stop_while_compiling(0):
+                time.sleep(0.01)
+        child = multiprocessing.get_context("fork").Process(target=work)
+        child.start()
+        child.join()
+        print(child.exitcode)
+    """
+    assert output_of(program, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}) == "0"
+
+
 def test_threads_give_the_same_answers_and_leave_blas_as_it_was(sales):
     def work(seed):
         return sineless.cluster(sales, algorithm=("auto", "em", "kmeans")[seed % 3], k=3, seed=seed)

@@ -12,6 +12,7 @@ import sineless
 ROWS = np.random.default_rng(0).standard_normal((12, 40)).cumsum(axis=1)
 NAMES = [f"s{number}" for number in range(12)]
 NUMBERS = [str(number) for number in range(12)]
+CODES = [str(10001 + 37 * number % 101) for number in range(12)]
 DAYS = pd.date_range("2020-01-01", periods=40)
 WIDE = pd.DataFrame(ROWS.T, DAYS, NAMES)
 LONG = WIDE.rename_axis("date").reset_index().melt("date", var_name="shop", value_name="sold")
@@ -39,6 +40,51 @@ SAME_SERIES = {
     "bare rows": (pd.DataFrame(ROWS), NUMBERS, False),
     "named rows": (pd.DataFrame(ROWS, NAMES), NAMES, False),
     "rows with ids": (pd.DataFrame(ROWS, range(70, 82)), list(map(str, range(70, 82))), False),
+    "rows with a named id": (
+        pd.DataFrame(ROWS, pd.Index(range(12), name="store_id"), range(1, 41)),
+        NUMBERS,
+        False,
+    ),
+    "steps with a named counter": (WIDE.set_axis(pd.RangeIndex(1, 41, name="obs")), NAMES, False),
+    "rows by postcode": (pd.DataFrame(ROWS, CODES), CODES, False),
+    "rows by two levels": (
+        pd.DataFrame(ROWS, pd.MultiIndex.from_product([["a", "b"], range(6)])),
+        [f"{letter} {number}" for letter in "ab" for number in range(6)],
+        False,
+    ),
+    "joined with row numbers": (
+        pd.concat({name: WIDE[name].rename("sold").reset_index() for name in NAMES}),
+        NAMES,
+        True,
+    ),
+    "joined under numbers": (pd.concat({n: WIDE[f"s{n}"] for n in range(12)}), NUMBERS, True),
+    "grouped": (LONG.groupby("shop", sort=False).apply(lambda rows: rows), NAMES, True),
+    "stacked, steps first": (WIDE.reset_index(drop=True).stack(), NAMES, False),
+    "stacked, steps last": (pd.DataFrame(ROWS).stack(), NUMBERS, False),
+    "sktime": (
+        pd.DataFrame(ROWS).stack().rename_axis(["instances", "timepoints"]).to_frame("dim"),
+        NUMBERS,
+        False,
+    ),
+    "time in parts": (
+        LONG.assign(year=2020, month=LONG["date"].dt.month, day=LONG["date"].dt.day)
+        .drop(columns="date")
+        .set_index(["shop", "year", "month", "day"]),
+        NAMES,
+        True,
+    ),
+    "undated, by shop": (LONG.set_index("shop")["sold"], NAMES, False),
+    "list of undated series": ([pd.Series(row) for row in ROWS], NUMBERS, False),
+    "list of Polars series": (
+        [pl.Series(n, row) for n, row in zip(NAMES, ROWS, strict=True)],
+        NAMES,
+        False,
+    ),
+    "list of series, dates as text and newest first": (
+        [WIDE[name].set_axis(DAYS.astype(str))[::-1] for name in NAMES],
+        NAMES,
+        True,
+    ),
     "long": (LONG, NAMES, True),
     "long, categories": (LONG.astype({"shop": "category"}), NAMES, True),
     "long, by shop": (LONG.set_index("shop"), NAMES, True),
@@ -96,6 +142,31 @@ def test_unequal_lengths_in_each_library_s_form(rng):
         assert found.lengths.tolist() == [30, 12, 20]
 
 
+def test_an_index_of_row_numbers_or_hours_does_not_split_a_series():
+    hours = pd.date_range("2024-01-01", periods=480, freq="h")
+    load = pd.Series(ROWS.ravel(), hours, name="load")
+    for index in ([range(480), hours], [hours.normalize(), hours.hour.rename("hour")]):
+        dataset = sineless.read(load.set_axis(pd.MultiIndex.from_arrays(index)).to_frame())
+        assert dataset.names == ["load"]
+        np.testing.assert_array_equal(dataset.times.values, hours)
+
+
+def test_many_numbered_channels_under_a_counter_still_run_down():
+    index = pd.MultiIndex.from_product([range(2), range(20)], names=["instances", "timepoints"])
+    dataset = sineless.read(pd.DataFrame(ROWS.T, index).add_prefix("dim_"))
+    assert dataset.recordings.lengths.tolist() == [20] * 24
+
+
+def test_years_across_are_times():
+    assert sineless.read(pd.DataFrame(ROWS, NAMES, range(1980, 2020))).times.values[0] == 1980
+
+
+def test_a_list_of_frames_has_their_columns_as_channels_by_name():
+    dataset = sineless.read([WIDE[["s0", "s1"]], WIDE[["s1", "s0"]][:30]])
+    np.testing.assert_array_equal(dataset.recordings.values, np.hstack([ROWS[:2], ROWS[:2, :30]]))
+    assert dataset.times.at(1, np.array([29])) == ["2020-01-30T00:00:00"]
+
+
 def test_short_rows_are_points_unless_the_layout_says_otherwise():
     assert sineless.read(ROWS[:, :3]).kind == "points"
     assert sineless.read(ROWS[:, :3], layout="rows").kind == "series"
@@ -122,6 +193,11 @@ def test_choices_take_numbers_and_single_names():
         ([np.ones((2, 9)), np.ones((3, 30))], {}, "data[1]: has 3 channels but the first has 2"),
         (WIDE.assign(closed=np.nan), {}, "data: column 'closed' holds only gaps"),
         (pd.DataFrame(np.vstack([ROWS, ROWS[:1] * np.nan])), {}, "series '12' holds only gaps"),
+        (pl.DataFrame({"id": [1, 2], "sold": [[1, 2], [3]]}), {}, "sold holds lists"),
+        (LONG.groupby("shop")["sold"].apply(list), {}, "sold holds lists"),
+        ([WIDE["s0"], pd.Series(ROWS[1])], {}, "mix dates, zones, numbers or text"),
+        ([WIDE[["s0"]], WIDE[["s1"]]], {}, "data[1]: has other columns than the first"),
+        (WIDE.to_records(), {}, "is of type recarray"),
         (pd.DataFrame(), {}, "data: holds no rows of numbers"),
         ({"values": [1], "nmae": "a"}, {}, "data.nmae: is not a known field"),
         ("no such file.csv", {}, "'no such file.csv' cannot be read"),
