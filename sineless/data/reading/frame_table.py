@@ -63,7 +63,7 @@ def _keys(frame: Frame) -> list[Column]:
     def is_counter(level: Column) -> bool:
         if isinstance(level.values, list) or _holds_times(level) or suggests_id(level.name):
             return False
-        different = np.unique(level.values)
+        different = _as_polars(level).unique().sort().to_numpy()
         if level.name and (is_pivot or not is_row_number(different)):
             return False
         if is_timed:  # then one that repeats names the series

@@ -87,10 +87,12 @@ def _column(name: Any, series: nw.Series[Any]) -> Column:
         return Column(
             title, series.cast(nw.Float64).to_numpy() if values.dtype != np.float64 else values
         )
-    cells = list(zip(series.to_list(), series.is_null().to_list(), strict=True))
-    if any(isinstance(cell, list | np.ndarray) or is_series(cell) for cell, _ in cells[:100]):
+    cells, nulls = series.to_list(), series.is_null().to_list()
+    if any(isinstance(cell, list | np.ndarray) or is_series(cell) for cell in cells[:100]):
         raise ValueError(f"{title or 'it'} holds lists. Pass those alone, as with `.to_list()`.")
-    return Column(title, [None if is_null else str(cell) for cell, is_null in cells])
+    return Column(
+        title, [None if is_null else str(cell) for cell, is_null in zip(cells, nulls, strict=True)]
+    )
 
 
 def _stacked(frames: list[Frame], field: str) -> Frame:
