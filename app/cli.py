@@ -90,6 +90,33 @@ def work() -> None:
     worker.start()
     stopped.wait()
     worker.stop()
+    database.close()
+
+
+@cli.command()
+def backup(copy: Annotated[Path, typer.Argument(help="A file that does not exist yet.")]) -> None:
+    """Copy the SQLite database to one file. The service may keep running."""
+    from app import backups
+
+    try:
+        backups.back_up(_read_settings().database_url, copy)
+    except (backups.BackupError, OSError) as error:
+        _refuse(str(error))
+    typer.echo(f"Backed up to {copy}.")
+
+
+@cli.command()
+def restore(copy: Annotated[Path, typer.Argument(help="A backup.")]) -> None:
+    """Replace the SQLite database with a backup. Stop the service first."""
+    from app import backups
+
+    try:
+        replaced = backups.restore(_read_settings().database_url, copy)
+    except (backups.BackupError, OSError) as error:
+        _refuse(str(error))
+    typer.echo(f"Restored {copy}.")
+    if replaced:
+        typer.echo(f"What it replaced is in {replaced.parent}. Delete that when you are sure.")
 
 
 def _read_settings() -> "Settings":

@@ -131,6 +131,10 @@ class Database:
                 check()
                 time.sleep(0.1)
 
+    def close(self) -> None:
+        """On SQLite, the last process to close moves the log into the database's own file."""
+        self.engine.dispose()
+
     def migrate(self) -> None:
         from alembic import command, config  # slow to import, and compute processes never need it
 

@@ -43,6 +43,7 @@ def create_app(settings: Settings, database: Database, with_worker: bool) -> Fas
         yield
         if worker:
             await run_in_threadpool(worker.stop)
+        database.close()  # here, since uvicorn goes on to die of the signal that stopped it
 
     app = FastAPIOffline(
         title="Sineless",

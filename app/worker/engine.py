@@ -62,6 +62,7 @@ class Worker:
         self._slots = Slots(settings.slots)
         self._supervisor = Supervisor(database, settings, self._slots)
         self._heartbeat = Heartbeat(database, self._id)
+        self._chores: list[threading.Thread] = []
 
     @property
     def is_warm(self) -> bool:
@@ -129,7 +130,8 @@ class Worker:
                         log.warning("Housekeeping failed: %s", cause_of(error))
                 self._slots.closed.wait(pause)
 
-        threading.Thread(target=loop, daemon=True).start()
+        self._chores.append(threading.Thread(target=loop, daemon=True))
+        self._chores[-1].start()
 
     def _take_over_from_the_dead(self) -> None:
         # In this order, since a new worker beats before it takes a job.
@@ -142,6 +144,8 @@ class Worker:
         """Running jobs go back to the queue."""
         self._slots.close()
         self._supervisor.await_idleness(5)
+        for chore in self._chores:  # one under way would keep the database open
+            chore.join(1)
         DBOS.destroy()
         with suppress(*OUTAGES):
             self._heartbeat.leave()
