@@ -21,8 +21,8 @@ class BackupError(Exception):
 def back_up(database_url: str, copy: Path) -> None:
     database = _file_of(database_url, "pg_dump -Fc NAME")
     # A log left there by another database would be replayed over the copy.
-    for taken in _files_of(copy):
-        raise BackupError(f"{taken} exists. Choose a new name for the backup.")
+    if taken := _files_of(copy):
+        raise BackupError(f"{taken[0]} exists. Choose a new name for the backup.")
     with _snapshot(database, copy.parent) as snapshot:
         shutil.copymode(database, snapshot)
         snapshot.rename(copy)

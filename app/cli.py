@@ -8,6 +8,8 @@ import logging
 import os
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -50,10 +52,10 @@ def run(
     ] = None,
 ) -> None:
     """Cluster a file, print the verdict and write a report, with no server and no database."""
+    report = report or Path(f"{file.stem}.report.html")
     try:
-        run_file(file, report or Path(f"{file.stem}.report.html"), members, select, settings or [])
-    except SinelessError as error:
-        _refuse(str(error))
+        with _refusing(SinelessError):
+            run_file(file, report, members, select, settings or [])
     except KeyboardInterrupt:
         os._exit(130)  # an orderly exit would wait for the compiler
 
@@ -98,10 +100,8 @@ def backup(copy: Annotated[Path, typer.Argument(help="A file that does not exist
     """Copy the SQLite database to one file. The service may keep running."""
     from app import backups
 
-    try:
+    with _refusing(backups.BackupError, OSError):
         backups.back_up(_read_settings().database_url, copy)
-    except (backups.BackupError, OSError) as error:
-        _refuse(str(error))
     typer.echo(f"Backed up to {copy}.")
 
 
@@ -110,10 +110,8 @@ def restore(copy: Annotated[Path, typer.Argument(help="A backup.")]) -> None:
     """Replace the SQLite database with a backup. Stop the service first."""
     from app import backups
 
-    try:
+    with _refusing(backups.BackupError, OSError):
         replaced = backups.restore(_read_settings().database_url, copy)
-    except (backups.BackupError, OSError) as error:
-        _refuse(str(error))
     typer.echo(f"Restored {copy}.")
     if replaced:
         typer.echo(f"What it replaced is in {replaced.parent}. Delete that when you are sure.")
@@ -125,10 +123,8 @@ def _read_settings() -> "Settings":
     from sineless.limits import from_environment
 
     logs.configure()
-    try:
+    with _refusing(SinelessError):
         return from_environment(Settings)
-    except SinelessError as error:
-        _refuse(str(error))
 
 
 def _open_database(settings: "Settings") -> "Database":
@@ -148,6 +144,15 @@ def _open_database(settings: "Settings") -> "Database":
     except CommandError as error:
         _refuse(f"A later release wrote this database; upgrade Sineless to open it. ({error})")
     return database
+
+
+@contextmanager
+def _refusing(*errors: type[Exception]) -> Iterator[None]:
+    """For errors whose own words are the message."""
+    try:
+        yield
+    except errors as error:
+        _refuse(str(error))
 
 
 def _refuse(message: str) -> NoReturn:
