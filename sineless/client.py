@@ -18,11 +18,12 @@ from sineless.calls.request import Request, ShowProgress
 from sineless.calls.results import Result
 from sineless.calls.tasks import Calls
 from sineless.data import archive
-from sineless.data.dataset import Dataset, Times
+from sineless.data.dataset import Dataset
 from sineless.data.forms import Stored
 from sineless.data.members import ROLES, Members
 from sineless.data.reading.sources import Source, as_dataset
 from sineless.data.recordings import Recordings
+from sineless.data.time.times import Times, unless_zero
 from sineless.errors import ConflictError, InvalidError, Problem, error_of
 from sineless.kernels.parallel import spans
 from sineless.limits import current_limits
@@ -213,14 +214,16 @@ def _members(pages: Iterable[list[dict[str, Any]]], dataset: Dataset) -> Members
 
 def _dataset(info: dict[str, Any], items: Iterable[dict[str, Any]]) -> Dataset:
     series, ticks, described, utc = [], [], [], False
+    offsets: list[int] = []
     for item in items:
         series.append(np.array(item.pop("values"), dtype=np.float64))
         if (times := item.pop("times")) and isinstance(times[0], str):
             utc = times[0].endswith("Z")
             times = np.array([text.removesuffix("Z") for text in times], dtype="datetime64[us]")
         ticks.append(np.asarray(times))
+        offsets += item.pop("utc_offsets", None) or []
         described.append(item)
-    data = Recordings.of(series)
+    data, ahead = Recordings.of(series), unless_zero(np.array(offsets))
     return Dataset(
         data,
         [item["name"] for item in described],
@@ -230,6 +233,6 @@ def _dataset(info: dict[str, Any], items: Iterable[dict[str, Any]]) -> Dataset:
             key: [item["attributes"][key] for item in described]
             for key in described[0]["attributes"]
         },
-        Times(np.concatenate(ticks), data.offsets[:-1], utc) if info["has_times"] else None,
+        Times(np.concatenate(ticks), data.offsets[:-1], utc, ahead) if info["has_times"] else None,
         info["reading"],
     )

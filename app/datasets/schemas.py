@@ -41,6 +41,10 @@ class SeriesItem(BaseModel):
         description="A flat list for one channel, otherwise a list per channel. Null is a gap."
     )
     times: list[str] | list[int | float] | None = Field(description="Each step's time, if known.")
+    utc_offsets: list[int] | None = Field(
+        None,
+        description="The minutes that its own clock is ahead of each time, if they are in UTC.",
+    )
     label: Scalar = Field(description="Its known class, if any.")
     attributes: dict[str, Scalar] = Field(description="Such as `lat` and `lon`.")
 

@@ -15,9 +15,11 @@ from sqlalchemy.orm import Session
 
 from app.datasets.models import SeriesBlock, StoredDataset
 from app.db import new_id, now
+from sineless.data.archive import time_arrays
 from sineless.data.blobs import pack, unpack
-from sineless.data.dataset import Dataset, Times
+from sineless.data.dataset import Dataset
 from sineless.data.recordings import Recordings, offsets_of
+from sineless.data.time.times import Times
 
 FORMAT_VERSION = 1
 _BLOCK_VALUES = 1 << 20
@@ -63,8 +65,8 @@ def _blocks(dataset: Dataset) -> Iterator[dict[str, Any]]:
         }
         if times:
             firsts = times.firsts[first:end]
-            arrays["times"] = times.values[firsts.min() : (firsts + lengths).max()]
-            arrays["time_firsts"] = firsts - firsts.min()
+            used = slice(firsts.min(), (firsts + lengths).max())
+            arrays |= time_arrays(times.take(used, firsts - firsts.min()))
         texts = {
             "names": dataset.names[first:end],
             "labels": dataset.labels and dataset.labels[first:end],
@@ -84,7 +86,7 @@ def load(
     channels = stored.summary["channel_count"]
     # Room for all of it: what stays untouched takes no memory.
     values, filled = np.empty((channels, stored.summary["value_count"] // channels)), 0
-    texts, lengths, time_firsts = [], [], []
+    texts, lengths, time_firsts, offsets = [], [], [], []
     times: list[Any] = []
     for start in starts:  # one at a time, so that the values are held only once
         block = ours.with_only_columns(SeriesBlock.texts, SeriesBlock.arrays).filter_by(first=start)
@@ -97,6 +99,8 @@ def load(
         if "times" in arrays:
             time_firsts.append(arrays["time_firsts"] + sum(map(len, times)))
             times.append(arrays["times"].copy())
+        if "utc_offsets" in arrays:
+            offsets.append(arrays["utc_offsets"].copy())
     dataset = _with_texts(
         stored,
         Recordings(np.ascontiguousarray(values[:, :filled]), offsets_of(np.concatenate(lengths))),
@@ -104,6 +108,7 @@ def load(
     )
     if times:
         joined = Times(np.concatenate(times), np.concatenate(time_firsts), texts[0]["utc"])
+        joined = replace(joined, offsets=np.concatenate(offsets)) if offsets else joined
         dataset = replace(dataset, times=joined)
     if dataset.recordings.count == end - first:
         return dataset

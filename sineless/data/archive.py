@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from pydantic_core import to_json
 
 from sineless.data.blobs import Arrays, pack, unpack
-from sineless.data.dataset import Dataset, Kind, Scalar, Times
+from sineless.data.dataset import Dataset, Kind, Scalar
 from sineless.data.reading.schemas import Reading
 from sineless.data.recordings import Recordings, offsets_of
+from sineless.data.time.times import Times
 from sineless.errors import InvalidError
 from sineless.kernels.arrays import Ints
 from sineless.limits import Limits, check_size
@@ -48,7 +49,12 @@ def to_arrays(dataset: Dataset) -> Arrays:
         "values": data.values,
         "lengths": data.lengths,
     }
-    return arrays | ({"times": times.values, "time_firsts": times.firsts} if times else {})
+    return arrays | (time_arrays(times) if times else {})
+
+
+def time_arrays(times: Times) -> Arrays:
+    offsets = {} if times.offsets is None else {"utc_offsets": times.offsets}
+    return {"times": times.values, "time_firsts": times.firsts} | offsets
 
 
 def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Dataset:
@@ -79,7 +85,10 @@ def _times(arrays: Mapping[str, NDArray[Any]], lengths: Ints, utc: bool) -> Time
         _require(np.abs(values.view(np.int64)).max() < _LATEST, "times")
     _require(firsts.dtype == np.int64 and firsts.shape == lengths.shape, "time_firsts")
     _require(firsts.min() >= 0 and (firsts <= len(values) - lengths).all(), "time_firsts")
-    return Times(values, firsts, utc)
+    if (offsets := arrays.get("utc_offsets")) is not None:
+        is_sound = offsets.dtype == np.int16 and offsets.shape == values.shape
+        _require(is_sound and utc and values.dtype.kind == "M", "utc_offsets")
+    return Times(values, firsts, utc, offsets)
 
 
 def _require(holds: bool | np.bool_, what: str) -> None:

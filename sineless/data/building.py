@@ -1,7 +1,7 @@
 """From the JSON forms of data to a dataset, with the checks that a schema cannot express."""
 
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 from itertools import chain
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from sineless.data import generators
-from sineless.data.dataset import Dataset, Kind, Times, numbered
+from sineless.data.dataset import Dataset, Kind, numbered
 from sineless.data.forms import (
     CylinderBellFunnel,
     Generate,
@@ -20,6 +20,7 @@ from sineless.data.forms import (
     Values,
 )
 from sineless.data.recordings import Recordings, offsets_of
+from sineless.data.time.times import Times, unless_zero
 from sineless.errors import InvalidError
 from sineless.limits import Limits, check_size
 from sineless.options import refusal
@@ -126,10 +127,11 @@ def _shared_times(given: list[Any] | None, data: Recordings, prefix: str) -> Tim
     firsts = np.zeros(data.count, dtype=np.int64)
     if any(isinstance(time, str) for time in given):
         dates = [_parse_date(time, f"{field}[{index}]") for index, time in enumerate(given)]
-        if len(zoned := {date.tzinfo is not None for date in dates}) > 1:
+        if len(zoned := {ahead is not None for _, ahead in dates}) > 1:
             raise InvalidError(field, "mixes times with and without a zone. Use one form.")
-        naive = [date.replace(tzinfo=None) for date in dates]
-        times = Times(np.array(naive, dtype="datetime64[us]"), firsts, zoned.pop())
+        values = np.array([date for date, _ in dates], dtype="datetime64[us]")
+        offsets = unless_zero(np.array([ahead or 0 for _, ahead in dates]))
+        times = Times(values, firsts, zoned.pop(), offsets)
     else:
         times = Times(np.array(given), firsts)  # integers stay exact, as nanoseconds need
     for index in np.flatnonzero(times.values[1:] <= times.values[:-1])[:1] + 1:
@@ -139,9 +141,12 @@ def _shared_times(given: list[Any] | None, data: Recordings, prefix: str) -> Tim
     return times
 
 
-def _parse_date(text: Any, field: str) -> datetime:
+def _parse_date(text: Any, field: str) -> tuple[datetime, int | None]:
+    """If it has an offset: in UTC, and that offset in minutes."""
     try:
         date = datetime.fromisoformat(text)
-        return date.astimezone(UTC) if date.tzinfo else date
+        if (ahead := date.utcoffset()) is None:
+            return date, None
+        return date.replace(tzinfo=None) - ahead, ahead // timedelta(minutes=1)
     except (TypeError, ValueError, OverflowError):
         raise InvalidError(field, f"is {text!r}. Write it like 2024-01-31T12:00:00Z.") from None

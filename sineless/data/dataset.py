@@ -2,47 +2,19 @@
 
 import reprlib
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sineless.data.recordings import Recordings, offsets_of, ranges
+from sineless.data.time.times import Times
 from sineless.errors import InvalidError
 from sineless.kernels.arrays import Ints
-
-if TYPE_CHECKING:
-    import polars as pl
 
 # points: plain vectors. columns: a few columns of a table, which may be unlike quantities.
 Kind = Literal["series", "points", "columns"]
 Scalar = str | int | float | None
 FEWEST_SHAPE_STEPS = 8  # fewer values are a vector: warping and shifting mean nothing
-
-
-@dataclass(frozen=True)
-class Times:
-    """Series i has the times values[firsts[i]:], one per step. Series may share them."""
-
-    values: NDArray[Any]  # datetime64[us], int64 or float64
-    firsts: Ints
-    utc: bool = False  # whether the dates came with a zone
-
-    def of(self, series: Ints | int, steps: Ints) -> NDArray[Any]:
-        return np.asarray(self.values[self.firsts[series] + steps])
-
-    def column(self, series: Ints | int, steps: Ints) -> "pl.Series":
-        """ISO 8601 text, or numbers."""
-        import polars as pl  # compute processes never show times, and start sooner without it
-
-        chosen = self.of(series, steps)
-        if chosen.dtype.kind != "M":
-            return pl.Series(chosen)
-        fraction = "%.6f" if (chosen.view(np.int64) % 1_000_000).any() else ""
-        return pl.Series(chosen).dt.to_string(f"%FT%T{fraction}{'Z' if self.utc else ''}")
-
-    def at(self, series: Ints | int, steps: Ints) -> list[Any]:
-        return self.column(series, steps).to_list()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from sineless.data.dataset import Dataset, Scalar, Times
+from sineless.data.dataset import Dataset, Scalar
 from sineless.data.reading.assembly import (
     as_scalars,
     distinct,
@@ -22,6 +22,7 @@ from sineless.data.reading.time_column import check_known
 from sineless.data.reading.timeline import Timeline, arrange
 from sineless.data.reading.upload import Upload
 from sineless.data.recordings import Recordings, offsets_of, ranges
+from sineless.data.time.times import Times
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.limits import check_size
 
@@ -35,7 +36,8 @@ def read_columns(table: Table, roles: Roles, numbers: Numbers, upload: Upload) -
     groups, firsts = _group_rows(table, roles)
     if roles.time:
         check_known(roles.time, table)
-        steps = arrange(Timeline(values, roles.time.values, groups), table.lines, upload)
+        filed = Timeline(values, roles.time.values, groups, roles.time.offsets)
+        steps = arrange(filed, table.lines, upload)
     else:
         order = np.argsort(groups, kind="stable") if roles.ids else slice(None)
         steps = Timeline(values[:, order], groups, groups[order])
@@ -125,7 +127,7 @@ def _as_series(
     }
     roles.attributes = {name: roles.attributes[name] for name in places}
     times = roles.time and Times(
-        steps.times, np.tile(offsets_of(lengths)[:-1], copies), roles.time.utc
+        steps.times, np.tile(offsets_of(lengths)[:-1], copies), roles.time.utc, steps.offsets
     )
     values: Floats = np.ascontiguousarray(steps.values).reshape(len(columns) // copies, -1)
     kind = "series" if copies == 1 else "columns" if roles.ids else kind_of_columns(steps.values)

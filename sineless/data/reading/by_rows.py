@@ -6,10 +6,10 @@ from itertools import dropwhile
 import numpy as np
 import polars as pl
 
-from sineless.data.dataset import Dataset, Scalar, Times, numbered
+from sineless.data.dataset import Dataset, Scalar, numbered
 from sineless.data.reading import cells
 from sineless.data.reading.assembly import as_scalars, distinct, joined_texts, without_empty
-from sineless.data.reading.dates import TimeColumn, parse_dates
+from sineless.data.reading.dates import TimeColumn, dated, parse_dates
 from sineless.data.reading.numbers import Numbers
 from sineless.data.reading.roles import Roles
 from sineless.data.reading.sentinels import clear_sentinels
@@ -17,6 +17,7 @@ from sineless.data.reading.table import Table
 from sineless.data.reading.timeline import Timeline, arrange
 from sineless.data.reading.upload import Upload
 from sineless.data.recordings import Recordings, offsets_of
+from sineless.data.time.times import Times
 from sineless.errors import InvalidError
 from sineless.kernels.arrays import Floats, Ints
 from sineless.limits import check_size
@@ -40,11 +41,10 @@ def read_rows(table: Table, roles: Roles, numbers: Numbers, upload: Upload) -> D
             )
     elif time := _header_times([table.header[index] for index in roles.values], upload):
         lines = np.full(len(time.values), upload.reading.header_row or 1)
-        rows, steps, _ = arrange(Timeline(rows, time.values, np.zeros_like(lines)), lines, upload)
-        lengths, times = (
-            np.full(len(rows), len(steps)),
-            Times(steps, np.zeros_like(lengths), time.utc),
-        )
+        filed = Timeline(rows, time.values, np.zeros_like(lines), time.offsets)
+        rows, steps, _, offsets = arrange(filed, lines, upload)
+        lengths = np.full(len(rows), len(steps))
+        times = Times(steps, np.zeros_like(lengths), time.utc, offsets)
     else:
         lengths = _unpadded_lengths(rows, table.columns[roles.values[-1]], upload)
     is_full = (lengths == rows.shape[1]).all()
@@ -82,9 +82,8 @@ def _header_times(names: list[str], upload: Upload) -> TimeColumn | None:
         return TimeColumn([], np.array(years, dtype=np.float64))
     if cells.kind_of_column(names[:50]) != "date":
         return None
-    ticks, utc = parse_dates(pl.Series(names), names[:50], upload)
-    dates = ticks.view("datetime64[us]")
-    return None if np.isnat(dates).any() else TimeColumn([], dates, utc)
+    time = dated([], *parse_dates(pl.Series(names), names[:50], upload))
+    return None if np.isnat(time.values).any() else time
 
 
 def _unpadded_lengths(rows: Floats, last_column: pl.Series, upload: Upload) -> Ints:

@@ -12,12 +12,12 @@ from sineless.data.reading.schemas import DateOrder
 from sineless.data.reading.spellings import CLOCK_ALONE, date_format, respell, rewrites_for
 from sineless.data.reading.table import spread
 from sineless.data.reading.upload import Upload, quoted
+from sineless.data.time.times import DAY, SECOND, Offsets, unless_zero
+from sineless.data.time.zones import offsets_of_column
 from sineless.errors import InvalidError
 from sineless.kernels.arrays import Floats, Ints
 
 UNKNOWN = np.iinfo(np.int64).min  # NumPy's "not a time"
-SECOND = 1_000_000
-HOUR, DAY = 3600 * SECOND, 86_400 * SECOND
 _MOST_SPELLINGS = 12
 _ORDERS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 # As in a column named "Date (MM/DD/YYYY)".
@@ -27,20 +27,24 @@ _STATED = {"dmy": r"dd\Wmm\Wyy", "mdy": r"mm\Wdd\Wyy", "ymd": r"yy\Wmm\Wdd"}
 class Dates(NamedTuple):
     ticks: Ints  # microseconds since 1970, or UNKNOWN
     utc: bool
+    offsets: Offsets | None = None
 
 
 class TimeColumn(NamedTuple):
     columns: list[int]
     values: NDArray[Any]  # datetime64[us] with NaT, or float64 with NaN
     utc: bool = False
+    offsets: Offsets | None = None
 
     @property
     def as_numbers(self) -> NDArray[Any]:
         return self.values.view(np.int64) if self.values.dtype.kind == "M" else self.values
 
 
-def dated(columns: list[int], ticks: Ints, utc: bool = False) -> TimeColumn:
-    return TimeColumn(columns, ticks.view("datetime64[us]"), utc)
+def dated(
+    columns: list[int], ticks: Ints, utc: bool = False, offsets: Offsets | None = None
+) -> TimeColumn:
+    return TimeColumn(columns, ticks.view("datetime64[us]"), utc, offsets)
 
 
 def parse_dates(
@@ -105,7 +109,7 @@ def _most_regular(
 def _parse(column: pl.Series, order: DateOrder) -> Dates:
     """The first unread cell suggests a format, until all are read. A column may mix several."""
     ticks, utc = np.full(len(column), UNKNOWN), False
-    rows, cells = np.arange(len(column)), column
+    rows, cells, offsets = np.arange(len(column)), column, np.zeros(len(column), np.int16)
     for _ in range(_MOST_SPELLINGS):
         found = _first_format(cells, order)
         if found is None:
@@ -113,6 +117,8 @@ def _parse(column: pl.Series, order: DateOrder) -> Dates:
         cells, form = found
         read = _strptime(cells, form)
         utc |= read.utc
+        if read.offsets is not None:
+            offsets[rows] = read.offsets
         if len(rows) == len(ticks):
             ticks = read.ticks
         else:
@@ -120,20 +126,20 @@ def _parse(column: pl.Series, order: DateOrder) -> Dates:
         unread = np.flatnonzero(read.ticks == UNKNOWN)
         unread = unread[1:] if len(unread) == len(rows) else unread  # as with 30 February
         rows, cells = rows[unread], cells.gather(unread)
-    return Dates(_with_ends_of_days(ticks, column, order), utc)
+    _read_ends_of_days(ticks, offsets, column, order)
+    return Dates(ticks, utc, unless_zero(offsets))
 
 
-def _with_ends_of_days(ticks: Ints, column: pl.Series, order: DateOrder) -> Ints:
+def _read_ends_of_days(ticks: Ints, offsets: Offsets, column: pl.Series, order: DateOrder) -> None:
     """Meters write midnight as 24:00 of the day before."""
     unread = np.flatnonzero(ticks == UNKNOWN)
     cells = column.gather(unread)
     is_late = cells.str.contains(r"[ T]24:00").fill_null(False)
     if is_late.any():
-        starts = _parse(
-            cells.filter(is_late).str.replace_all(r"([ T])24:00", "${1}00:00"), order
-        ).ticks
-        ticks[unread[is_late.to_numpy()]] = np.where(starts == UNKNOWN, UNKNOWN, starts + DAY)
-    return ticks
+        late, rows = cells.filter(is_late), unread[is_late.to_numpy()]
+        starts, _, ahead = _parse(late.str.replace_all(r"([ T])24:00", "${1}00:00"), order)
+        ticks[rows] = np.where(starts == UNKNOWN, UNKNOWN, starts + DAY)
+        offsets[rows] = 0 if ahead is None else ahead
 
 
 def _first_format(cells: pl.Series, order: DateOrder) -> tuple[pl.Series, str] | None:
@@ -157,15 +163,28 @@ def _strptime(cells: pl.Series, form: str) -> Dates:
     if "%y" in form:  # 1950 and 2050 look alike, and records are of the past
         future = read.dt.year() > datetime.now(UTC).year + 10
         read = read.dt.offset_by("-100y").zip_with(future.fill_null(False), read)
-    ticks, utc = _as_dates(read)
+    ticks, utc, _ = _as_dates(read)
     if ticks.min(initial=0) < (year_100 := np.datetime64("0100", "us").view(np.int64)):
         ticks[ticks < year_100] = UNKNOWN  # %Y takes a two-digit year too
-    return Dates(ticks, utc or form.endswith("Z"))
+    offsets = _written_offsets(cells) * (ticks != UNKNOWN) if "%#z" in form else None
+    return Dates(ticks, utc or form.endswith("Z"), offsets)
+
+
+def _written_offsets(cells: pl.Series) -> Offsets:
+    """Polars turns the times into UTC, and forgets what their own clock showed."""
+    ends = cells.str.tail(len("+01:00"))
+    minutes = {
+        end: int(f"{found[1]}1") * (60 * int(found[2]) + int(found[3] or 0))
+        for end in ends.unique().drop_nulls()
+        if (found := re.search(r"([-+])(\d\d):?(\d\d)?$", end))
+    }
+    return ends.replace_strict(minutes, default=0, return_dtype=pl.Int16).to_numpy()
 
 
 def _as_dates(column: pl.Series) -> Dates:
-    utc = getattr(column.dtype, "time_zone", None) is not None
-    return Dates(column.dt.epoch("us").fill_null(UNKNOWN).to_numpy(writable=True), utc)
+    zone = getattr(column.dtype, "time_zone", None)
+    ticks = column.dt.epoch("us").fill_null(UNKNOWN).to_numpy(writable=True)
+    return Dates(ticks, bool(zone), None if zone in (None, "UTC") else offsets_of_column(column))
 
 
 def parse_clocks(column: pl.Series) -> Floats:

@@ -52,7 +52,9 @@ def _as_polars(column: Column) -> pl.Series:
     if isinstance(column.values, list):
         return pl.Series(column.values, dtype=pl.String)
     series = pl.Series(column.values, nan_to_null=True)
-    return series.dt.replace_time_zone("UTC") if column.utc else series
+    if not column.zone:
+        return series
+    return series.dt.replace_time_zone("UTC").dt.convert_time_zone(column.zone)
 
 
 def _keys(frame: Frame) -> list[Column]:

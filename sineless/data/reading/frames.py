@@ -1,7 +1,10 @@
 """pandas, Polars and Arrow frames as plain columns. Nothing here makes Polars compute."""
 
+import re
 from collections.abc import Sequence
+from datetime import UTC
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 import narwhals as nw
 import numpy as np
@@ -9,13 +12,14 @@ from numpy.typing import NDArray
 
 from sineless.data.building import ONLY_GAPS
 from sineless.data.dataset import numbered
+from sineless.data.time.times import is_zone
 from sineless.errors import InvalidError
 
 
 class Column(NamedTuple):
     name: str
     values: NDArray[Any] | list[str | None]  # numbers or datetime64[us], or else text
-    utc: bool = False
+    zone: str | None = None  # of dates, which are in UTC if they have one
 
 
 class Frame(NamedTuple):
@@ -78,8 +82,10 @@ def _column(name: Any, series: nw.Series[Any]) -> Column:
     if kind == nw.Duration:
         return Column(title, series.to_numpy() / np.timedelta64(1, "s"))
     if kind == nw.Datetime or kind == nw.Date:
-        has_zone = getattr(kind, "time_zone", None) is not None
-        return Column(title, series.to_numpy().astype("datetime64[us]"), has_zone)
+        zone = getattr(kind, "time_zone", None)
+        # A zone that has no name, such as +05:30, is read from the times' text below.
+        if not zone or (zone := _zone_name(zone)):
+            return Column(title, series.to_numpy().astype("datetime64[us]"), zone)
     if kind.is_numeric() or kind == nw.Boolean:
         values = (series.cast(nw.Float64) if kind in (nw.Int128, nw.UInt128) else series).to_numpy()
         if values.dtype.kind in "iu":
@@ -93,6 +99,12 @@ def _column(name: Any, series: nw.Series[Any]) -> Column:
     return Column(
         title, [None if is_null else str(cell) for cell, is_null in zip(cells, nulls, strict=True)]
     )
+
+
+def _zone_name(zone: str) -> str | None:
+    if hours := re.fullmatch(r"(?:UTC)?([-+]\d\d):00", zone):
+        zone = f"Etc/GMT{-int(hours[1]):+}"  # these names have their signs reversed
+    return zone if is_zone(zone) else None
 
 
 def _stacked(frames: list[Frame], field: str) -> Frame:
@@ -123,12 +135,23 @@ def _stacked(frames: list[Frame], field: str) -> Frame:
 
 
 def _joined(parts: Sequence[Column]) -> Column:
-    kinds = {(isinstance(one.values, list), is_dated(one), one.utc) for one in parts}
+    if len({one.zone for one in parts}) > 1:
+        parts = list(map(_zoned_as_text, parts))
+    kinds = {(isinstance(one.values, list), is_dated(one)) for one in parts}
     if len(kinds) > 1:
         raise ValueError("its items mix dates, zones, numbers or text. Give them all one kind.")
     if isinstance(parts[0].values, list):
         return parts[0]._replace(values=[cell for one in parts for cell in one.values])
     return parts[0]._replace(values=np.concatenate([one.values for one in parts]))
+
+
+def _zoned_as_text(column: Column) -> Column:
+    """One column of dates has one zone, but text can give each its own offset."""
+    if not column.zone:
+        return column
+    zone, times = ZoneInfo(column.zone), np.asarray(column.values).tolist()
+    texts = [time and str(time.replace(tzinfo=UTC).astimezone(zone)) for time in times]
+    return Column(column.name, texts)
 
 
 def is_dated(column: Column) -> bool:

@@ -8,7 +8,7 @@ from sineless.data.dataset import Dataset
 from sineless.data.reading import cells
 from sineless.data.reading.by_columns import read_columns, read_wrapped, read_year_by_month
 from sineless.data.reading.by_rows import read_rows
-from sineless.data.reading.dates import DAY, TimeColumn
+from sineless.data.reading.dates import TimeColumn
 from sineless.data.reading.direction import FEWEST_STEPS, find_direction, refuse_wrapped, roughness
 from sineless.data.reading.ids import (
     describing_columns,
@@ -24,6 +24,7 @@ from sineless.data.reading.spellings import MONTH_NUMBERS
 from sineless.data.reading.table import Table
 from sineless.data.reading.upload import Upload, no_numbers
 from sineless.data.reading.vocabulary import are_numbered, suggests_id, suggests_time
+from sineless.data.time.times import DAY
 from sineless.errors import InvalidError
 
 _UNORDERED = 0.7  # roughness

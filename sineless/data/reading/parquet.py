@@ -70,8 +70,6 @@ def _plain(column: pl.Series) -> pl.Series:
     """As numbers, dates or text."""
     if column.dtype == pl.Duration:
         return column.dt.total_microseconds() / 1e6
-    if column.dtype == pl.Datetime and getattr(column.dtype, "time_zone", None):
-        return column.dt.convert_time_zone("UTC")
     return (
         column
         if column.dtype.is_numeric() or column.dtype.is_temporal()

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from sineless.data.reading.dates import DAY, UNKNOWN, TimeColumn, dated, parse_clocks, parse_dates
+from sineless.data.reading.dates import UNKNOWN, TimeColumn, dated, parse_clocks, parse_dates
 from sineless.data.reading.numbers import Numbers
 from sineless.data.reading.sequences import is_whole_within, runs_one_way, without_gaps
 from sineless.data.reading.table import Table
@@ -15,6 +15,7 @@ from sineless.data.reading.time_of_day import find_time_of_day, with_time_of_day
 from sineless.data.reading.time_parts import from_part_columns, mondays
 from sineless.data.reading.upload import Upload, quoted
 from sineless.data.reading.vocabulary import TIME_WORDS, words
+from sineless.data.time.times import DAY
 from sineless.errors import InvalidError
 from sineless.kernels.arrays import Ints
 
@@ -120,10 +121,10 @@ def _from_dates(
         if is_constant and not (upload.asked.time_column or time_of_day):
             return None
         seconds = time_of_day.seconds if time_of_day else None
-        ticks, utc = parse_dates(column, sample, upload, table.header[index], seconds)
-        if _may_lack_year(sample[0]) and not _moves_by_months(ticks):
+        dates = parse_dates(column, sample, upload, table.header[index], seconds)
+        if _may_lack_year(sample[0]) and not _moves_by_months(dates.ticks):
             return None
-        return with_time_of_day(dated([index], ticks, utc), time_of_day, table)
+        return with_time_of_day(dated([index], *dates), time_of_day, table)
     return None
 
 

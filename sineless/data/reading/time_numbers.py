@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sineless.data.reading.dates import SECOND, UNKNOWN, TimeColumn, dated, from_parts
+from sineless.data.reading.dates import UNKNOWN, TimeColumn, dated, from_parts
 from sineless.data.reading.numbers import Numbers
 from sineless.data.reading.sequences import (
     always_rises,
@@ -24,6 +24,7 @@ from sineless.data.reading.vocabulary import (
     suggests_id,
     words,
 )
+from sineless.data.time.times import SECOND
 from sineless.kernels.arrays import Floats, Ints
 
 _SPREADSHEET_ZERO = -25_569  # days from 1970 back to a spreadsheet's day 0

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sineless.data.reading.dates import DAY, SECOND, UNKNOWN, TimeColumn, dated, parse_clocks
+from sineless.data.reading.dates import UNKNOWN, TimeColumn, dated, parse_clocks
 from sineless.data.reading.numbers import Numbers
 from sineless.data.reading.sequences import filled_down, is_whole_within, without_gaps
 from sineless.data.reading.table import Table
 from sineless.data.reading.vocabulary import plain, words
+from sineless.data.time.times import DAY, SECOND
 from sineless.kernels.arrays import Floats
 
 HOUR_NAMES = ("hour", "hr", "hh", "stunde", "heure", "hora")
@@ -33,8 +34,8 @@ def with_time_of_day(date: TimeColumn, found: TimeOfDay | None, table: Table) ->
     if table.columns[date.columns[0]].null_count():
         ticks = filled_down(ticks, table.columns[date.columns[0]].is_not_null().to_numpy())
     valid = (ticks != UNKNOWN) & (np.abs(seconds) < 1e9)
-    offsets = np.round(np.where(valid, seconds, 0) * SECOND).astype(np.int64)
-    return dated([*date.columns, index], np.where(valid, ticks + offsets, UNKNOWN), date.utc)
+    later = ticks + np.round(np.where(valid, seconds, 0) * SECOND).astype(np.int64)
+    return dated([*date.columns, index], np.where(valid, later, UNKNOWN), date.utc, date.offsets)
 
 
 def find_time_of_day(table: Table, among: list[int], numbers: Numbers) -> TimeOfDay | None:

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from sineless.data.reading.dates import DAY, TimeColumn, dated, from_parts
+from sineless.data.reading.dates import TimeColumn, dated, from_parts
 from sineless.data.reading.numbers import Numbers
 from sineless.data.reading.sequences import (
     filled_down,
@@ -15,6 +15,7 @@ from sineless.data.reading.spellings import MONTH_NUMBERS, SEASONS
 from sineless.data.reading.table import Table
 from sineless.data.reading.time_of_day import HOUR_NAMES, find_time_of_day, with_time_of_day
 from sineless.data.reading.vocabulary import plain
+from sineless.data.time.times import DAY
 from sineless.kernels.arrays import Floats, Ints
 
 _NAMES = {
