@@ -20,7 +20,7 @@ from sineless.calls.tasks import Calls
 from sineless.data import archive
 from sineless.data.dataset import Dataset
 from sineless.data.forms import Stored
-from sineless.data.members import ROLES, Members
+from sineless.data.members import CODED, Members
 from sineless.data.reading.sources import Source, as_dataset
 from sineless.data.recordings import Recordings
 from sineless.data.time.times import Times, unless_zero
@@ -197,7 +197,7 @@ def _address(noun: str, stored_id: str, part: str = "") -> str:
 
 
 def _members(pages: Iterable[list[dict[str, Any]]], dataset: Dataset) -> Members:
-    codes = {"series": dataset.names, "role": ROLES}
+    codes = {"series": dataset.names} | CODED
     numbers = {name: {text: i for i, text in enumerate(texts)} for name, texts in codes.items()}
     pieces: dict[str, list[NDArray[Any]]] = {
         name: [np.empty(0, np.int64)] for name in _WHOLE_COLUMNS

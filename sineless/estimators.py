@@ -56,7 +56,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             seed = check_random_state(seed).randint(2**31 - 1)
         result = Calls(run_here).cluster(data, windows={"mode": "whole"}, seed=seed, **options)
         self.result_, self.labels_, self.verdict_ = result, result.labels, result.verdict
-        self.cluster_centers_ = np.array([cluster.center for cluster in result.clusters])
+        self.cluster_centers_ = np.array([one.center for one in result.clusters], np.float64)
         self.n_clusters_ = len(result.clusters)
         return self
 

@@ -21,6 +21,14 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
+def optional(description: str, **constraints: Any) -> Any:
+    """A field that is left out while it is None.
+
+    A request's fingerprint is made from its JSON, so a retry still matches after an upgrade.
+    """
+    return Field(None, description=description, exclude_if=lambda one: one is None, **constraints)
+
+
 Number = Annotated[float, Field(ge=-LARGEST_VALUE, le=LARGEST_VALUE)]
 Vector = Annotated[list[Number], Field(min_length=1, fail_fast=True)]
 NumberOfClusters = Annotated[int, Field(ge=1, le=MOST_CLUSTERS)]

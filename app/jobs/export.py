@@ -1,4 +1,4 @@
-"""A job's members as rows, in JSON or CSV."""
+"""A job's members, and each series' shares of them, as rows, in JSON or CSV."""
 
 import io
 from collections.abc import Iterator
@@ -13,7 +13,11 @@ from app.jobs.members import scan
 from sineless.data.dataset import Dataset
 from sineless.data.export import MemberRows
 from sineless.data.members import Members, take
+from sineless.data.shares import count_members
 from sineless.kernels.arrays import Ints
+from sineless.kernels.parallel import spans
+
+_MOST_CELLS = 1_000_000  # of a table of shares, at one time
 
 
 def json_page(
@@ -27,8 +31,12 @@ def json_page(
             cursor = str(first + wanted[limit])
             break
         limit -= len(wanted)
+    return _page(pl.concat(tables), cursor)
+
+
+def _page(table: pl.DataFrame, cursor: str | None) -> bytes:
     items = io.BytesIO()
-    pl.concat(tables).write_json(items)
+    table.write_json(items)
     return b'{"items":%b,"next":%b}' % (items.getvalue(), to_json(cursor))
 
 
@@ -43,6 +51,24 @@ def csv_pieces(
         yield rows.csv(take(members, _in_cluster(members, cluster)), with_header=not offset)
         if (offset := first + len(members["cluster"])) >= count:
             return
+
+
+def shares_page(
+    members: Members, dataset: Dataset, clusters: int, offset: int, limit: int
+) -> bytes:
+    count = len(dataset.names)
+    first = min(offset, count)
+    end = min(first + min(limit, _MOST_CELLS // (clusters + 1) + 1), count)
+    table = MemberRows(dataset).shares(count_members(members, first, end, clusters), first)
+    shares = pl.concat_list(pl.col(r"^cluster_\d+$")) if clusters else pl.lit([])
+    table = table.select("series", "members", shares.alias("shares"), "no_cluster")
+    return _page(table, str(end) if end < count else None)
+
+
+def shares_csv_pieces(members: Members, dataset: Dataset, clusters: int) -> Iterator[bytes]:
+    rows = MemberRows(dataset)
+    for first, end in spans(len(dataset.names), _MOST_CELLS // (clusters + 1) + 1):
+        yield rows.shares_csv(count_members(members, first, end, clusters), first)
 
 
 def _in_cluster(members: Members, cluster: int | None) -> Ints:

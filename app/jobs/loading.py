@@ -23,6 +23,7 @@ def load_finished(
     # A job with data of its own shows only its source's result.
     source = load_source(session, owner, job.source_job_id, outline or bool(data))
     if data:
+        outline &= not (job.result or {}).get("parameters", {}).get("transform")  # it needs values
         dataset = datasets.resolve(session, owner, Stored(**data), outline=outline)
     else:
         assert source

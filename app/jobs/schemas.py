@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, RootModel, create_model
 
 from app.datasets.schemas import Data
 from app.jobs.models import Status
+from sineless.data.members import Reason
 from sineless.errors import Problem
 from sineless.registry import KINDS
 from sineless.task import JobKind, TimeLimit
@@ -89,9 +90,21 @@ class Member(BaseModel):
     role: Literal["core", "border", "noise"] | None = Field(
         None, description="Density algorithms only."
     )
+    reason: Reason | None = Field(
+        None, description="Why a whole series could not be clustered. Only if any could not."
+    )
     start_time: str | int | float | None = Field(
         None, description="Of its first step, if there are times."
     )
     end_time: str | int | float | None = Field(
         None, description="Of its last step, if there are times."
     )
+
+
+class Shares(BaseModel):
+    """How one series' members divide among the clusters. Shares are null if it has none."""
+
+    series: str = Field(description="Its name.")
+    members: int = Field(description="Its windows or occurrences.")
+    shares: list[float | None] = Field(description="Of those, the share in each cluster, by id.")
+    no_cluster: float | None = Field(description="The share that is in none.")

@@ -54,10 +54,12 @@ def submit(backend: Backend, owner: str, request: JobRequest, key: str | None = 
             f"is over the server's limit. Ask for at most {backend.settings.time_limit:g}.",
         )
     forms, outline = request.data_forms(), not request.kind.is_checked_by_value
-    inputs = {name: _open(backend, owner, name, form, outline) for name, form in forms.items()}
     source_id = getattr(request, "job_id", None)
     with backend.database.read() as session:
         source = load_source(session, owner, source_id, outline)
+    # Whether the values suit a transform is among the checks.
+    outline &= not getattr(source.result.parameters if source else request, "transform", None)
+    inputs = {name: _open(backend, owner, name, form, outline) for name, form in forms.items()}
     registry.plan(kind, request, Inputs(backend.settings, inputs, source))
 
     job = Job(

@@ -73,7 +73,27 @@ JOB_FIELDS = [
         "`z` compares shapes alone; `none` levels and sizes too.",
         _offered(Parameters, "normalization"),
     ),
-    FormField("season", "Season to remove", "In steps, such as `12` for months."),
+    FormField("season", "Season to remove", "In steps, such as `12`, or with dates, such as `1y`."),
+    FormField(
+        "transform",
+        "Transform",
+        "`returns` for prices, `difference` for running totals.",
+        _offered(Parameters, "transform"),
+    ),
+    FormField(
+        "fill", "Missing steps", "`zero` for sales that have no row.", _offered(Parameters, "fill")
+    ),
+    FormField(
+        "align",
+        "Line series up by",
+        "`dates`, each one's `start`, or `stretch` them to one length.",
+        _offered(Parameters, "align"),
+    ),
+    FormField("since", "From", "Such as `2024-03` or `2024-03-01`."),
+    FormField("until", "Until", "A year, a month or a day is included whole."),
+    FormField("resample", "Average over", "A coarser step, such as `1h` or `1w`."),
+    FormField("time_zone", "Time zone", "For times in UTC, such as `Europe/Berlin`."),
+    FormField("windows.origin", "Windows start at", "Such as `06:00`. Default: midnight."),
     FormField("seed", "Seed", "The same seed gives the same result."),
 ]
 

@@ -9,10 +9,11 @@ from matplotlib.colors import to_rgba_array
 from app.pages.examples import EXAMPLES
 from sineless.data.building import build
 from sineless.data.dataset import Dataset
+from sineless.data.preparation.regridding import shared_times
 from sineless.limits import current_limits
 from sineless.report.chart import Chart, make_chart
 from sineless.report.curves import curves_chart, draw_curves
-from sineless.report.dates import shared_time_ticks, shares_times, span_label, step_labels
+from sineless.report.dates import span_label, step_labels, time_ticks
 from sineless.report.palette import CLUSTERS
 from sineless.report.places import dots_chart, holds_pairs
 from sineless.report.timeline import trace_chart
@@ -35,14 +36,16 @@ def preview(dataset: Dataset) -> dict[str, Any]:
     else:
         drawn = min(data.count, _MOST_OVERLAID)
         curves = [(data.series(i)[:1], _COLOR) for i in range(drawn)]
-        together = curves_chart("all", [], curves, times=shared_time_ticks(dataset))
+        together = curves_chart(
+            "all", [], curves, times=time_ticks(dataset, 0, 2) if shared_times(dataset) else None
+        )
     return {
         "traces": traces,
         "together": together,
         "are_dots": holds_pairs(dataset),
         "drawn": drawn,
         "attributes": list(dataset.attributes),
-        "span": shares_times(dataset) and span_label(dataset, 0, 0, int(data.offsets[1])),
+        "span": shared_times(dataset) and span_label(dataset, 0, 0, int(data.offsets[1])),
         "table": _first_values(dataset),
     }
 

@@ -1,16 +1,18 @@
 """/v1/jobs"""
 
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
 
 from fastapi import Body, Header, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
+from sqlalchemy.orm import Session
 
 from app.datasets import service as datasets
 from app.jobs import export, members
 from app.jobs import service as jobs
-from app.jobs.models import Status
-from app.jobs.schemas import JOBS, REQUESTS, AnyJob, JobRequest, KindName, Member
+from app.jobs.models import Job, Status
+from app.jobs.schemas import JOBS, REQUESTS, AnyJob, JobRequest, KindName, Member, Shares
 from app.jobs.submission import submit
 from app.web.context import Owner, Running
 from app.web.problems import documented
@@ -25,6 +27,7 @@ from app.web.routing import (
     page_by_id,
 )
 from app.web.waiting import Prefer, read_job
+from sineless.data.dataset import Dataset
 from sineless.data.forms import Stored
 from sineless.errors import ConflictError
 
@@ -111,37 +114,72 @@ def delete_job(id: Id, service: Running, owner: Owner) -> None:
     service.endings.announce(id)
 
 
+Format = Annotated[Literal["json", "csv"], Query(description="`csv` streams them all.")]
+RowLimit = Annotated[int, Query(ge=1, le=100_000, description="Most items in the answer.")]
+_ALSO_AS_CSV: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"text/csv": {"schema": {"type": "string"}}}},
+    **documented(404, 409),
+}
+
+
 @router.get(
     "/{id}/members",
     summary="List what was clustered",
     response_model=Page[Member],
-    responses={
-        200: {"content": {"text/csv": {"schema": {"type": "string"}}}},
-        **documented(404, 409),
-    },
+    responses=_ALSO_AS_CSV,
 )
 def list_members(
     id: Id,
     service: Running,
     owner: Owner,
     cluster: Annotated[int | None, Query(ge=-1, description="Only this cluster's members.")] = None,
-    format: Annotated[
-        Literal["json", "csv"], Query(description="`csv` streams them all.")
-    ] = "json",
-    limit: Annotated[int, Query(ge=1, le=100_000, description="Most items in the answer.")] = 1000,
+    format: Format = "json",
+    limit: RowLimit = 1000,
     cursor: OffsetCursor = "0",
 ) -> Response:
     """Each window or series with its cluster, in series and start order."""
     with service.database.read() as session:
-        job = jobs.find_succeeded(session, owner, id)
-        if (count := members.count(session, id)) is None:
-            raise ConflictError(
-                f"A {job.kind} job has no members. Its result is in the job itself."
-            )
-        dataset = datasets.resolve(session, owner, Stored(**job.request["data"]), outline=True)
+        _, count, dataset = _with_members(session, owner, id)
         if format == "json":
             page = export.json_page(session, id, dataset, cluster, int(cursor), limit)
             return Response(page, media_type="application/json")
     rows = export.csv_pieces(service.database, id, dataset, cluster, count)
-    headers = {"Content-Disposition": f'attachment; filename="members-{id}.csv"'}
+    return _download(rows, f"members-{id}.csv")
+
+
+@router.get(
+    "/{id}/shares",
+    summary="List each series' share of each cluster",
+    response_model=Page[Shares],
+    responses=_ALSO_AS_CSV,
+)
+def list_shares(
+    id: Id,
+    service: Running,
+    owner: Owner,
+    format: Format = "json",
+    limit: RowLimit = 1000,
+    cursor: OffsetCursor = "0",
+) -> Response:
+    """Such as each meter's share of each kind of day, in the dataset's order."""
+    with service.database.read() as session:
+        job, _, dataset = _with_members(session, owner, id)
+        assert job.result
+        found, clusters = members.load(session, id), len(job.result["clusters"])
+    if format == "csv":
+        return _download(export.shares_csv_pieces(found, dataset, clusters), f"shares-{id}.csv")
+    page = export.shares_page(found, dataset, clusters, int(cursor), limit)
+    return Response(page, media_type="application/json")
+
+
+def _with_members(session: Session, owner: str, id: str) -> tuple[Job, int, Dataset]:
+    """The job, the number of its members, and the outline of its data."""
+    job = jobs.find_succeeded(session, owner, id)
+    if (count := members.count(session, id)) is None:
+        raise ConflictError(f"A {job.kind} job has no members. Its result is in the job itself.")
+    return job, count, datasets.resolve(session, owner, Stored(**job.request["data"]), outline=True)
+
+
+def _download(rows: Iterator[bytes], name: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return StreamingResponse(rows, headers=headers, media_type="text/csv")

@@ -1,18 +1,27 @@
 """Assignment's options, result and checks."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from sineless.clustering.fitted import Fitted
+from sineless.clustering.preparing import prepare_new
 from sineless.clustering.task import source_clustering
 from sineless.data import checks
+from sineless.data.gaps import with_bridges
+from sineless.data.options import WindowOptions
+from sineless.data.preparation.options import ALIGN_HELP, Align
+from sineless.data.preparation.prepared import Prepared
+from sineless.data.recordings import Recordings
 from sineless.errors import InvalidError
-from sineless.options import Strict
+from sineless.options import Strict, optional
 from sineless.task import EXAMPLE_JOB_ID, Inputs, JobKind, TaskResult
 
 
 class AssignmentOptions(Strict):
     """Place new series, or the occurrences in a new recording, in an earlier job's clusters."""
+
+    align: Align | None = optional(f"{ALIGN_HELP} Default: as in the clustering.")
 
 
 class ClusterCount(BaseModel):
@@ -20,6 +29,7 @@ class ClusterCount(BaseModel):
 
     id: int = Field(description="The cluster's id in the clustering job.")
     size: int = Field(description="New members.")
+    weekdays: dict[str, int] | None = optional("As in a clustering, for the new members.")
 
 
 class AssignmentResult(TaskResult):
@@ -47,12 +57,17 @@ KIND = JobKind(
     AssignmentOptions,
     AssignmentResult,
     _EXAMPLES,
-    data={"data": "Prepared exactly as the clustering's own data was."},
+    data={"data": "Prepared as the clustering's own data was, and lined up with it."},
     follows_up=True,
 )
 
 
-def plan(options: AssignmentOptions, inputs: Inputs) -> AssignmentOptions:
+class Plan(NamedTuple):
+    source: Fitted
+    new: Prepared
+
+
+def plan(options: AssignmentOptions, inputs: Inputs) -> Plan:
     source = source_clustering(inputs)
     new, old, parameters = inputs.datasets["data"], source.dataset, source.result.parameters
     if old.kind != "columns" or old.recordings.count == 1:
@@ -63,12 +78,21 @@ def plan(options: AssignmentOptions, inputs: Inputs) -> AssignmentOptions:
         raise InvalidError(
             "data", f"has another length than what was clustered. Give each {width} values."
         )
-    checks.check_season(new, parameters.season, "data")
+    if options.align and parameters.windows.mode != "whole":
+        raise InvalidError("align", "is for a clustering of whole series. Leave it out.")
+    fitted = Fitted.of(source)
+    prepared = prepare_new(new, parameters, fitted.prepared, options.align)
     if length := parameters.windows.length:
         checks.refuse_points(new, "data")
-        if not new.recordings.window_count(length, parameters.windows.step or 1):
-            raise InvalidError(
-                "data",
-                f"has no {length} steps without a gap where the clustering would cut. Send more.",
-            )
-    return options
+        _check_room(prepared.data, parameters.windows, length)
+    return Plan(fitted, prepared)
+
+
+def _check_room(data: Recordings, windows: WindowOptions, length: int) -> None:
+    data = with_bridges(data, length) if windows.mode == "motif" else data
+    if not data.window_count(length, windows.step or 1):
+        where = f", which is every {windows.period!r} on the calendar" * bool(windows.period)
+        raise InvalidError(
+            "data",
+            f"has no {length} steps without a gap where the clustering would cut{where}. Send more.",
+        )

@@ -16,10 +16,11 @@ from sineless.assignment.task import AssignmentResult
 from sineless.calls import saving
 from sineless.calls.local import run_here
 from sineless.calls.request import Run, ShowProgress, make_request
-from sineless.calls.tables import members_frame
+from sineless.calls.tables import members_frame, shares_frame
 from sineless.clustering.result import ClusteringResult
 from sineless.data.dataset import Dataset
 from sineless.data.polars_process import with_polars
+from sineless.data.preparation.options import Align
 from sineless.data.reading.sources import Source
 from sineless.errors import InvalidError
 from sineless.meaningfulness.result import MeaningfulnessResult
@@ -124,6 +125,12 @@ class _WithMembers(Result):
         """A table with a row for each series or window: pandas for pandas data, otherwise Polars."""
         return members_frame(self._finished.members, self.data)
 
+    @cached_property
+    def shares(self) -> Any:
+        """A table with a row for each series: the share of its members that each cluster has."""
+        clusters = len(Subject.of(self._finished).clustering.clusters)
+        return shares_frame(self._finished.members, self.data, clusters)
+
     @property
     def labels(self) -> NDArray[np.int64]:
         """For a collection: each series' cluster, or -1, in the order of `data.names`."""
@@ -161,6 +168,7 @@ class Clustering(_WithMembers, ClusteringResult):
         self,
         data: Source,
         *,
+        align: Align | None = None,
         select: str | Sequence[str] | None = None,
         time_limit: float | None = None,
         progress: ShowProgress = None,
@@ -168,19 +176,19 @@ class Clustering(_WithMembers, ClusteringResult):
     ) -> Assignment:
         """Place new series, or the occurrences in a new recording, in these clusters."""
         keywords = {"data": data, "select": select, "time_limit": time_limit, "progress": progress}
-        request = make_request("assignment", keywords | unknown, self._finished)
+        request = make_request("assignment", keywords | {"align": align} | unknown, self._finished)
         return Assignment.of(self._run(request), self._run)
 
     def rules(
         self,
         *,
-        within: int | None = None,
+        within: int | str | None = None,
         seed: int | None = None,
         time_limit: float | None = None,
         progress: ShowProgress = None,
         **unknown: Any,
     ) -> Rules:
-        """Find rules of the form "after shape A, shape B follows `within` so many steps"."""
+        """Find rules of the form "after shape A, shape B follows `within` so many steps, or hours"."""
         keywords = {"within": within, "seed": seed, "time_limit": time_limit, "progress": progress}
         request = make_request("rules", keywords | unknown, self._finished)
         return Rules.of(self._run(request), self._run)

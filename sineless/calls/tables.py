@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sineless.data.dataset import Dataset
-from sineless.data.members import ROLES, Members
+from sineless.data.members import CODED, Members
+from sineless.data.shares import count_members, share_columns
 
 
 def members_frame(members: Members, dataset: Dataset) -> Any:
     series, starts, library = members["series"], members["start"], dataset.frame_library
     columns = {name: _wrapped(column.copy(), library) for name, column in members.items()}
-    for name, texts in (("series", dataset.names), ("role", ROLES)):
+    for name, texts in ({"series": dataset.names} | CODED).items():
         if name in members:
             chosen = np.array(texts, dtype=object)[members[name]].tolist()
             columns[name] = nw.new_series(name, chosen, nw.String(), backend=cast(Any, library))
@@ -21,6 +22,13 @@ def members_frame(members: Members, dataset: Dataset) -> Any:
         for name, steps in (("start_time", starts), ("end_time", starts + members["length"] - 1)):
             columns[name] = _wrapped(times.of(series, steps), library, times.utc)
     return nw.from_dict(columns).to_native()
+
+
+def shares_frame(members: Members, dataset: Dataset, clusters: int) -> Any:
+    library, counts = dataset.frame_library, count_members(members, 0, len(dataset.names), clusters)
+    names = nw.new_series("series", dataset.names, nw.String(), backend=cast(Any, library))
+    columns = {name: _wrapped(column, library) for name, column in share_columns(counts).items()}
+    return nw.from_dict({"series": names} | columns).to_native()
 
 
 def _wrapped(array: NDArray[Any], library: Any, utc: bool = False) -> nw.Series[Any]:

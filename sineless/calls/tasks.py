@@ -1,11 +1,13 @@
 """The calls that start a task. They are the same in this process and through a client."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any
 
 from sineless.calls.request import Run, ShowProgress, make_request
 from sineless.calls.results import Clustering, Meaningfulness
 from sineless.data.options import Mode, Normalization
+from sineless.data.preparation.options import Align, Fill, Transform
 from sineless.data.reading.sources import Source, read
 from sineless.meaningfulness.options import Matching
 from sineless.task import Finished
@@ -26,7 +28,14 @@ class Calls:
         algorithm: str | Mapping[str, Any] | None = None,
         distance: str | Mapping[str, Any] | None = None,
         normalization: Normalization | None = None,
-        season: int | None = None,
+        season: int | str | None = None,
+        align: Align | None = None,
+        transform: Transform | None = None,
+        fill: Fill | None = None,
+        since: str | float | date | None = None,
+        until: str | float | date | None = None,
+        resample: str | None = None,
+        time_zone: str | None = None,
         verdict: bool | None = None,
         seed: int | None = None,
         reference: Source = None,
@@ -59,6 +68,12 @@ class Calls:
         restarts: int | None = None,
         repeats: int | None = None,
         matching: Matching | None = None,
+        transform: Transform | None = None,
+        fill: Fill | None = None,
+        since: str | float | date | None = None,
+        until: str | float | date | None = None,
+        resample: str | None = None,
+        time_zone: str | None = None,
         seed: int | None = None,
         reference: Source = None,
         select: str | Sequence[str] | None = None,

@@ -20,6 +20,7 @@ class _Options(Strict):
     by_center: ClassVar[bool] = False  # every object is in the cluster of its nearest center
     chooses_k: ClassVar[bool] = False  # otherwise, k is chosen by silhouette
     by_tree: ClassVar[bool] = False  # in few dimensions, a tree spares it all pairs
+    needs_vectors: ClassVar[bool] = False  # distances alone will not do, so rows may have no gaps
 
 
 class _Counted(_Options):
@@ -112,6 +113,7 @@ class Mixture(_Restarted):
     """A Gaussian mixture fitted by expectation-maximisation."""
 
     module = "mixture"
+    needs_vectors = True
     name: Literal["em"] = Field(description="The algorithm.")
 
 
@@ -119,6 +121,7 @@ class SelfOrganizingMap(_Restarted):
     """A chain of k units, trained in batches."""
 
     module = "som"
+    needs_vectors = True
     by_center = True
     distances = distances_that(lambda traits: not traits.aligns)
     name: Literal["som"] = Field(description="The algorithm.")
@@ -146,6 +149,7 @@ class Birch(_Counted):
     """One pass summarises the objects, and Ward's method merges the summaries. For millions."""
 
     module = "birch"
+    needs_vectors = True
     by_center = True
     name: Literal["birch"] = Field(description="The algorithm.")
 
@@ -154,6 +158,7 @@ class Cure(_Counted):
     """Merges a partitioned sample by scattered representatives. For millions, in clusters of any form."""
 
     module = "cure"
+    needs_vectors = True
     name: Literal["cure"] = Field(description="The algorithm.")
 
 

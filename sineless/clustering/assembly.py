@@ -1,6 +1,5 @@
 """From a partition to a clustering's result and members."""
 
-import math
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -8,23 +7,25 @@ import numpy as np
 
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Partition
-from sineless.clustering.result import Cluster, ClusteringResult, Quality, Typical
+from sineless.clustering.result import Cluster, ClusteringResult, Durations, Quality, Typical
 from sineless.clustering.scores import against_labels, correlations, score, sizes_and_typical
-from sineless.data.dataset import Dataset
+from sineless.clustering.task import Plan
 from sineless.data.members import Members
 from sineless.data.objects import Objects, list_members
-from sineless.data.seasons import without_season
+from sineless.data.preparation.prepared import Prepared
+from sineless.data.time.durations import steps_in_words
+from sineless.data.time.weekdays import weekday_counts
 from sineless.distances.metric import Metric, to_centers
 from sineless.kernels.arrays import Floats
 from sineless.significance.monte_carlo import Assessment
 from sineless.significance.verdict import Verdict
-from sineless.task import Inputs, Outcome
+from sineless.task import Outcome
 
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 
 
 class Found(NamedTuple):
-    """What a method found, in the data with its season removed."""
+    """What a method found, in the prepared data."""
 
     parameters: Parameters  # with the windows and the algorithm that were taken
     objects: Objects
@@ -33,63 +34,76 @@ class Found(NamedTuple):
     assessment: Assessment | None
 
 
-def assemble(asked: Parameters, inputs: Inputs, found: Found) -> Outcome[ClusteringResult]:
-    dataset, (used, objects, partition, metric, assessment) = inputs.datasets["data"], found
-    data, windows = dataset.recordings, objects.windows
+def assemble(plan: Plan, found: Found) -> Outcome[ClusteringResult]:
+    asked, prepared, (used, objects, partition, metric, assessment) = *plan[:2], found
+    data, windows = prepared.data, objects.windows
     distances = to_centers(windows, partition.centers, partition.labels, metric)
     quality = score(windows, partition, distances, metric, np.random.default_rng(asked.seed))
     distances *= windows.unit if metric.traits.has_units else 1
     columns = {"cluster": partition.labels, "distance": distances} | partition.columns
-    members = list_members(data, objects, columns)
-    if dataset.labels:
-        quality |= against_labels(members["cluster"], dataset.labels, members["series"])
+    own = list_members(data, objects, columns)
+    members = prepared.given_members(own, used.windows.mode == "whole")
+    if labels := prepared.given.labels:
+        quality |= against_labels(members["cluster"], labels, members["series"])
     centers = windows.to_user_units(partition.centers).reshape(-1, data.channels, windows.length)
-    chosen = ["windows.length"] if asked.windows.length != used.windows.length else []
+    chosen = plan.chosen + ["windows.length"] * (asked.windows.length != used.windows.length)
     algorithm = used.algorithm.model_copy(update=partition.settings)
+    weekdays = weekday_counts(prepared.dataset, own, len(centers), used.windows.length)
+    calendar = prepared.aligned.times if prepared.aligned else None
     result = ClusteringResult(
         method_version=METHOD_VERSION,
         parameters=used.model_copy(update={"algorithm": algorithm}),
         chosen=chosen + [f"algorithm.{name}" for name in partition.chosen],
-        clusters=_clusters(centers, members, assessment, inputs, asked.season),
+        clusters=_clusters(centers, members, assessment, plan, weekdays),
         verdict=assessment and _verdict(assessment, centers.shape[1:]),
+        durations=_durations(prepared, used.windows.length, partition.details.get("period")),
+        times=calendar.as_json() if calendar else None,
         member_count=len(members["cluster"]),
         noise_count=int(np.count_nonzero(members["cluster"] < 0)),
         quality=Quality(**quality),
-        notes=_notes(dataset, asked.season, [*objects.notes, *partition.notes]),
+        notes=_notes(plan, [*objects.notes, *partition.notes]),
         **partition.details,
     )
     return Outcome(result, members, assessment.grounds if assessment else None)
 
 
-def _notes(dataset: Dataset, season: int | None, own: list[str]) -> list[str]:
-    notes = dataset.warnings
-    if season:
-        notes.append(f"Each series' mean cycle of {season} steps was removed first.")
-    notes += own
-    if (channels := dataset.recordings.channels) > 1:
+def _durations(prepared: Prepared, length: int | None, period: float | None) -> Durations | None:
+    step, length_lasts, period_lasts = (
+        steps_in_words(steps, prepared.dataset) for steps in (1, length, period)
+    )
+    return Durations(step=step, length=length_lasts, period=period_lasts) if step else None
+
+
+def _notes(plan: Plan, own: list[str]) -> list[str]:
+    notes = [*plan.prepared.given.warnings, *plan.prepared.notes, *own]
+    if (channels := plan.prepared.data.channels) > 1:
         notes.append(f"The {channels} channels were normalised apart and compared together.")
-    return notes
+    return notes + (plan.reference.notes if plan.reference else [])
 
 
 def _clusters(
     centers: Floats,
     members: Members,
     assessment: Assessment | None,
-    inputs: Inputs,
-    season: int | None,
+    plan: Plan,
+    weekdays: list[dict[str, int]] | None,
 ) -> list[Cluster]:
-    names, reference = inputs.datasets["data"].names, inputs.datasets.get("reference")
+    names, reference = plan.prepared.given.names, plan.reference
     sizes, typical = sizes_and_typical(members["cluster"], members["distance"], len(centers))
     if reference:
-        likeness = correlations(centers, without_season(reference.recordings, season))
+        likeness = np.full((len(centers), len(reference.names)), np.nan)
+        likeness[:, reference.series] = correlations(centers, reference.data, reference.bins)
     clusters = []
     for index, center in enumerate(centers):
         more = asdict(assessment.clusters[index]) if assessment else {}
         if assessment and assessment.cluster_findings:
             more["findings"] = assessment.cluster_findings[index]
         if reference:
-            pairs = zip(reference.names, likeness[index].tolist(), strict=True)
-            more["correlations"] = {name: r if math.isfinite(r) else None for name, r in pairs}
+            more["correlations"] = dict(
+                zip(reference.names, _as_lists(likeness[index, None]), strict=True)
+            )
+        if weekdays:
+            more["weekdays"] = weekdays[index]
         example = Typical(
             series=names[members["series"][typical[index]]],
             start=int(members["start"][typical[index]]),
@@ -103,7 +117,9 @@ def _clusters(
 
 
 def _as_lists(center: Floats) -> Any:
-    return (center[0] if len(center) == 1 else center).tolist()
+    values = center[0] if len(center) == 1 else center
+    gaps = np.isnan(values)
+    return (np.where(gaps, np.array(None), values) if gaps.any() else values).tolist()
 
 
 def _verdict(assessment: Assessment, center_shape: tuple[int, ...]) -> Verdict:

@@ -13,20 +13,28 @@ from sineless.clustering.partition import Partition, from_labels
 from sineless.clustering.scores import affordable_sample, silhouette
 from sineless.data.windows import Windows
 from sineless.distances.blend import Blend
+from sineless.distances.euclidean import Euclidean
 from sineless.distances.metric import Metric, all_pairs, make_metric
 from sineless.distances.options import DEFAULT_BAND
+from sineless.distances.shared import Shared
 from sineless.kernels.arrays import sample_indices
 from sineless.kernels.progress import Progress, portion, silent
 
 _K_CANDIDATES = range(2, 11)
 
 
-def metric_for(parameters: Parameters, windows: Windows) -> Metric:
-    """Left to itself, `auto` blends several distances over whole series, and reports under DTW."""
+def metric_for(parameters: Parameters, windows: Windows, meets_gaps: bool = False) -> Metric:
+    """Left to itself, `auto` blends several distances over whole series, and reports under DTW.
+
+    It `meets_gaps` if other rows than the windows' own will have some.
+    """
     is_open = parameters.algorithm.name == "auto" and parameters.distance is None
     if is_open and parameters.windows.mode == "whole":
         return Blend(windows, DEFAULT_BAND, by_shape=parameters.normalization == "z")
-    return make_metric(parameters.distance, windows)
+    metric = make_metric(parameters.distance, windows)
+    if meets_gaps or windows.has_gaps:
+        return Shared(windows, metric, parameters.normalization or "z")
+    return metric
 
 
 def fit(
@@ -37,6 +45,12 @@ def fit(
     progress: Progress = silent,
 ) -> Partition:
     """Cluster the windows, choosing what is left open. Clusters come largest first."""
+    if isinstance(metric, Shared) and options.needs_vectors:
+        points = metric.as_points(windows)
+        placed = fit(points, options, Euclidean(points), rng, progress)
+        note = f"'{options.name}' takes no gaps, so it grouped points that lie as far apart as the series do."
+        centers = from_labels(windows, placed.labels, metric).centers
+        return replace(placed, centers=centers, notes=[*placed.notes, note])
     method, (choosing, fitting) = _module(options).fit, rng.spawn(2)
     k, details, notes = given_k(options), {}, []
     chosen = ["k"] if takes_k(options) and k is None else []

@@ -11,10 +11,9 @@ from sineless.clustering.assembly import Found, assemble
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Partition
 from sineless.clustering.result import ClusteringResult
+from sineless.clustering.task import Plan
 from sineless.clustering.verdict import judge_collection
-from sineless.data.objects import extract
-from sineless.data.recordings import Recordings
-from sineless.data.seasons import without_season
+from sineless.data.objects import Objects, whole_series
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric
 from sineless.kernels.progress import Progress, portion
@@ -40,16 +39,17 @@ class Streams(NamedTuple):
         return cls(*np.random.default_rng(seed).spawn(4))
 
 
-def run(asked: Parameters, inputs: Inputs, progress: Progress) -> Outcome[ClusteringResult]:
-    data = without_season(inputs.datasets["data"].recordings, asked.season)
-    found = divide(data, asked, judge_collection, Streams.of(asked.seed), progress)
-    return assemble(asked, inputs, found)
+def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringResult]:
+    asked = plan.parameters
+    objects = whole_series(plan.prepared, asked.normalization or "z")
+    return assemble(
+        plan, divide(objects, asked, judge_collection, Streams.of(asked.seed), progress)
+    )
 
 
 def divide(
-    data: Recordings, used: Parameters, judge: Judge, streams: Streams, progress: Progress
+    objects: Objects, used: Parameters, judge: Judge, streams: Streams, progress: Progress
 ) -> Found:
-    objects = extract(data, used.windows, used.normalization or "z", streams.drawing)
     windows, share = objects.windows, 0.5 if used.verdict else 0.95
     metric = fitting.metric_for(used, windows)
     found = fitting.fit(

@@ -4,8 +4,10 @@ from pydantic import Field
 
 from sineless.clustering.algorithms import Algorithm, Auto
 from sineless.data.options import NORMALIZATION_HELP, Normalization, TimedWindows, WindowOptions
+from sineless.data.preparation.options import ALIGN_HELP, Align, Preparation
+from sineless.data.time.durations import Season
 from sineless.distances.options import Distance
-from sineless.options import MOST_STEPS, Seed, Strict
+from sineless.options import Seed, Strict, optional
 
 
 class Comparison(Strict):
@@ -18,17 +20,17 @@ class Comparison(Strict):
     seed: Seed = 0
 
 
-class Parameters(Comparison):
+class Parameters(Preparation, Comparison):
     """Everything that decides a clustering, apart from the data."""
 
     windows: WindowOptions = Field(default_factory=WindowOptions, description="What to cluster.")
     algorithm: Algorithm = Field(default_factory=Auto, description="How objects are grouped.")
-    season: int | None = Field(
+    season: Season | None = Field(
         None,
-        ge=2,
-        le=MOST_STEPS,
-        description="Remove a cycle of this many steps from each series first, such as 12 for months.",
+        description="Remove a cycle from each series first: so many steps, such as 12 for months, "
+        "or a duration such as `1y`.",
     )
+    align: Align | None = optional(f"{ALIGN_HELP} Default: chosen.")
     verdict: bool = Field(True, description="Test the clusters against shape-free surrogates.")
 
 

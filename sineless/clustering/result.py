@@ -6,7 +6,8 @@ from pydantic import BaseModel, Field, field_validator
 
 from sineless.clustering.algorithms import ALGORITHMS, Auto
 from sineless.clustering.options import Parameters
-from sineless.significance.verdict import Judged, Verdict
+from sineless.options import optional
+from sineless.significance.verdict import Judged, Shape, Verdict
 from sineless.task import TaskResult
 
 
@@ -22,14 +23,25 @@ class Cluster(Judged):
 
     id: int = Field(description="From 0, largest first.")
     size: int = Field(description="Number of members.")
-    center: list[float] | list[list[float]] = Field(
-        description="Its shape, in normalised units. With several channels, a list for each."
+    center: Shape = Field(
+        description="Its shape, in normalised units. With several channels, a list for each. Null "
+        "at a step where no member has a value."
     )
-
     typical: Typical = Field(description="The member nearest to the center.")
     correlations: dict[str, float | None] | None = Field(
         None, description="Of the center with each `reference` series, by name."
     )
+    weekdays: dict[str, int] | None = optional(
+        "For dated windows shorter than a week: how many members start on each weekday."
+    )
+
+
+class Durations(BaseModel):
+    """Steps as time, in words such as "24 hours"."""
+
+    step: str = Field(description="Of one step.")
+    length: str | None = Field(description="Of a window.")
+    period: str | None = Field(description="Between repeats.")
 
 
 class Quality(BaseModel):
@@ -78,6 +90,10 @@ class ClusteringResult(TaskResult):
     clusters: list[Cluster] = Field(description="Largest first.")
     verdict: Verdict | None = Field(description="Null if it was turned off.")
     period: float | None = Field(None, description="Steps between repeats, if they are regular.")
+    durations: Durations | None = optional("If the data has dates.")
+    times: list[str] | list[int | float] | None = optional(
+        "Where whole series were compared by date: the time of each step of a center."
+    )
     other_lengths: list[int] = Field(
         [], description="Further promising values of `windows.length`."
     )

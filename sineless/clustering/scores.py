@@ -7,7 +7,7 @@ import numpy as np
 
 from sineless.clustering.partition import Partition
 from sineless.data.objects import resample
-from sineless.data.recordings import Recordings
+from sineless.data.recordings import Recordings, means_by_cell
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric, all_pairs
 from sineless.kernels.arrays import Floats, Ints, sample_indices
@@ -122,17 +122,23 @@ def against_labels(clusters: Ints, known: Sequence[Any], series: Ints) -> dict[s
     }
 
 
-def correlations(centers: Floats, references: Recordings) -> Floats:
-    """(centers, references): Pearson's, over the steps where the reference is known. NaN if undefined."""
+def correlations(centers: Floats, references: Recordings, bins: Ints | None = None) -> Floats:
+    """(centers, references): Pearson's, over the steps that both have. NaN if undefined.
+
+    A center's steps are first averaged within their `bins`.
+    """
+    if bins is not None and len(centers):
+        means = means_by_cell(centers.reshape(-1, len(bins)), bins, bins[-1] + 1)
+        centers = means.reshape(*centers.shape[:2], -1)
     out = np.full((len(centers), references.count), np.nan)
     for index in range(references.count):
         series = references.series(index)
         if series.shape[1] != centers.shape[2]:
             series = resample(series, centers.shape[2])
-        known = ~np.isnan(series).any(axis=0)
-        a, b = (
-            x[..., known] - x[..., known].mean(axis=-1, keepdims=True) for x in (centers, series)
-        )
-        sizes = np.sqrt(np.square(a).sum(axis=(1, 2)) * np.square(b).sum())
+        known = ~np.isnan(series + centers).any(axis=1, keepdims=True)
+        counts = np.maximum(known.sum(axis=2, keepdims=True), 1)
+        a, b = (np.where(known, x, 0) for x in (centers, series))
+        a, b = ((x - x.sum(axis=2, keepdims=True) / counts) * known for x in (a, b))
+        sizes = np.sqrt(np.square(a).sum(axis=(1, 2)) * np.square(b).sum(axis=(1, 2)))
         np.divide((a * b).sum(axis=(1, 2)), sizes, out=out[:, index], where=sizes > 0)
     return out

@@ -1,5 +1,6 @@
 """What the test of a partition measures, in the data and in each surrogate alike."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from sineless.clustering.partition import Partition
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric
 from sineless.distances.neighbors import nearest_neighbors
+from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, Ints
 from sineless.significance.monte_carlo import MOST_SURROGATE_CENTERS
 
@@ -50,10 +52,12 @@ def measure_structure(windows: Windows, found: Partition) -> Structure:
     )
     outlines = means - means.mean(axis=1, keepdims=True)
     outlines /= np.linalg.norm(outlines, axis=1, keepdims=True) + 1e-300
-    centers = windows.to_user_units(
-        found.centers[:MOST_SURROGATE_CENTERS].reshape(-1, windows.width)
-    )
+    centers = _largest_centers(windows, found)
     return Structure(_isolation(groups, means, large), tightness, float(overall), outlines, centers)
+
+
+def _largest_centers(windows: Windows, found: Partition) -> Floats:
+    return windows.to_user_units(found.centers[:MOST_SURROGATE_CENTERS].reshape(-1, windows.width))
 
 
 def _isolation(groups: list[Floats], means: Floats, large: Ints) -> Floats:
@@ -87,7 +91,13 @@ def _separation(first: Floats, second: Floats) -> float:
 
 def measure_collection(windows: Windows, found: Partition, metric: Metric) -> Structure:
     """Tightness here is how much more rarely than by chance a near neighbour is in another cluster."""
-    structure = measure_structure(windows, found)
+    if isinstance(metric, Shared):
+        points = metric.as_points(windows)
+        centers = np.zeros((len(found.centers), points.width))
+        structure = measure_structure(points, replace(found, centers=centers))
+        structure = structure._replace(centers=_largest_centers(windows, found))
+    else:
+        structure = measure_structure(windows, found)
     count = int(np.clip(windows.size // (3 * max(len(found.centers), 2)), 1, 10))
     return _with_neighbors(structure, found.labels, nearest_neighbors(windows, metric, count))
 

@@ -1,15 +1,21 @@
 """Settling a clustering's defaults against its data, and refusing what cannot work."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from sineless.clustering.algorithms import Algorithm, given_k
 from sineless.clustering.capacity import Workload, check_fit
 from sineless.clustering.options import ClusteringOptions, Parameters
+from sineless.clustering.preparing import Reference, prepare_reference, shaped, uncut
 from sineless.clustering.result import ClusteringResult
 from sineless.data import checks
 from sineless.data.dataset import FEWEST_SHAPE_STEPS, Dataset
-from sineless.data.durations import in_steps
-from sineless.data.options import Mode, TimedWindows, WindowOptions
+from sineless.data.options import Mode
+from sineless.data.preparation.cleaning import choose_open
+from sineless.data.preparation.options import Align
+from sineless.data.preparation.prepared import Prepared
+from sineless.data.preparation.window_steps import in_period_steps, settle_period
+from sineless.data.preparation.zeros import notes_on_zeros
 from sineless.distances.options import DEFAULT_BAND, Distance, distances_that
 from sineless.errors import InvalidError
 from sineless.task import DATA_HELP, Finished, Inputs, JobKind
@@ -54,32 +60,49 @@ KIND = JobKind(
 )
 
 
-def plan(options: ClusteringOptions, inputs: Inputs) -> Parameters:
-    dataset = inputs.datasets["data"]
-    windows = settle_windows(options.windows, dataset, "whole")
-    return settle(options, inputs, windows, dataset.recordings.count, Workload)
+class Plan(NamedTuple):
+    parameters: Parameters
+    prepared: Prepared
+    chosen: list[str]  # the options of the preparation that the data settled
+    reference: Reference | None = None
 
 
-def settle_windows(asked: TimedWindows, dataset: Dataset, default: Mode) -> WindowOptions:
-    if asked.mode is None:
+def plan(options: ClusteringOptions, inputs: Inputs) -> Plan:
+    draft = settle_data(options, inputs.datasets["data"], "whole")
+    return settle(draft, inputs, draft.prepared.data.count, Workload)
+
+
+def settle_data(options: ClusteringOptions, dataset: Dataset, default: Mode) -> Plan:
+    """How the data is prepared and which pieces of it are taken."""
+    mode = options.windows.mode or default
+    if options.windows.mode is None and options.align is None:
         checks.refuse_unchosen_columns(dataset, "set windows.mode")
-    step = in_steps(asked.step, dataset, "windows.step")
-    if step is not None and step < 1:
-        raise InvalidError("windows.step", f"is {step}. Use at least 1.")
-    length = in_steps(asked.length, dataset, "windows.length")
-    return WindowOptions(mode=asked.mode or default, length=length, step=step, count=asked.count)
+    _check_align(options.align, mode, dataset)
+    chosen = choose_open(dataset, options, mode == "whole" and options.align is None)
+    asked = {name: getattr(options, name) for name in Parameters.model_fields}
+    parameters = Parameters.model_construct(**asked | chosen)
+    prepared = uncut(dataset, parameters)
+    parameters.windows = settle_period(options.windows, mode, prepared)
+    notes, prepared = notes_on_zeros(prepared, chosen.get("fill")), shaped(prepared, parameters)
+    parameters.windows = in_period_steps(parameters.windows, options.windows, prepared)
+    # To take gaps for gaps, or to stretch series that have no times, is no choice worth listing.
+    usual = {"fill": "gap", "align": None if dataset.times else "stretch"}
+    listed = [name for name, value in chosen.items() if value != usual.get(name)]
+    return Plan(parameters, replace(prepared, notes=(*prepared.notes, *notes)), listed)
 
 
-def settle(
-    options: ClusteringOptions,
-    inputs: Inputs,
-    windows: WindowOptions,
-    objects: int,
-    workload: type[Workload],
-) -> Parameters:
-    """All but the `windows`, which give at most so many `objects`."""
-    dataset, algorithm = inputs.datasets["data"], options.algorithm
-    data, k = dataset.recordings, given_k(algorithm) or 1
+def _check_align(align: Align | None, mode: Mode, dataset: Dataset) -> None:
+    if align and (mode != "whole" or dataset.kind == "points"):
+        raise InvalidError("align", "is for a collection of whole series. Leave it out.")
+    if align == "dates" and dataset.times is None:
+        raise InvalidError("align", "is 'dates', but the data has no times. Use 'position'.")
+
+
+def settle(draft: Plan, inputs: Inputs, objects: int, workload: type[Workload]) -> Plan:
+    """All that `settle_data` left, whose windows give at most so many `objects`."""
+    options, prepared, aligned = draft.parameters, draft.prepared, draft.prepared.aligned
+    dataset, algorithm, windows = prepared.dataset, options.algorithm, options.windows
+    data, k = aligned.data if aligned else prepared.data, given_k(algorithm) or 1
     if k > objects:
         raise InvalidError(
             "algorithm.k", f"is {k}, but there are only {objects} objects. Use at most {objects}."
@@ -88,24 +111,26 @@ def settle(
     length = data.common_length if is_whole else windows.length
     checks.check_center_size(k, (length or 1) * data.channels, "algorithm.k")
     _check_given_centers(algorithm, length, data.channels)
-    checks.check_season(dataset, options.season, "season")
+    distance = settle_distance(algorithm, options.distance)
+    if not distance.traits.takes_gaps and aligned and aligned.has_real_gaps:
+        raise InvalidError(
+            "distance.name",
+            f"'{distance.name}' needs series that all have the same steps. Use 'euclidean', or "
+            "narrow the times with `since` and `until`.",
+        )
+    check_fit(workload(data, windows, objects, algorithm, distance), inputs.limits)
+    # Left to itself, `auto` picks its own ways of comparing series, unless their steps are to meet.
+    are_vectors = dataset.kind == "points" or (is_whole and data.common_length < FEWEST_SHAPE_STEPS)
+    is_open = algorithm.name == "auto" and not (options.distance or are_vectors or aligned)
+    normalization = options.normalization or checks.default_normalization(dataset)
+    parameters = options.model_copy(
+        update={"normalization": normalization, "distance": None if is_open else distance}
+    )
+    draft = draft._replace(parameters=parameters)
     if reference := inputs.datasets.get("reference"):
         checks.check_channels(reference, dataset, "reference")
-        checks.check_season(reference, options.season, "reference")
-    distance = settle_distance(algorithm, options.distance)
-    check_fit(workload(data, windows, objects, algorithm, distance), inputs.limits)
-    # Left to itself, `auto` picks its own ways of comparing series.
-    are_vectors = dataset.kind == "points" or (is_whole and data.common_length < FEWEST_SHAPE_STEPS)
-    is_open = algorithm.name == "auto" and options.distance is None and not are_vectors
-    return Parameters(
-        normalization=options.normalization or checks.default_normalization(dataset),
-        distance=None if is_open else distance,
-        seed=options.seed,
-        windows=windows,
-        algorithm=algorithm,
-        season=options.season,
-        verdict=options.verdict,
-    )
+        return draft._replace(reference=prepare_reference(reference, parameters, prepared))
+    return draft
 
 
 def settle_distance(algorithm: Algorithm, asked: Distance | None) -> Distance:

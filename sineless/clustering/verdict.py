@@ -15,6 +15,7 @@ from sineless.clustering.structure import Structure, measure_collection
 from sineless.data.options import Normalization
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.metric import Metric
+from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, sample_indices
 from sineless.kernels.progress import Progress
 from sineless.significance import collections
@@ -47,7 +48,9 @@ def judge_collection(
         return Assessment(judgement, [judgement] * k, 0), 0
     sample = sample_indices(windows.size, tested_sample_size(parameters, metric, found), rng)
     tested = windows.take(sample)
-    rows = tested.to_user_units(tested.rows()).reshape(tested.size, -1, windows.length)
+    rows = metric.on_one_scale(tested.rows()) if isinstance(metric, Shared) else tested.rows()
+    rows = tested.to_user_units(rows).reshape(tested.size, -1, windows.length)
+    gaps = np.isnan(rows)  # surrogates get the same, so that the pattern of gaps is no evidence
 
     def rerun(theirs: Windows, stream: np.random.Generator) -> Structure:
         how = metric_for(parameters, theirs)
@@ -58,13 +61,19 @@ def judge_collection(
     def on_surrogate(
         draw: collections.DrawRows, normalization: Normalization, stream: np.random.Generator
     ) -> Structure:
-        return rerun(windows_of_rows(draw(stream), normalization), stream)
+        drawn = draw(stream)
+        drawn[gaps] = np.nan
+        return rerun(windows_of_rows(drawn, normalization), stream)
 
-    families = [partial(on_surrogate, collections.gaussian(rows), "none")]
+    # A distance for gaps normalises each pair again, and expects rows that have been already.
+    own = parameters.normalization if gaps.any() else None
+    families = [partial(on_surrogate, collections.gaussian(rows), own or "none")]
     if windows.length >= collections.SHORTEST_SERIES:
         families.append(
             partial(
-                on_surrogate, collections.autoregressive(rows), _as_normalized(rows, parameters)
+                on_surrogate,
+                collections.autoregressive(rows),
+                own or _as_normalized(rows, parameters),
             )
         )
     observed = measure_collection(

@@ -72,13 +72,3 @@ def check_center_size(k: int, width: int, field: str) -> None:
 def check_channels(dataset: Dataset, like: Dataset, field: str) -> None:
     if (has := dataset.recordings.channels) != (needs := like.recordings.channels):
         raise InvalidError(field, f"has {has} channels. Give it {needs}, like the clustered data.")
-
-
-def check_season(dataset: Dataset, season: int | None, field: str) -> None:
-    shortest = dataset.recordings.lengths.min()
-    if season and 2 * season > shortest:
-        raise InvalidError(
-            field,
-            f"a season of {season} steps needs two cycles, but a series has {shortest} steps. "
-            "Use a shorter season or longer series.",
-        )

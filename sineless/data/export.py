@@ -3,10 +3,13 @@
 import io
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from sineless.data.dataset import Dataset
-from sineless.data.members import ROLES, Members
+from sineless.data.members import CODED, Members
+from sineless.data.shares import share_columns
+from sineless.kernels.arrays import Ints
 
 
 class MemberRows:
@@ -22,16 +25,28 @@ class MemberRows:
         series, starts = members["series"], members["start"]
         columns = {name: pl.Series(column, nan_to_null=True) for name, column in members.items()}
         columns["series"] = self._names.gather(series)
-        if "role" in columns:
-            columns["role"] = pl.Series(ROLES).gather(members["role"])
+        for name in CODED.keys() & columns.keys():
+            columns[name] = pl.Series(CODED[name]).gather(members[name])
         if self._times:
             columns["start_time"] = self._times.column(series, starts)
             columns["end_time"] = self._times.column(series, starts + members["length"] - 1)
         return pl.DataFrame(columns)
 
     def csv(self, members: Members, with_header: bool = True) -> bytes:
-        names, text = self._names_for_spreadsheets.gather(members["series"]), io.BytesIO()
-        table = self.table(members).with_columns(series=names)
+        return self._as_csv(self.table(members), members["series"], with_header)
+
+    def shares(self, counts: Ints, first: int) -> pl.DataFrame:
+        """From the `counts` of members in the series from `first` on."""
+        names = {"series": self._names.slice(first, len(counts))}
+        return pl.DataFrame(names | share_columns(counts), nan_to_null=True)
+
+    def shares_csv(self, counts: Ints, first: int) -> bytes:
+        series = first + np.arange(len(counts))
+        return self._as_csv(self.shares(counts, first), series, with_header=not first)
+
+    def _as_csv(self, table: pl.DataFrame, series: Ints, with_header: bool) -> bytes:
+        names, text = self._names_for_spreadsheets.gather(series), io.BytesIO()
+        table = table.with_columns(series=names)
         table.write_csv(text, include_header=with_header, line_terminator="\r\n")
         return text.getvalue()
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sineless.data.members import NOISE, Members
+from sineless.data.gaps import bridged
+from sineless.data.members import Members, with_noise
 from sineless.data.options import Normalization, WindowOptions
+from sineless.data.preparation.prepared import Prepared
 from sineless.data.recordings import Recordings
-from sineless.data.windows import Windows, make_windows
+from sineless.data.windows import Windows, make_windows, whole_windows
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 
 
@@ -26,7 +28,7 @@ def extract(
     data: Recordings, options: WindowOptions, normalization: Normalization, rng: np.random.Generator
 ) -> Objects:
     if options.mode == "whole":
-        return whole_series(data, normalization, data.common_length)
+        return stretched_series(data, normalization, data.common_length)
     assert options.length is not None
     step = options.step or 1
     starts = data.window_starts(options.length, step)
@@ -34,14 +36,30 @@ def extract(
         starts = starts[sample_indices(len(starts), options.count, rng)]
     notes = []
     if lost := data.windows_lost_to_gaps(options.length, step):
-        notes.append(f"{lost} windows hold a gap and were left out.")
+        partly = ", or lie partly outside their series," * bool(options.period)
+        notes.append(f"{lost} windows hold a gap{partly} and were left out.")
     if short := int((data.lengths < options.length).sum()):
         notes.append(f"{short} series are shorter than the window and were left out.")
     windows = make_windows(data.values, starts, options.length, normalization)
     return _without_flat(starts, options.length, windows, notes, "windows")
 
 
-def whole_series(data: Recordings, normalization: Normalization, length: int) -> Objects:
+def whole_series(
+    prepared: Prepared, normalization: Normalization, length: int | None = None
+) -> Objects:
+    """Side by side or, if they were not aligned, stretched to one `length`."""
+    data = prepared.data
+    if prepared.aligned is None:
+        return stretched_series(data, normalization, length or data.common_length)
+    block, notes = prepared.aligned.data, []
+    if block.has_gaps and not prepared.aligned.has_real_gaps:
+        notes.append(f"{np.isnan(block.values).sum()} gaps were filled by linear interpolation.")
+        block = bridged(block, block.values.shape[1])
+    windows = whole_windows(block, normalization)
+    return _without_flat(data.offsets[:-1], data.lengths, windows, notes, "series")
+
+
+def stretched_series(data: Recordings, normalization: Normalization, length: int) -> Objects:
     values, notes = data.values, []
     gaps = int(np.isnan(values).sum())
     if gaps:
@@ -88,9 +106,6 @@ def list_members(data: Recordings, objects: Objects, columns: Members) -> Member
     count = len(objects.positions)
     series, starts = data.locate(objects.positions)
     members = {"series": series, "start": starts, "length": np.broadcast_to(objects.lengths, count)}
-    for name, column in columns.items():
-        members[name] = column
-        if objects.clustered is not None:
-            members[name] = np.full(count, {"cluster": NOISE, "role": 0}.get(name, np.nan))
-            members[name][objects.clustered] = column
-    return members
+    if objects.clustered is None:
+        return members | columns
+    return members | with_noise(columns, objects.clustered, count)

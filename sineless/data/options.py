@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from sineless.data.durations import DURATION_HELP, StepsOrDuration
-from sineless.options import MOST_STEPS, Strict
+from sineless.data.time.durations import DURATION_HELP, Duration, StepsOrDuration
+from sineless.options import MOST_STEPS, Strict, optional
 
 Normalization = Literal["z", "minmax", "amplitude", "offset", "none"]
 KEEP_LEVEL = ("none", "amplitude")
@@ -19,7 +19,7 @@ WindowLength = Annotated[int, Field(le=MOST_STEPS)]
 
 
 class WindowOptions(Strict):
-    """Which pieces of the data are clustered. A window never spans two series or a gap."""
+    """Which pieces of the data are clustered. A window never spans two series or a long gap."""
 
     mode: Mode | None = Field(
         None,
@@ -39,6 +39,15 @@ class WindowOptions(Strict):
         description="`random` only: windows to draw. Default: the data's length over the window's.",
     )
 
+    period: Duration | None = optional(
+        "The calendar's period at whose boundaries windows start, in the data's own clock. Default: "
+        "`step` if that is a duration or, for motifs, a `length` of days, weeks, months or years."
+    )
+    origin: Duration | None = optional(
+        "One such boundary: a time of day such as `06:00`, or a date such as a Sunday or the "
+        "first day of a fiscal year. Default: midnight, Monday and 1 January."
+    )
+
     @model_validator(mode="after")
     def _options_fit_mode(self) -> "WindowOptions":
         for option, mode in (("step", "sliding"), ("count", "random")):
@@ -46,11 +55,13 @@ class WindowOptions(Strict):
                 raise ValueError(f"`{option}` needs mode '{mode}'. Set that mode, or leave it out")
         if self.mode == "whole" and self.length is not None:
             raise ValueError("mode 'whole' takes each series entire. Leave `length` out")
+        if self.period is not None and self.mode in ("whole", "random"):
+            raise ValueError("`period` needs mode 'sliding' or 'motif'. Set one, or leave it out")
         return self
 
 
 class TimedWindows(WindowOptions):
-    """Which pieces of the data are clustered. A window never spans two series or a gap."""
+    """Which pieces of the data are clustered. A window never spans two series or a long gap."""
 
     length: StepsOrDuration | None = Field(None, description=f"{DURATION_HELP} Default: chosen.")  # type: ignore[assignment]
     step: StepsOrDuration | None = Field(  # type: ignore[assignment]

@@ -53,6 +53,11 @@ class Recordings:
         """The length at which whole series are compared."""
         return int(np.ceil(np.median(self.lengths)))
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        is_outline = self.values.strides[1] == 0  # one value stands for all
+        return bool(np.isnan(self.values[:, : 1 if is_outline else None].max(initial=0)))
+
     @property
     def has_empty_channel(self) -> Flags:
         """For each series, whether one of its channels holds only gaps."""
@@ -112,6 +117,16 @@ def ranges(firsts: Ints, counts: Ints, step: int = 1) -> Ints:
     return np.repeat(firsts - before[:-1] * step, counts) + np.arange(
         0, int(before[-1]) * step, step
     )
+
+
+def means_by_cell(values: Floats, cells: Ints, count: int, counted: Flags | bool = True) -> Floats:
+    """(channels, count): the mean of the positions in each cell, or NaN if none has a value."""
+    means = np.empty((len(values), count))
+    for row, out in zip(values, means, strict=True):
+        known = ~np.isnan(row) & counted
+        totals, counts = (np.bincount(cells[known], one, count) for one in (row[known], None))
+        np.divide(totals, np.where(counts > 0, counts, np.nan), out=out)
+    return means
 
 
 def stuck_steps(data: Recordings, shortest: int) -> int:

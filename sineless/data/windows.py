@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.data.options import Normalization
+from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.compiled import inlined, kernel, unsigned
 from sineless.kernels.parallel import parallel_map, spans
@@ -27,7 +28,7 @@ class Windows(NamedTuple):
     length: int
     shift: Floats  # (channels, windows)
     scale: Floats  # (channels, windows); 0 where a flat channel would be divided by 0
-    energy: Floats  # each row's squared norm
+    energy: Floats  # each row's squared norm; NaN for a row with gaps
     # Rows that keep the data's units are held near 0 and 1: user's row = (row + level) * unit.
     level: Floats  # (channels,)
     unit: float
@@ -44,6 +45,10 @@ class Windows(NamedTuple):
     def flat(self) -> Flags:
         """The windows that have no variation for the normalization to scale."""
         return np.asarray(~self.scale.any(axis=0))
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.energy.sum()))
 
     def take(self, indices: Ints) -> "Windows":
         return self._replace(
@@ -100,9 +105,27 @@ def make_windows(
 
 def windows_of_rows(series: Floats, normalization: Normalization) -> Windows:
     """From (objects, channels, length)."""
-    count, channels, length = series.shape
-    values = np.ascontiguousarray(series.transpose(1, 0, 2)).reshape(channels, -1)
-    return make_windows(values, np.arange(count) * length, length, normalization)
+    return whole_windows(Recordings.of_block(series), normalization)
+
+
+def whole_windows(data: Recordings, normalization: Normalization) -> Windows:
+    """Of equally long series. Each is normalised on the steps that it has, and keeps its gaps."""
+    starts, length = data.offsets[:-1], int(data.offsets[1])
+    if not data.has_gaps:
+        return make_windows(data.values, starts, length, normalization)
+    block = data.values.reshape(data.channels, -1, length)
+    gaps = np.isnan(block)
+    known, filled = length - np.count_nonzero(gaps, axis=2), np.where(gaps, 0, block)
+    # A row's own mean in its gaps changes only its variance, and that by a known factor.
+    means = filled.sum(axis=2) / np.maximum(known, 1)
+    means = means.clip(np.fmin.reduce(block, axis=2), np.fmax.reduce(block, axis=2))
+    np.copyto(filled, np.nan_to_num(means)[..., None], where=gaps)
+    windows = make_windows(filled.reshape(data.channels, -1), starts, length, normalization)
+    if normalization in ("z", "amplitude"):
+        windows.scale[:] *= np.sqrt(known / length)
+    windows.values[gaps.reshape(data.channels, -1)] = np.nan
+    windows.energy[(known < length).any(axis=0)] = np.nan
+    return windows
 
 
 @kernel

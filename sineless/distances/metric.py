@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import ClassVar
 
 import numpy as np
 
@@ -18,7 +17,7 @@ Span = tuple[int, int]
 class Metric(ABC):
     """A distance between rows of some windows. Its methods run in the caller's thread."""
 
-    traits: ClassVar[Traits]
+    traits: Traits
 
     def __init__(self, windows: Windows) -> None:
         self.channels, self.length = len(windows.values), windows.length

@@ -21,6 +21,7 @@ class Traits(NamedTuple):
     has_sum_of_squares: bool = False  # which Ward's linkage and Calinski-Harabasz split
     has_units: bool = True  # it grows with the values
     aligns: bool = False  # it shifts or warps, so that a plain mean would blur
+    takes_gaps: bool = True  # it can be measured on the steps that two series share
     has_band: bool = False  # each step is compared with a band of others
     error_power: int = 2  # its centers lower the sum of this power of the distances
     most_values: float = math.inf  # in one object
@@ -39,6 +40,7 @@ DISTANCES = {
         minkowski=2,
         has_sum_of_squares=True,
         has_units=False,
+        takes_gaps=False,
         most_values=5000,
     ),
     "dtw": Traits("dtw:DynamicTimeWarping", cost=2, aligns=True, has_band=True),

@@ -21,6 +21,7 @@ from sineless.kernels.arrays import Floats
 from sineless.kernels.progress import Part, Progress
 from sineless.meaningfulness.options import Experiment, Matching
 from sineless.meaningfulness.result import Cell, MeaningfulnessResult
+from sineless.meaningfulness.task import Grid
 from sineless.motifs.discovery import motif_starts
 from sineless.task import Inputs, Outcome
 
@@ -39,9 +40,9 @@ class _Batch:
     repeats: range
 
 
-def split(plan: Experiment, inputs: Inputs) -> dict[str, Part]:
-    data = inputs.datasets["data"].recordings
-    reference = inputs.datasets["reference"].recordings if "reference" in inputs.datasets else None
+def split(grid: Grid, _inputs: Inputs) -> dict[str, Part]:
+    plan, data = grid.experiment, grid.datasets["data"].recordings
+    reference = grid.datasets["reference"].recordings if "reference" in grid.datasets else None
     # Each batch clusters one walk more than it has repeats, so very short ones would be wasteful.
     size = int(np.clip(np.ceil(plan.repeats / 4), 5, 25))
     batches = [
@@ -134,8 +135,9 @@ def _center_sets(
     return [[windows.to_user_units(run.centers) for run in runs] for runs in found]
 
 
-def join(plan: Experiment, measured: Sequence[Floats]) -> Outcome[MeaningfulnessResult]:
+def join(grid: Grid, measured: Sequence[Floats]) -> Outcome[MeaningfulnessResult]:
     """`measured` is in the order of `split`."""
+    plan = grid.experiment
     by_row = np.concatenate(measured).reshape(-1, plan.repeats, len(plan.k), 4)
     cells = []
     for (mode, window), row in zip(plan.rows(), by_row, strict=True):

@@ -6,8 +6,9 @@ from pydantic import Field, model_validator
 
 from sineless.clustering.algorithms import Algorithm, KMeans
 from sineless.clustering.options import Comparison
-from sineless.data.durations import DURATION_HELP, StepsOrDuration
 from sineless.data.options import Mode, WindowLength
+from sineless.data.preparation.options import Preparation
+from sineless.data.time.durations import DURATION_HELP, StepsOrDuration
 from sineless.options import MOST_STEPS, NumberOfClusters
 
 Matching = Literal["nearest", "pairwise", "minimum", "maximum"]
@@ -76,7 +77,7 @@ class Experiment(Comparison):
         ]
 
 
-class ExperimentOptions(Experiment):
+class ExperimentOptions(Preparation, Experiment):
     """Keogh and Lin's experiment. The defaults are the paper's protocol."""
 
     window: list[StepsOrDuration] = Field(  # type: ignore[assignment]

@@ -1,6 +1,6 @@
 """Settling the experiment's grid against its data, and refusing what cannot work."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,8 +8,9 @@ from sineless.clustering.capacity import Workload, check_fit
 from sineless.clustering.task import settle_distance
 from sineless.data import checks
 from sineless.data.dataset import Dataset
-from sineless.data.durations import in_steps
 from sineless.data.options import Mode, WindowOptions
+from sineless.data.preparation.cleaning import cleaned
+from sineless.data.time.durations import in_steps
 from sineless.errors import InvalidError
 from sineless.meaningfulness.options import Experiment, ExperimentOptions
 from sineless.meaningfulness.result import MeaningfulnessResult
@@ -44,15 +45,22 @@ KIND = JobKind(
 )
 
 
-def plan(options: ExperimentOptions, inputs: Inputs) -> Experiment:
-    own = inputs.datasets["data"]
+class Grid(NamedTuple):
+    experiment: Experiment
+    datasets: dict[str, Dataset]  # prepared
+
+
+def plan(options: ExperimentOptions, inputs: Inputs) -> Grid:
     if "modes" not in options.model_fields_set:
-        checks.refuse_unchosen_columns(own, "set `modes`")
+        checks.refuse_unchosen_columns(inputs.datasets["data"], "set `modes`")
+    # The paper's protocol takes the values as they are, so nothing is chosen for it.
+    own = cleaned(inputs.datasets["data"], options).dataset
+    datasets = inputs.datasets | {"data": own}
     windows = dict.fromkeys(in_steps(window, own, "window") for window in options.window)
     options = options.model_copy(update={"window": list(windows)})
     distance = settle_distance(options.algorithm, options.distance)
     data, size = own.recordings, 0
-    for name, dataset in inputs.datasets.items():
+    for name, dataset in datasets.items():
         checks.check_channels(dataset, own, name)
         values = dataset.recordings.values
         if (np.nanmin(values, axis=1) == np.nanmax(values, axis=1)).all():
@@ -71,9 +79,8 @@ def plan(options: ExperimentOptions, inputs: Inputs) -> Experiment:
     _check_grid(size // len(inputs.datasets), options.repeats, inputs.limits.max_grid_size)
     settled = {name: getattr(options, name) for name in Experiment.model_fields}
     normalization = options.normalization or checks.default_normalization(own)
-    return Experiment.model_validate(
-        settled | {"normalization": normalization, "distance": distance}
-    )
+    settled |= {"normalization": normalization, "distance": distance}
+    return Grid(Experiment.model_validate(settled), datasets)
 
 
 def _check_grid(size_per_repeat: int, repeats: int, limit: int) -> None:

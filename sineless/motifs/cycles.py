@@ -46,9 +46,11 @@ def is_only_a_multiple(values: Floats, period: float, cycle: float) -> bool:
     A long window is seen too coarsely to show a short cycle, and matches at some multiple of it.
     """
 
+    known = np.where(np.isinf(values), np.nan, values)
+
     def mismatch(lag: float) -> float:
         steps = round(lag)
-        return float(np.nanmean(np.square(values[:, steps:] - values[:, :-steps])))
+        return float(np.nanmean(np.square(known[:, steps:] - known[:, :-steps])))
 
     return period > 1.5 * cycle and mismatch(cycle) <= 1.1 * mismatch(period)
 

@@ -65,7 +65,7 @@ def natural_length(data: Recordings, rng: np.random.Generator) -> int:
     return (
         round(period)
         if period
-        else int(np.clip(data.gapless_runs[1].max() // 20, SHORTEST // 2, 32))
+        else int(np.clip(data.gapless_runs[1].max(initial=0) // 20, SHORTEST // 2, 32))
     )
 
 

@@ -11,12 +11,14 @@ from sineless.clustering.assembly import Found, assemble
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Partition, from_labels
 from sineless.clustering.result import ClusteringResult
+from sineless.clustering.task import Plan
+from sineless.data.gaps import with_bridges
 from sineless.data.objects import Objects
 from sineless.data.recordings import Recordings, stuck_steps
-from sineless.data.seasons import without_season
 from sineless.data.windows import Windows, make_windows
 from sineless.distances.metric import Metric, make_metric
 from sineless.kernels.progress import Progress, portion
+from sineless.motifs.calendar import on_the_calendar
 from sineless.motifs.despiking import despiked
 from sineless.motifs.discovery import Motifs, discover
 from sineless.motifs.length import other_lengths
@@ -38,11 +40,11 @@ _ENOUGH_WINDOWS = 8
 _NEAR_MISS = 0.1
 
 
-def run(parameters: Parameters, inputs: Inputs, progress: Progress) -> Outcome[ClusteringResult]:
-    data = without_season(inputs.datasets["data"].recordings, parameters.season)
+def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringResult]:
+    parameters, data = plan.parameters, plan.prepared.data
     searching, judging, sorting = np.random.default_rng(parameters.seed).spawn(3)
     asked_length, k = parameters.windows.length, given_k(parameters.algorithm)
-    enough = data.random_window_count(asked_length or 1) >= (
+    enough = with_bridges(data, asked_length or 1).random_window_count(asked_length or 1) >= (
         _ENOUGH_WINDOWS if asked_length else _ENOUGH_STEPS
     )
     search, test, recurs = _test_recurrence(
@@ -56,10 +58,12 @@ def run(parameters: Parameters, inputs: Inputs, progress: Progress) -> Outcome[C
     motifs = discover(
         data, search, asked_length, k, recurs, portion(progress, 0.75 if test else 0.2, 0.9)
     )
+    length = motifs.length or SHORTEST
+    whole = with_bridges(data, length)
+    if plan.prepared.periods:
+        motifs = on_the_calendar(whole, motifs, plan.prepared.periods.steps, k)
 
-    windows = make_windows(
-        data.values, motifs.starts, motifs.length or SHORTEST, parameters.normalization or "z"
-    )
+    windows = make_windows(whole.values, motifs.starts, length, parameters.normalization or "z")
     metric = make_metric(parameters.distance, windows)
     found = _sort(windows, motifs, parameters, metric, sorting)
     details: dict[str, Any] = {"period": motifs.period}
@@ -67,7 +71,7 @@ def run(parameters: Parameters, inputs: Inputs, progress: Progress) -> Outcome[C
         details["other_lengths"] = other_lengths(search, motifs.length)
     stuck = stuck_steps(data, max(windows.length, 30))
     objects = Objects(
-        motifs.starts, windows.length, windows, None, _notes(data, search, motifs, stuck)
+        motifs.starts, windows.length, windows, None, _notes(data, whole, search, motifs, stuck)
     )
     verdict = None
     if parameters.verdict:
@@ -80,7 +84,7 @@ def run(parameters: Parameters, inputs: Inputs, progress: Progress) -> Outcome[C
     options = parameters.windows.model_copy(update={"length": motifs.length})
     used = parameters.model_copy(update={"windows": options})
     found = replace(found, details=found.details | details)
-    return assemble(parameters, inputs, Found(used, objects, found, metric, verdict))
+    return assemble(plan, Found(used, objects, found, metric, verdict))
 
 
 class _Version(NamedTuple):
@@ -167,11 +171,20 @@ def _sort(
     return replace(found, chosen=found.chosen + open_k)
 
 
-def _notes(data: Recordings, search: LengthSearch, motifs: Motifs, stuck: int) -> list[str]:
+def _notes(
+    data: Recordings, whole: Recordings, search: LengthSearch, motifs: Motifs, stuck: int
+) -> list[str]:
+    """`whole` is the data with its short gaps bridged."""
     notes = []
-    if gaps := int(np.isnan(data.values).any(axis=0).sum()):
+    before, gaps = (int(np.isnan(one.values).any(axis=0).sum()) for one in (data, whole))
+    if before > gaps:
+        notes.append(
+            f"{before - gaps} steps lie in gaps of at most an eighth of a shape's length. They were "
+            "bridged with straight lines, which count as no evidence."
+        )
+    if gaps:
         lost = (
-            f" {data.windows_lost_to_gaps(motifs.length)} windows hold one."
+            f" {whole.windows_lost_to_gaps(motifs.length)} windows hold one."
             if motifs.length
             else ""
         )

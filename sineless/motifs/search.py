@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
+from sineless.data.gaps import with_bridges
 from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.parallel import parallel_map
@@ -19,7 +21,7 @@ _PILOTS_PER_FAMILY = 3
 
 @dataclass(frozen=True)
 class LengthSearch:
-    """Arrays are (channels, steps), with one gap between series so that no window spans two."""
+    """Arrays are (channels, steps), with infinity between series so that no window spans two."""
 
     lengths: list[int]
     values: Floats
@@ -67,11 +69,12 @@ def make_search(
 def ladder(data: Recordings) -> list[int]:
     """Lengths that are each 1.4 times the last."""
     lengths: list[int] = []
-    while (
-        data.random_window_count(length := round(SHORTEST * 2 ** (len(lengths) / 2)))
-        >= FEWEST_OCCURRENCES
-    ):
-        lengths.append(length)
+    for rung in count():
+        length = round(SHORTEST * 2 ** (rung / 2))
+        if FEWEST_OCCURRENCES * length > data.values.shape[1] or length > data.lengths.max():
+            break
+        if with_bridges(data, length).random_window_count(length) >= FEWEST_OCCURRENCES:
+            lengths.append(length)
     return lengths
 
 
@@ -83,7 +86,7 @@ def separated(data: Recordings) -> Floats:
     return (
         data.values
         if data.count == 1
-        else np.insert(data.values, data.offsets[1:-1], np.nan, axis=1)
+        else np.insert(data.values, data.offsets[1:-1], np.inf, axis=1)
     )
 
 

@@ -1,10 +1,13 @@
 """Settling a motif search against its data. It is asked for as a clustering, and answers as one."""
 
+from dataclasses import replace
+
 from sineless.clustering.capacity import Workload
-from sineless.clustering.options import ClusteringOptions, Parameters
-from sineless.clustering.task import settle, settle_windows
+from sineless.clustering.options import ClusteringOptions
+from sineless.clustering.task import Plan, settle, settle_data
 from sineless.data import checks
 from sineless.data.dataset import Dataset
+from sineless.data.gaps import with_bridges
 from sineless.errors import InvalidError
 from sineless.task import Inputs
 
@@ -29,11 +32,14 @@ def is_asked_for(options: ClusteringOptions, inputs: Inputs) -> bool:
     return is_long or windows.length is not None
 
 
-def plan(options: ClusteringOptions, inputs: Inputs) -> Parameters:
-    dataset = inputs.datasets["data"]
-    windows = settle_windows(options.windows, dataset, "motif")
-    places = count_motif_places(dataset, windows.length, "windows.length")
-    return settle(options, inputs, windows, places, MotifWorkload)
+def plan(options: ClusteringOptions, inputs: Inputs) -> Plan:
+    draft = settle_data(options, inputs.datasets["data"], "motif")
+    dataset, length = draft.prepared.dataset, draft.parameters.windows.length
+    dataset = replace(
+        dataset, recordings=with_bridges(dataset.recordings, length or SHORTEST_MOTIF)
+    )
+    places = count_motif_places(dataset, length, "windows.length")
+    return settle(draft, inputs, places, MotifWorkload)
 
 
 def count_motif_places(dataset: Dataset, length: int | None, field: str) -> int:

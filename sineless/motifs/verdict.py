@@ -17,6 +17,7 @@ from sineless.motifs.occurrences import best_cores
 from sineless.motifs.scan import scan, scan_space
 from sineless.motifs.search import LengthSearch, score_lengths, separated
 from sineless.motifs.spacing import away_from
+from sineless.motifs.view import bridge_gaps
 from sineless.significance.monte_carlo import (
     MOST_SURROGATE_CENTERS,
     Assessment,
@@ -146,7 +147,7 @@ def chance_shapes(
 
     The surrogate is one that the search has already drawn, so no random stream is disturbed.
     """
-    values = search.pilots[0]
+    values = bridge_gaps(search.pilots[0], length)
     found = scan(scan_space(values, length))
     cores = best_cores(found, length, -1, min(len(sizes), MOST_SURROGATE_CENTERS))
     shapes = []

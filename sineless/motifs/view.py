@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sineless.data.gaps import bridge, longest_bridge
 from sineless.data.windows import Windows, make_windows, read_row
 from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.compiled import kernel, unsigned
@@ -85,9 +86,22 @@ def unit(rows: Floats | Singles) -> Singles:
     return np.asarray(rows / np.where(norms > 0, norms, 1), dtype=np.float32)
 
 
+def bridge_gaps(values: Floats, length: int) -> Floats:
+    """Surrogates have the same gaps and get the same lines, so a line is no evidence.
+
+    Infinity, which parts two series, becomes a gap that stays.
+    """
+    if np.isfinite(values.sum()):
+        return values
+    with np.errstate(invalid="ignore"):
+        values = bridge(values, longest_bridge(length), np.array([0, values.shape[1]]))
+    values[np.isinf(values)] = np.nan
+    return values
+
+
 def make_view(values: Floats, length: int, resolution: float) -> View:
     """Windows of `length` steps, in about `resolution` samples. At least one must fit."""
-    factor = max(1, round(length / resolution))
+    factor, values = max(1, round(length / resolution)), bridge_gaps(values, length)
     coarse = values if factor == 1 else _coarsen(values, factor)
     width = min(length // factor, coarse.shape[1])
     starts = np.arange(coarse.shape[1] - width + 1)

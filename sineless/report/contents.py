@@ -10,6 +10,7 @@ from sineless.assignment.task import AssignmentResult
 from sineless.clustering.result import ClusteringResult
 from sineless.meaningfulness.result import MeaningfulnessResult
 from sineless.report import facts, places, shapes
+from sineless.report.calendar import calendar_picture, shares_table
 from sineless.report.curves import MOST_CHANNELS
 from sineless.report.explanations import about_the_ratio
 from sineless.report.headlines import headline
@@ -22,7 +23,7 @@ from sineless.rules.task import RulesResult
 from sineless.task import Finished, TaskResult
 
 _VERSION = version("sineless")
-_ON_CLUSTERS = ["places.html", "clusters.html", "evidence.html"]
+_ON_CLUSTERS = ["places.html", "clusters.html", "calendar.html", "evidence.html"]
 
 
 def render(finished: Finished[Any]) -> str:
@@ -113,6 +114,8 @@ def _about_clusters(subject: Subject) -> dict[str, Any]:
         "total": noise + sum(sizes),
         "cards": shapes.cluster_cards(subject),
         "timelines": [] if subject.is_whole else timelines(subject),
+        "calendar": calendar_picture(subject),
+        "shares": shares_table(subject),
         "scatter": places.scatter(subject),
         "maps": places.maps(subject),
         "chance": None,

@@ -1,23 +1,31 @@
 """Steps of a series as people read them: dates where there are any."""
 
-from typing import Literal
+from dataclasses import replace
+from datetime import timedelta, timezone
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sineless.data.dataset import Dataset
+from sineless.data.preparation.regridding import shared_times
+from sineless.data.time.durations import duration_of, steps_in_words
+from sineless.data.time.times import DAY, HOUR, WEEK
 from sineless.kernels.arrays import Ints
-from sineless.report.phrases import figure
+from sineless.report.subject import Subject
 from sineless.report.thinning import spread
 
 _Unit = Literal["D", "m", "s", "ms", "us"]
 _UNITS: tuple[_Unit, ...] = ("D", "m", "s", "ms", "us")
+# How the moments of a window are named, up to how long a window.
+_CLOCKS = ((2 * DAY, "%H:%M"), (2 * WEEK, "%a"), (5 * WEEK, "day %d"), (np.inf, "%b"))
 
 
 def step_labels(dataset: Dataset, series: int, steps: Ints, coarse: bool = False) -> list[str]:
     """As exact as the times are or, if `coarse`, only as exact as it takes to tell them apart."""
     if dataset.times is None:
         return [f"{step:,}" for step in steps]
-    times = dataset.times.of(series, steps)
+    times = dataset.times.local_of(series, steps)
     if times.dtype.kind != "M":
         return [f"{time:.13g}" for time in times]
     for unit in _UNITS:
@@ -35,34 +43,41 @@ def time_ticks(dataset: Dataset, series: int, most: int) -> list[tuple[int, str]
     return list(zip(steps.tolist(), step_labels(dataset, series, steps, coarse=True), strict=True))
 
 
-def shared_time_ticks(dataset: Dataset) -> list[tuple[int, str]] | None:
-    """For whole series drawn together in a small chart: the ends, if all have the same times."""
-    return time_ticks(dataset, 0, 2) if shares_times(dataset) else None
-
-
-def shares_times(dataset: Dataset) -> bool:
-    data, times = dataset.recordings, dataset.times
-    if times is None or np.ptp(data.lengths):
-        return False
-    ends = (times.values[times.firsts + step] for step in (0, data.offsets[1] - 1))
-    return all((end == end[0]).all() for end in ends)
-
-
 def span_label(dataset: Dataset, series: int, start: int, length: int) -> str:
     first, last = step_labels(dataset, series, np.array([start, start + length - 1]))
     if dataset.times is None:
         return f"steps {first} to {last}"
-    return f"{first} to {last}" + " UTC" * dataset.times.utc
+    if (offsets := dataset.times.offsets) is None:
+        return f"{first} to {last}" + " UTC" * dataset.times.utc
+    ends = offsets[dataset.times.firsts[series] + np.array([start, start + length - 1])]
+    zones = dict.fromkeys(str(timezone(timedelta(minutes=int(ahead)))) for ahead in ends)
+    return f"{first} to {last} {' to '.join(zones)}"
 
 
-def duration_label(dataset: Dataset, steps: float) -> str | None:
-    """How long so many steps last on average in the first series, if it has dates."""
-    count = int(dataset.recordings.offsets[1])
-    if dataset.times is None or dataset.times.values.dtype.kind != "M" or count < 2:
+def center_ticks(subject: Subject) -> list[tuple[int, str]] | None:
+    """For a small chart of a center: dates, the clock, or the time since the window began."""
+    prepared, length = subject.prepared, subject.clustering.parameters.windows.length
+    dataset = prepared.dataset
+    if prepared.aligned:
+        block, times = prepared.aligned
+        return time_ticks(replace(dataset, recordings=block, times=times), 0, 2)
+    if subject.is_whole:
+        is_own = subject.kind == "clustering" and shared_times(dataset)
+        return time_ticks(dataset, 0, 2) if is_own else None
+    if not (length and dataset.times and (lasts := duration_of(length, dataset))):
         return None
-    first, last = dataset.times.of(0, np.array([0, count - 1]))
-    seconds = (last - first) / np.timedelta64(1, "s") * steps / (count - 1)
-    sizes = {"year": 31_557_600, "day": 86_400, "hour": 3600, "minute": 60}
-    unit = next((name for name, size in sizes.items() if seconds >= 0.995 * size), "second")
-    amount = figure(seconds / sizes.get(unit, 1))
-    return f"{amount} {unit}" + "s" * (amount != "1")
+    some = spread(len(subject.own_members["start"]), 50)
+    series, starts = (subject.own_members[name][some] for name in ("series", "start"))
+    form = next(form for longest, form in _CLOCKS if lasts <= longest)
+
+    def labels(moments: NDArray[Any]) -> list[str]:
+        return [moment.strftime(form) for moment in moments.tolist()]
+
+    if lasts < HOUR or len(set(labels(dataset.times.local_of(series, starts)))) != 1:
+        steps = np.unique(np.arange(3) * length // 3).tolist()
+        return [(step, f"+{steps_in_words(step, dataset)}" if step else "0") for step in steps]
+    steps = np.arange(0, length, length // 5000 + 1)
+    texts = labels(dataset.times.local_of(series[0], starts[0] + steps))
+    changes = [i for i, text in enumerate(texts) if i == 0 or text != texts[i - 1]]
+    every = -(-len(changes) // (7 if form == "%a" else 4))
+    return [(int(steps[i]), texts[i]) for i in changes[::every]]

@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from sineless.clustering.options import Parameters
 from sineless.clustering.result import ClusteringResult
 from sineless.data.options import KEEP_LEVEL
-from sineless.meaningfulness.options import Experiment
 from sineless.meaningfulness.result import Cell, MeaningfulnessResult
+from sineless.meaningfulness.task import Grid
 from sineless.report.phrases import counted
-from sineless.rules.task import RulesOptions, RulesResult
+from sineless.rules.task import RulesResult
 from sineless.significance.verdict import Grounds, Judged, Verdict
 from sineless.task import Outcome
 
@@ -30,8 +29,8 @@ Clustered = Outcome[ClusteringResult]
 
 def _into_verdict(
     words: Callable[[ClusteringResult, Verdict, Grounds | None], str],
-) -> Callable[[Parameters, Clustered], ClusteringResult]:
-    def explain(_plan: Parameters, outcome: Clustered) -> ClusteringResult:
+) -> Callable[[object, Clustered], ClusteringResult]:
+    def explain(_plan: object, outcome: Clustered) -> ClusteringResult:
         result = outcome.result
         if result.verdict:
             result.verdict.explanation = words(result, result.verdict, outcome.grounds)
@@ -43,10 +42,13 @@ def _into_verdict(
 @_into_verdict
 def of_motifs(result: ClusteringResult, verdict: Verdict, _grounds: Grounds | None) -> str:
     clusters, length, period = result.clusters, result.parameters.windows.length, result.period
-    cycle = f"The series repeats every {period:.4g} steps." if period else ""
+    words = result.durations
+    lasting = (words and words.length) or f"{length} steps"
+    every = (words and words.period) or f"{period or 0:.4g} steps"
+    cycle = f"The series repeats every {every}." if period else ""
     if verdict.meaningful and clusters:
         return (
-            f"Found {counted(len(clusters), 'recurring shape')} of {length} steps, with "
+            f"Found {counted(len(clusters), 'recurring shape')} of {lasting}, with "
             f"{result.member_count} occurrences. They repeat more closely than anything in "
             f"shape-free series with the same statistics.{_doubts(clusters)} {cycle}"
         ).strip() + " The members list says where each one occurs."
@@ -63,7 +65,7 @@ def of_motifs(result: ClusteringResult, verdict: Verdict, _grounds: Grounds | No
     if verdict.meaningful is None:
         advice = "send a longer series" + (", or try a shorter windows.length" if length else "")
         return _TOO_LITTLE.format("a shape recurs", advice)
-    where = f"of {length} steps " if length else "of any length "
+    where = f"of {lasting} " if length else "of any length "
     advice = (
         "Leave windows.length out to search all lengths."
         if length
@@ -158,7 +160,7 @@ def _doubts(clusters: Sequence[Judged]) -> str:
     return f" {which} not pass the test alone."
 
 
-def of_rules(_plan: RulesOptions, outcome: Outcome[RulesResult]) -> RulesResult:
+def of_rules(_plan: object, outcome: Outcome[RulesResult]) -> RulesResult:
     result = outcome.result
     result.explanation = (
         "No rule is stronger than what the same search finds by chance. A high confidence or "
@@ -166,15 +168,15 @@ def of_rules(_plan: RulesOptions, outcome: Outcome[RulesResult]) -> RulesResult:
     )
     if result.rules and (best := result.rules[0]).significant:
         result.explanation = (
-            f"After shape {best.antecedent}, shape {best.consequent} follows within {best.within} "
-            f"steps {best.confidence:.0%} of the time, against {best.chance:.0%} from anywhere. "
+            f"After shape {best.antecedent}, shape {best.consequent} follows within {best.horizon} "
+            f"{best.confidence:.0%} of the time, against {best.chance:.0%} from anywhere. "
             f"Significant rules in all: {sum(rule.significant for rule in result.rules)}."
         )
     return result
 
 
-def of_grid(plan: Experiment, outcome: Outcome[MeaningfulnessResult]) -> MeaningfulnessResult:
-    result, (meaning, caution) = outcome.result, about_the_ratio(plan.restarts)
+def of_grid(plan: Grid, outcome: Outcome[MeaningfulnessResult]) -> MeaningfulnessResult:
+    result, (meaning, caution) = outcome.result, about_the_ratio(plan.experiment.restarts)
     outcomes = (one.sentence for one in judge_modes(result.cells))
     result.explanation = " ".join([meaning, *outcomes, caution])
     return result

@@ -6,7 +6,9 @@ from typing import Any
 from sineless.assignment.task import AssignmentResult
 from sineless.clustering.result import ClusteringResult, Quality
 from sineless.data.dataset import Dataset
-from sineless.report.dates import duration_label, shares_times, span_label
+from sineless.data.preparation.regridding import shared_times
+from sineless.data.time.durations import steps_in_words
+from sineless.report.dates import span_label
 from sineless.report.phrases import counted, figure, plural, shorten
 from sineless.report.subject import Subject
 from sineless.task import JobKind
@@ -40,7 +42,7 @@ def data_label(dataset: Dataset) -> str:
     data = dataset.recordings
     shortest, longest = int(data.lengths.min()), int(data.lengths.max())
     size = size_label(dataset.kind, data.count, shortest, longest, data.channels)
-    if shares_times(dataset):
+    if shared_times(dataset):
         return f"{size}, {span_label(dataset, 0, 0, longest)}"
     return size
 
@@ -52,10 +54,11 @@ def key_figures(subject: Subject, result: ClusteringResult | AssignmentResult) -
         facts.append((plural(subject.noun).capitalize(), f"{result.member_count:,}", left))
     own = result if isinstance(result, ClusteringResult) else None
     length = subject.clustering.parameters.windows.length
-    for name, steps in (("Length", length), ("Repeats every", own and own.period)):
-        if steps:
-            lasts = duration_label(subject.dataset, steps)
-            facts.append((name, figure(steps, 4), f"steps, or {lasts}" if lasts else "steps"))
+    for name, steps in (("Length", length), ("Repeats every", own.period if own else None)):
+        if lasts := steps_in_words(steps, subject.prepared.dataset):
+            facts.append((name, lasts, f"{figure(steps, 3)} steps"))
+        elif steps:
+            facts.append((name, figure(steps, 4), "steps"))
     if own and (verdict := own.verdict) and verdict.surrogates:
         tests = f"against {verdict.surrogates} shape-free datasets"
         facts.append(("p-value", figure(verdict.p_value, 2), tests))

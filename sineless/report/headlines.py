@@ -119,8 +119,9 @@ def _of_rules(result: RulesResult, _finished: Finished[Any]) -> Headline:
     if not (real := [rule for rule in result.rules if rule.significant]):
         sentence = "No shape predicts another beyond chance: do not forecast from their order."
         return Headline("no", "No rule", sentence, result.explanation)
+    best = real[0]
     sentence = (
-        "After shape {antecedent}, expect shape {consequent} within {within:,} steps: it follows "
-        "{confidence:.0%} of the time."
-    ).format(**dict(real[0]))
+        f"After shape {best.antecedent}, expect shape {best.consequent} within {best.horizon}: it "
+        f"follows {best.confidence:.0%} of the time."
+    )
     return Headline("yes", counted(len(real), "real rule"), sentence, result.explanation)

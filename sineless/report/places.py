@@ -23,7 +23,11 @@ _DENSITY_SCALE = [to_hex(_DENSITY(share)) for share in np.linspace(0, 1, 9)]
 
 
 def is_planar(subject: Subject) -> bool:
-    return subject.is_whole and holds_pairs(subject.dataset)
+    return (
+        subject.is_whole
+        and holds_pairs(subject.dataset)
+        and not subject.clustering.parameters.transform
+    )
 
 
 def holds_pairs(dataset: Dataset) -> bool:

@@ -2,18 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from sineless.clustering.result import ClusteringResult
-from sineless.data.recordings import Recordings
-from sineless.data.seasons import without_season
 from sineless.kernels.arrays import Floats, Ints, sample_indices
-from sineless.report.chart import Ticks
+from sineless.report.calendar import weekday_mix
 from sineless.report.curves import MOST_CHANNELS, Curve, curves_chart, limits_of
-from sineless.report.dates import shared_time_ticks, span_label
+from sineless.report.dates import center_ticks, span_label
 from sineless.report.palette import CHANCE, MOST_SHOWN, color_of, darker
 from sineless.report.places import is_planar
 from sineless.report.subject import Subject
@@ -43,7 +40,7 @@ def normalize(values: Floats, normalization: str) -> Floats:
 
 
 def as_shape(center: list[Any]) -> Floats:
-    return np.atleast_2d(center[:MOST_CHANNELS] if isinstance(center[0], list) else center)
+    return np.array(center[:MOST_CHANNELS] if isinstance(center[0], list) else [center], np.float64)
 
 
 def center_curves(clustering: ClusteringResult) -> list[Curve]:
@@ -52,12 +49,15 @@ def center_curves(clustering: ClusteringResult) -> list[Curve]:
 
 def cluster_cards(subject: Subject) -> list[dict[str, Any]]:
     read, cards = _member_reader(subject), []
-    is_curve, times = not is_planar(subject), _times(subject)
+    is_curve, times = not is_planar(subject), center_ticks(subject)
+    # An assignment counts its own members' weekdays.
+    counted = getattr(subject.finished.result, "clusters", subject.clustering.clusters)
     for index, (center, color) in enumerate(center_curves(subject.clustering)):
         rows = np.flatnonzero(subject.members["cluster"] == index)
         most = int(np.clip(_MOST_VALUES // center.size, 2, _MOST_LINES // len(center)))
         # At random, since evenly spaced windows could all catch a cycle at one phase.
-        drawn = rows[sample_indices(len(rows), most, np.random.default_rng(index))]
+        own = np.flatnonzero(subject.own_members["cluster"] == index)
+        drawn = own[sample_indices(len(own), most, np.random.default_rng(index))]
         nearest = [rows[subject.members["distance"][rows].argmin()]] if len(rows) else []
         cluster = subject.clustering.clusters[index]
         card: dict[str, Any] = dict(cluster) | {
@@ -66,6 +66,7 @@ def cluster_cards(subject: Subject) -> list[dict[str, Any]]:
             "chart": None,
             "nearest": [_whereabouts(subject, row) for row in nearest],
             "first": [_whereabouts(subject, row) for row in rows[:_MOST_LISTED]],
+            "week": weekday_mix(counted[index].weekdays),
             "labels": _commonest_labels(subject, rows),
         }
         known = [(name, r) for name, r in (cluster.correlations or {}).items() if r is not None]
@@ -86,32 +87,24 @@ def beside_chance(subject: Subject) -> dict[str, Any] | None:
     if not centers or is_planar(subject):
         return None
     ours, theirs = center_curves(subject.clustering), [(as_shape(one), CHANCE) for one in centers]
-    limits, times = limits_of(ours + theirs), _times(subject)
+    limits, times = limits_of(ours + theirs), center_ticks(subject)
     return {
         "ours": curves_chart("ours", ours, limits=limits, times=times),
         "theirs": curves_chart("theirs", theirs, limits=limits, times=times),
     }
 
 
-def _times(subject: Subject) -> Ticks | None:
-    is_own_whole = subject.is_whole and subject.kind == "clustering"
-    return shared_time_ticks(subject.dataset) if is_own_whole else None
-
-
 def _member_reader(subject: Subject) -> Callable[[int], Floats]:
-    """From a row of the members to its values as they were clustered."""
-    parameters, members = subject.clustering.parameters, subject.members
-
-    @cache
-    def series(index: int) -> Floats:
-        values = subject.dataset.recordings.series(index)[:MOST_CHANNELS]
-        alone = Recordings(values, np.array([0, values.shape[1]]))
-        return without_season(alone, parameters.season).values
+    """From a row of the prepared data's members to its values as they were clustered."""
+    prepared, members = subject.prepared, subject.own_members
 
     def read(row: int) -> Floats:
-        start = members["start"][row]
-        window = series(members["series"][row])[:, start : start + members["length"][row]]
-        return normalize(window, parameters.normalization or "z")
+        series, start = members["series"][row], members["start"][row]
+        if prepared.aligned:
+            window = prepared.aligned.data.series(series)
+        else:
+            window = prepared.data.series(series)[:, start : start + members["length"][row]]
+        return normalize(window[:MOST_CHANNELS], subject.clustering.parameters.normalization or "z")
 
     return read
 

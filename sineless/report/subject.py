@@ -1,18 +1,21 @@
 """What a report on clusters is about."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from sineless.clustering.preparing import prepare, prepare_new
 from sineless.clustering.result import ClusteringResult
 from sineless.data.dataset import Dataset
 from sineless.data.members import Members
 from sineless.data.options import Mode
+from sineless.data.preparation.prepared import Prepared
 from sineless.task import Finished
 
 
 @dataclass(frozen=True)
 class Subject:
-    kind: str
+    finished: Finished[Any]
     dataset: Dataset
     clustering: ClusteringResult  # the result itself, or the one that it builds on
     members: Members  # of `dataset`, in the clusters of `clustering`
@@ -20,9 +23,25 @@ class Subject:
     @classmethod
     def of(cls, finished: Finished[Any]) -> "Subject":
         source = finished.source or finished
-        return cls(
-            finished.kind.name, finished.dataset, source.result, finished.members or source.members
-        )
+        return cls(finished, finished.dataset, source.result, finished.members or source.members)
+
+    @cached_property
+    def prepared(self) -> Prepared:
+        """The data as it was analysed."""
+        finished, parameters = self.finished, self.clustering.parameters
+        clustered = prepare((finished.source or finished).dataset, parameters)
+        if not (finished.source and finished.kind.data):
+            return clustered
+        return prepare_new(self.dataset, parameters, clustered, finished.request.get("align"))
+
+    @cached_property
+    def own_members(self) -> Members:
+        """Of the prepared data."""
+        return self.prepared.own_members(self.members, self.clustering.parameters.windows)
+
+    @property
+    def kind(self) -> str:
+        return self.finished.kind.name
 
     @property
     def mode(self) -> Mode:

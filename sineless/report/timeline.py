@@ -35,7 +35,7 @@ def trace_chart(name: str, dataset: Dataset, series: int, color: str = CHANCE) -
 
 def timelines(subject: Subject) -> list[dict[str, Any]]:
     """Of the series that have the most members."""
-    dataset, members = subject.dataset, subject.members
+    dataset, members = subject.prepared.dataset, subject.own_members
     owners = members["series"][members["cluster"] >= 0]
     counts = np.bincount(owners, minlength=dataset.recordings.count)
     lines = []
@@ -51,8 +51,8 @@ def timelines(subject: Subject) -> list[dict[str, Any]]:
 
 
 def _lanes_chart(subject: Subject, series: int) -> Chart:
-    members, windows = subject.members, subject.clustering.parameters.windows
-    length = subject.dataset.recordings.series(series).shape[1]
+    members, windows = subject.own_members, subject.clustering.parameters.windows
+    length = subject.prepared.data.series(series).shape[1]
     rows = slice(*np.searchsorted(members["series"], [series, series + 1]))
     starts, labels = members["start"][rows], members["cluster"][rows]
     # Sliding windows overlap, so each marks only the steps up to the next one.

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import rel_entr
 
-from sineless.clustering.fitted import Fitted, clustered_windows
 from sineless.clustering.fitting import metric_for
-from sineless.data.seasons import without_season
+from sineless.clustering.objects import clustered_windows
+from sineless.data.time.durations import steps_in_words
 from sineless.data.windows import make_windows
 from sineless.distances.metric import nearest
 from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.compiled import kernel
 from sineless.kernels.progress import Progress
-from sineless.rules.task import Rule, RulesOptions, RulesResult
+from sineless.rules.task import Plan, Rule, RulesResult
 from sineless.significance.monte_carlo import p_value, run_surrogates
 from sineless.significance.surrogates import fit_family
 from sineless.significance.verdict import ALPHA
@@ -35,8 +35,8 @@ class _Tables(NamedTuple):
     j_measure: Floats
 
 
-def run(plan: RulesOptions, inputs: Inputs, progress: Progress) -> Outcome[RulesResult]:
-    source, within, rng = Fitted.of(inputs), plan.within, np.random.default_rng(plan.seed)
+def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[RulesResult]:
+    source, within, rng = plan.source, plan.within, np.random.default_rng(plan.seed)
     of_motifs = source.parameters.windows.mode == "motif"
     windows, labels = clustered_windows(source)
     notes = []
@@ -45,7 +45,8 @@ def run(plan: RulesOptions, inputs: Inputs, progress: Progress) -> Outcome[Rules
     if windows.size > _MOST_WINDOWS:
         windows, labels = windows.take(np.arange(_MOST_WINDOWS)), labels[:_MOST_WINDOWS]
         notes.append(f"Only the first {_MOST_WINDOWS} members were searched.")
-    data, parameters, k = source.data, source.parameters, min(len(source.centers), _MOST_SEARCHED)
+    data, parameters = source.prepared.data, source.parameters
+    k = min(len(source.centers), _MOST_SEARCHED)
     horizons = np.array(
         [within] if within else [-(-windows.length * n // 2) for n in (1, 2, 4, 8, 16)]
     )
@@ -65,7 +66,7 @@ def run(plan: RulesOptions, inputs: Inputs, progress: Progress) -> Outcome[Rules
     # rules of its own, so shape-free series are labelled with the same centers instead.
     relabel: Callable[[np.random.Generator], Ints] = lambda stream: stream.permutation(labels)  # noqa: E731
     if not of_motifs:
-        draw = fit_family(without_season(data, parameters.season), "linear")
+        draw = fit_family(data, "linear")
         metric, centers = metric_for(parameters, windows), windows.from_user_units(source.centers)
 
         def relabel(stream: np.random.Generator) -> Ints:
@@ -95,6 +96,7 @@ def run(plan: RulesOptions, inputs: Inputs, progress: Progress) -> Outcome[Rules
                 antecedent=int(a),
                 consequent=int(b),
                 within=int(horizons[at[0]]),
+                within_duration=steps_in_words(horizons[at[0]], source.prepared.dataset),
                 support=int(observed.support[at]),
                 confidence=observed.confidence[at],
                 chance=observed.chance[at],

@@ -1,23 +1,24 @@
 """The options, result and checks of a search for rules."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from sineless.clustering.fitted import Fitted
 from sineless.clustering.task import source_clustering
+from sineless.data.time.durations import DURATION_HELP, Horizon, in_steps
 from sineless.errors import InvalidError
-from sineless.options import MOST_STEPS, Seed, Strict
+from sineless.options import Seed, Strict, optional
 from sineless.task import EXAMPLE_JOB_ID, Inputs, JobKind, TaskResult
 
 
 class RulesOptions(Strict):
     """Find rules of the form "after shape A, shape B follows within T steps"."""
 
-    within: int | None = Field(
+    within: Horizon | None = Field(
         None,
-        ge=1,
-        le=MOST_STEPS,
-        description="T, from the end of A. Default: a half to eight window lengths are tried.",
+        description=f"T, from the end of A. {DURATION_HELP} Default: a half to eight window lengths "
+        "are tried.",
     )
     seed: Seed = 0
 
@@ -28,12 +29,17 @@ class Rule(BaseModel):
     antecedent: int = Field(description="A: a cluster's id.")
     consequent: int = Field(description="B: a cluster's id.")
     within: int = Field(description="T: steps from the end of A.")
+    within_duration: str | None = optional("T in words, if the data has dates.")
     support: int = Field(description="How often A occurs.")
     confidence: float = Field(description="The share of those that B follows.")
     chance: float = Field(description="The share of all positions that B follows.")
     j_measure: float = Field(description="The information in the rule, in bits per member.")
     p_value: float = Field(description="How often chance gives any rule as strong.")
     significant: bool = Field(description="Whether the p-value is at most 0.05.")
+
+    @property
+    def horizon(self) -> str:
+        return self.within_duration or f"{self.within:,} step{'s' * (self.within != 1)}"
 
 
 class RulesResult(TaskResult):
@@ -63,10 +69,18 @@ KIND = JobKind(
 )
 
 
-def plan(options: RulesOptions, inputs: Inputs) -> RulesOptions:
-    if source_clustering(inputs).result.parameters.windows.mode == "whole":
+class Plan(NamedTuple):
+    source: Fitted
+    within: int | None
+    seed: int
+
+
+def plan(options: RulesOptions, inputs: Inputs) -> Plan:
+    source = source_clustering(inputs)
+    if source.result.parameters.windows.mode == "whole":
         raise InvalidError(
             "job_id",
             "names a clustering of whole series, which have no order. Cluster with mode 'motif'.",
         )
-    return options
+    fitted = Fitted.of(source)
+    return Plan(fitted, in_steps(options.within, fitted.prepared.dataset, "within"), options.seed)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 ALPHA = 0.05
+Shape = list[float | None] | list[list[float | None]]
 Finding = Literal[
     "sinusoidal_centers",
     "flat_centers",
@@ -37,7 +38,7 @@ class Verdict(Judged):
         description="Shape-free datasets that were put through the same search."
     )
     explanation: str = Field(description="What it means and what to try next, in plain words.")
-    surrogate_centers: list[list[float] | list[list[float]]] = Field(
+    surrogate_centers: list[Shape] = Field(
         [],
         description="Up to twelve centers that one shape-free dataset gave, in the form of a "
         "cluster's `center`. For motifs, its best-recurring shapes of the same length.",

@@ -9,23 +9,24 @@ from sineless.clustering.assembly import assemble
 from sineless.clustering.method import Streams, divide
 from sineless.clustering.options import Parameters
 from sineless.clustering.result import ClusteringResult
+from sineless.clustering.task import Plan
 from sineless.data.checks import SHORTEST_CHOSEN_WINDOW
+from sineless.data.objects import extract
 from sineless.data.options import WindowOptions
 from sineless.data.recordings import Recordings
-from sineless.data.seasons import without_season
 from sineless.kernels.progress import Progress
 from sineless.motifs.discovery import natural_length
 from sineless.subsequences.verdict import judge_windows
 from sineless.task import Inputs, Outcome
 
 
-def run(asked: Parameters, inputs: Inputs, progress: Progress) -> Outcome[ClusteringResult]:
-    data = without_season(inputs.datasets["data"].recordings, asked.season)
+def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringResult]:
+    asked, data = plan.parameters, plan.prepared.data
     streams = Streams.of(asked.seed)
     windows = _settle_windows(data, asked, streams.sizing)
     used = asked.model_copy(update={"algorithm": _settle_algorithm(asked), "windows": windows})
-    found = divide(data, used, partial(judge_windows, data), streams, progress)
-    return assemble(asked, inputs, found)
+    objects = extract(data, windows, used.normalization or "z", streams.drawing)
+    return assemble(plan, divide(objects, used, partial(judge_windows, data), streams, progress))
 
 
 def _settle_algorithm(parameters: Parameters) -> Algorithm:

@@ -2,8 +2,8 @@
 
 from sineless.clustering.algorithms import given_k
 from sineless.clustering.capacity import Workload
-from sineless.clustering.options import ClusteringOptions, Parameters
-from sineless.clustering.task import settle, settle_windows
+from sineless.clustering.options import ClusteringOptions
+from sineless.clustering.task import Plan, settle, settle_data
 from sineless.data import checks
 from sineless.data.dataset import Dataset
 from sineless.data.options import WindowOptions
@@ -15,11 +15,10 @@ def is_asked_for(options: ClusteringOptions, _inputs: Inputs) -> bool:
     return options.windows.mode in ("sliding", "random")
 
 
-def plan(options: ClusteringOptions, inputs: Inputs) -> Parameters:
-    dataset = inputs.datasets["data"]
-    windows = settle_windows(options.windows, dataset, "sliding")
-    objects = _count_windows(windows, dataset, given_k(options.algorithm) or 1)
-    return settle(options, inputs, windows, objects, Workload)
+def plan(options: ClusteringOptions, inputs: Inputs) -> Plan:
+    draft, k = settle_data(options, inputs.datasets["data"], "sliding"), given_k(options.algorithm)
+    objects = _count_windows(draft.parameters.windows, draft.prepared.dataset, k or 1)
+    return settle(draft, inputs, objects, Workload)
 
 
 def _count_windows(options: WindowOptions, dataset: Dataset, k: int) -> int:
@@ -30,6 +29,12 @@ def _count_windows(options: WindowOptions, dataset: Dataset, k: int) -> int:
         dataset, shortest if length is None else length, "windows.length", max(k, 2)
     )
     available = data.window_count(length or shortest, options.step or 1)
+    if not available and options.period:
+        raise InvalidError(
+            "windows.length",
+            f"fits nowhere without a gap, if windows start every {options.period!r} on the calendar. "
+            "Send more data, or set `windows.origin` or `fill`.",
+        )
     if not available:
         raise InvalidError(
             "windows.step", f"is {options.step}, which meets only gaps. Use a smaller one."

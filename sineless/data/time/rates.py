@@ -8,7 +8,7 @@ from sineless.kernels.arrays import Floats, Ints
 _SAMPLE, _FEWEST_STEPS = 15, 8
 _JITTER = 0.15  # months differ by a tenth
 _REGULAR = 0.6  # the share of usual steps; trading days have 0.8
-_SAME_RATE = 1.3
+SAME_RATE = 1.3
 
 
 def own_steps(ticks: Ticks, offsets: Ints) -> Floats:
@@ -27,7 +27,7 @@ def own_steps(ticks: Ticks, offsets: Ints) -> Floats:
 
 def rate_classes(steps: Floats, usual: float) -> Ints:
     """0 for series at about the `usual` step or at none, and further from 0 for the others."""
-    classes = np.trunc(np.log(steps / usual) / np.log(_SAME_RATE))
+    classes = np.trunc(np.log(steps / usual) / np.log(SAME_RATE))
     return np.asarray(np.nan_to_num(classes), dtype=np.int64)
 
 

@@ -1,7 +1,7 @@
 """When each step of each series was."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -69,6 +69,15 @@ class Times:
             return pl.Series(chosen)
         fraction = "%.6f" if (chosen.view(np.int64) % SECOND).any() else ""
         return pl.Series(chosen).dt.to_string(f"%FT%T{fraction}{'Z' if self.utc else ''}")
+
+    def as_json(self) -> list[Any]:
+        """All values, as `at` writes them but without Polars, which a forked process cannot use."""
+        if not self.is_dated:
+            return list(self.values.tolist())
+        unit: Literal["us", "s"] = "us" if (self.ticks % SECOND).any() else "s"
+        return list(
+            np.datetime_as_string(self.values, unit, "UTC" if self.utc else "naive").tolist()
+        )
 
     def at(self, series: Ints | int, steps: Ints) -> list[Any]:
         return self.column(series, steps).to_list()

@@ -1,0 +1,61 @@
+"""Occurrences that keep time with the calendar are cut at its boundaries, such as midnight."""
+
+import numpy as np
+from scipy.spatial.distance import pdist, squareform
+
+from sineless.data.recordings import Recordings
+from sineless.kernels.arrays import Ints
+from sineless.kernels.parallel import spans
+from sineless.motifs import grouping
+from sineless.motifs.discovery import Motifs
+from sineless.motifs.shapes import MOST_GROUPED
+from sineless.motifs.view import make_view, unit
+
+_TOLERANCE = 0.1  # of a period
+_MOST = 0.6
+
+
+def on_the_calendar(data: Recordings, motifs: Motifs, period: int, k: int | None) -> Motifs:
+    """Every series starts at a boundary. A shape that comes at any hour stays where it was found."""
+    length = motifs.length
+    if not length or not _keep_time(data, motifs.starts, period):
+        return motifs
+    starts = _nearest_windows(data, motifs.starts, length, period)
+    view = make_view(data.values, length, length)
+    starts = starts[view.usable[starts]]
+    if len(starts) < 2:
+        return motifs
+    # Here the time of day counts, so nothing is shifted to match.
+    sample = np.unique(
+        np.random.default_rng(0).permutation(len(starts))[: max(MOST_GROUPED, 4 * (k or 0))]
+    )
+    rows = view.rows(starts[sample]).astype(np.float64)
+    distances = squareform(pdist(rows))
+    known = grouping.group(distances, np.arange(len(rows)), k)
+    shapes = unit(np.array([rows[known == label].sum(axis=0) for label in range(known.max() + 1)]))
+    labels = np.concatenate(
+        [
+            (view.rows(starts[slice(*span)]) @ shapes.T).argmax(axis=1)
+            for span in spans(len(starts), 1024)
+        ]
+    )
+    steps = starts + data.locate(starts)[0]  # a separator follows each series
+    return motifs._replace(
+        steps=steps, starts=starts, labels=np.unique(labels, return_inverse=True)[1]
+    )
+
+
+def _keep_time(data: Recordings, starts: Ints, period: int) -> bool:
+    """Whether most occurrences come whole periods after the one before."""
+    apart = np.diff(starts)[np.diff(data.locate(starts)[0]) == 0] / period
+    return len(apart) > 1 and np.mean(np.abs(apart - np.round(apart)) <= _TOLERANCE) >= _MOST
+
+
+def _nearest_windows(data: Recordings, found: Ints, length: int, period: int) -> Ints:
+    """All of the calendar's windows if the occurrences fill most, or else the nearest to each."""
+    every = data.window_starts(length, length // period * period)
+    if len(found) >= len(every) / 2:
+        return every
+    return np.intersect1d(
+        (found + period // 2) // period * period, data.window_starts(length, period)
+    )
