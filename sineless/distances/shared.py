@@ -1,46 +1,67 @@
-"""Any distance between series with gaps: on the steps that each pair shares, normalised there."""
+"""Any distance between whole series that have gaps."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sineless.data.options import Normalization
 from sineless.data.preparation.alignment import fewest_shared
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.metric import Metric
+from sineless.distances.overlap import Overlap
 from sineless.kernels.arrays import Flags, Floats, Ints
-from sineless.kernels.compiled import kernel, unsigned
 from sineless.kernels.parallel import spans
 
 _LANDMARKS = 200
+_DONORS = 5
 _DIMENSIONS = 20
 _ROUNDS = 12
-_FLAT = 1e-12  # of a row's mean square: variance this small on the shared steps is rounding
 
 
 class Shared(Metric):
-    """Distances are scaled up to the full length, so that sharing little brings no pair closer.
+    """Two rows are compared on the steps that they share.
 
-    A pair that shares too few steps, or none on which both vary, gets the mean distance.
+    Where they share less than half of the shorter one, as when one ended before the other began,
+    the distance is borrowed from the first one's nearest neighbour among some landmark rows. Any
+    fixed value would set such pairs apart, and so make clusters of the rows that ran together.
     """
 
     def __init__(self, windows: Windows, base: Metric, normalization: Normalization) -> None:
         self.traits = base.traits._replace(is_plain=False, minkowski=None)
         super().__init__(windows)
-        self._base, self._normalization = base, normalization
-        self._by_sums = base.traits.is_plain and normalization != "minmax"
-        self.cost = base.cost * 6 if self._by_sums else base.cost + 200 * windows.width
-        self._level = np.repeat(windows.level, windows.length)
-        self._landmarks = windows.rows(np.arange(0, windows.size, windows.size // _LANDMARKS + 1))
-        self._fewest = fewest_shared(self._count_known(self._landmarks))
+        self._normalization = normalization
+        self._landmarks = windows.rows(
+            np.arange(0, windows.size, -(-windows.size // _LANDMARKS) or 1)
+        )
+        known = self._known(self._landmarks)
+        shared = known @ known.T
+        fewest = fewest_shared(np.diag(shared).astype(np.int64)) if len(known) else 1
+        # Rows that are mostly gaps share less than half with anyone.
+        self._ample = float(np.median(shared[shared >= fewest])) if len(known) else 1
+        self._overlap = Overlap(windows, base, normalization, fewest)
+        self.cost = self._overlap.cost
 
     def between(self, first: Floats, second: Floats) -> Floats:
-        return self._or_usual(self.measured(first, second))
+        distances, is_sound = self._compare(first, second)
+        is_weak = ~is_sound
+        down, across = np.flatnonzero(is_weak.any(axis=1)), np.flatnonzero(is_weak.any(axis=0))
+        if len(down):
+            borrowed = self._to_landmarks(second[across])[0][
+                :, self._to_landmarks(first[down])[1]
+            ].T
+            block = np.ix_(down, across)
+            distances[block] = np.where(is_weak[block], borrowed, distances[block])
+        return distances
 
     def paired(self, first: Floats, second: Floats) -> Floats:
-        return self._or_usual(self._of_pairs(first, second))
+        distances, (a, b) = self._overlap.paired(first, second), map(self._known, (first, second))
+        needed = self._needed(np.minimum(a.sum(axis=1), b.sum(axis=1)))
+        distances *= self._spread(lambda weights: (a * b) @ weights)
+        if len(weak := np.flatnonzero(np.isnan(distances) | ((a * b).sum(axis=1) < needed))):
+            nearest = self._to_landmarks(first[weak])[1]
+            distances[weak] = self._to_landmarks(second[weak])[0][np.arange(len(weak)), nearest]
+        return distances
 
     def center(self, rows: Floats, start: Floats) -> Floats:
         """It has a gap where none of the rows has a value."""
@@ -48,140 +69,105 @@ class Shared(Metric):
         counts = np.count_nonzero(~np.isnan(rows), axis=0)
         return np.asarray(np.nansum(rows, axis=0) / np.where(counts, counts, np.nan))
 
-    def measured(self, first: Floats, second: Floats) -> Floats:
-        """Like `between`, with NaN for the pairs that cannot be compared."""
-        if self._by_sums:
-            a, b = (np.ascontiguousarray(self._split(rows)) for rows in (first, second))
-            is_centered = self._normalization in ("z", "offset")
-            is_scaled = self._normalization in ("z", "amplitude")
-            return _euclidean(*_masked(a), *_masked(b), is_centered, is_scaled, self._fewest)
-        down, across = np.divmod(np.arange(len(first) * len(second)), len(second))
-        pieces = [
-            self._of_pairs(first[down[slice(*span)]], second[across[slice(*span)]])
-            for span in spans(len(down), (1 << 17) // first.shape[1] + 1)
-        ]
-        return np.concatenate([[], *pieces]).reshape(len(first), len(second))
-
     def on_one_scale(self, rows: Floats) -> Floats:
         """Each was normalised on its own steps. Now it has the mean and spread that all have there."""
         if self._normalization not in ("z", "offset") or not np.isnan(rows).any():
             return rows
-        channels = self._split(rows).transpose(1, 0, 2)
+        channels = rows.reshape(len(rows), self.channels, self.length).transpose(1, 0, 2)
         scaled = [_on_one_scale(one, self._normalization == "z") for one in channels]
         return np.stack(scaled, axis=1).reshape(rows.shape)
 
     def as_points(self, windows: Windows) -> Windows:
         """Vectors with about these distances, by landmark scaling, for methods that take no others."""
-        squares = np.square(self.between(self._landmarks, self._landmarks))
-        np.fill_diagonal(squares, 0)
+        squares = np.square(self._among_landmarks)
         means = squares.mean(axis=0)
         sizes, axes = np.linalg.eigh((means + means[:, None] - squares - means.mean()) / 2)
-        kept = np.flatnonzero(sizes >= max(1e-9 * sizes[-1], -sizes[0], min(sizes[-1], 0)))[
-            -_DIMENSIONS:
-        ]
-        projection = axes[:, kept] / np.sqrt(np.maximum(sizes[kept], 1e-300))
+        # Axes no larger than the most negative one only reflect that the distances are not Euclidean.
+        count = np.clip(np.count_nonzero(sizes > max(1e-9 * sizes[-1], -sizes[0])), 1, _DIMENSIONS)
+        projection = axes[:, -count:] / (2 * np.sqrt(np.maximum(sizes[-count:], 1e-300)))
         points = [
-            (means - np.square(self.between(windows.rows(np.arange(*span)), self._landmarks)))
-            / 2
-            @ projection
+            (means - np.square(self._to_landmarks(windows.rows(np.arange(*span)))[0])) @ projection
             for span in spans(windows.size, 4096)
         ]
         return windows_of_rows(np.concatenate(points)[:, None], "none")
 
+    def _known(self, rows: Floats) -> Floats:
+        return (~np.isnan(rows[:, : self.length])).astype(np.float64)
+
+    def _needed(self, shorter: Floats) -> Floats:
+        return np.minimum(shorter / 2, self._ample)
+
+    def _compare(self, first: Floats, second: Floats) -> tuple[Floats, Flags]:
+        """The distances, and which of them rest on enough."""
+        a, b = self._known(first), self._known(second)
+        distances = self._overlap.between(first, second)
+        distances *= self._spread(lambda weights: (a * weights) @ b.T)
+        needed = self._needed(np.minimum.outer(a.sum(axis=1), b.sum(axis=1)))
+        return distances, (a @ b.T >= needed) & ~np.isnan(distances)
+
+    def _spread(self, total: Callable[[Floats], Floats]) -> Floats | float:
+        """How much rows vary on the shared steps, beside how much they do on all.
+
+        Normalising on steps where the shape common to all is flat magnifies the noise, so rows that
+        have only those would lie apart from the rest. `total` sums a value over each pair's steps.
+        """
+        if self._normalization != "z":
+            return 1
+        common, counts = self._common_shape, np.maximum(total(np.ones(self.length)), 1)
+        variance = total(np.square(common).mean(axis=0)) / counts
+        variance -= sum(np.square(total(channel) / counts) for channel in common) / self.channels
+        variance = np.maximum(variance + max(1 - common.var(axis=1).mean(), 0), 1e-12)
+        return np.sqrt(variance) if self.traits.has_units else variance
+
     @cached_property
-    def _usual(self) -> float:
-        some = self._landmarks[::4] if len(self._landmarks) > 50 else self._landmarks
-        known = self.measured(some, some)[np.triu_indices(len(some), 1)]
-        return float(np.nansum(known) / max(int((~np.isnan(known)).sum()), 1)) or 1.0
+    def _common_shape(self) -> Floats:
+        center = self.center(self._landmarks, self._landmarks[0])
+        return np.nan_to_num(center).reshape(self.channels, self.length)
 
-    def _or_usual(self, distances: Floats) -> Floats:
-        if (is_unknown := np.isnan(distances)).any():
-            distances[is_unknown] = self._usual
-        return distances
+    def _measured(self, rows: Floats) -> Floats:
+        """To the landmarks; NaN where too little is shared, unless that leaves a row with none."""
+        distances, is_sound = self._compare(rows, self._landmarks)
+        is_alone = np.count_nonzero(is_sound & (distances > 0), axis=1) == 0
+        return np.where(is_sound | is_alone[:, None], distances, np.nan)
 
-    def _split(self, rows: NDArray[Any]) -> NDArray[Any]:
-        return rows.reshape(len(rows), self.channels, self.length)
+    def _to_landmarks(self, rows: Floats) -> tuple[Floats, Ints]:
+        """Each row's distances to all of them, and which one is nearest."""
+        distances = self._measured(rows)
+        nearest = np.nan_to_num(distances, nan=np.inf).argmin(axis=1)
+        is_unknown = np.isnan(distances)
+        distances = np.where(is_unknown, self._among_landmarks[nearest], distances)
+        distances[is_unknown.all(axis=1)] = self._among_landmarks.max()
+        return distances, nearest
 
-    def _count_known(self, rows: Floats) -> Ints:
-        return np.asarray(np.count_nonzero(~np.isnan(rows[:, : self.length]), axis=1))
-
-    def _of_pairs(self, first: Floats, second: Floats) -> Floats:
-        """The steps that a pair does not share are zero in both, where they add to no distance."""
-        lacking = np.isnan(first) | np.isnan(second)
-        counts = self.length - np.count_nonzero(lacking[:, : self.length], axis=1)
-        pair, is_known = [], counts >= self._fewest
-        for rows in (first, second):
-            shared, varies = self._normalized(np.where(lacking, 0, rows), lacking, counts)
-            pair.append(np.where(lacking, -self._level, shared))
-            is_known &= varies
-        distances, traits = self._base.paired(*pair), self._base.traits
-        if traits.has_units:
-            distances *= (self.length / np.maximum(counts, 1)) ** (1 / (traits.minkowski or 2))
-        return np.where(is_known, distances, np.nan)
-
-    def _normalized(self, rows: Floats, lacking: Flags, counts: Ints) -> tuple[Floats, Flags]:
-        how, varies = self._normalization, np.ones(len(rows), bool)
-        if how == "none":
-            return rows, varies
-        values, known = self._split(rows), ~self._split(lacking)
-        steps = np.maximum(counts, 1)[:, None, None]
-        mean = values.sum(axis=2, keepdims=True) / steps
-        if how == "offset":
-            return (values - mean).reshape(rows.shape), varies
-        variance = np.square((values - mean) * known).sum(axis=2, keepdims=True) / steps
-        is_flat = variance <= _FLAT * (variance + mean**2)
-        shift, size = mean * (how == "z"), np.sqrt(variance)
-        if how == "minmax":
-            shift = values.min(axis=2, keepdims=True, where=known, initial=1e300)
-            size = values.max(axis=2, keepdims=True, where=known, initial=-1e300) - shift
-        scaled = (values - shift) / np.where(is_flat, np.inf, size)
-        return scaled.reshape(rows.shape), ~is_flat.all(axis=(1, 2))
+    @cached_property
+    def _among_landmarks(self) -> Floats:
+        return _completed(self._measured(self._landmarks))
 
 
-def _masked(rows: Floats) -> tuple[Floats, Floats, Ints]:
-    """The values with 0 for a gap; 1 where there is a value; where each row's values start and end."""
-    known = ~np.isnan(rows[:, 0])
-    bounds = np.column_stack([known.argmax(axis=1), rows.shape[2] - known[:, ::-1].argmax(axis=1)])
-    return np.where(known[:, None], rows, 0), known.astype(np.float64), bounds
-
-
-@kernel
-def _euclidean(
-    a: Floats,
-    a_known: Floats,
-    a_bounds: Ints,
-    b: Floats,
-    b_known: Floats,
-    b_bounds: Ints,
-    is_centered: bool,
-    is_scaled: bool,
-    fewest: int,
-) -> Floats:
-    out = np.empty((len(a), len(b)))
-    for i in range(len(a)):
-        for j in range(len(b)):
-            first, end = max(a_bounds[i, 0], b_bounds[j, 0]), min(a_bounds[i, 1], b_bounds[j, 1])
-            total, count, a_varies, b_varies = 0.0, 0.0, not is_scaled, not is_scaled
-            for channel in range(a.shape[1]):
-                count = x = y = xx = yy = apart = 0.0
-                for step in range(unsigned(first), unsigned(max(first, end))):
-                    both = a_known[i, step] * b_known[j, step]
-                    u, v = a[i, channel, step] * both, b[j, channel, step] * both
-                    count, x, y = count + both, x + u, y + v
-                    xx, yy, apart = xx + u * u, yy + v * v, apart + (u - v) * (u - v)
-                x, y, xx, yy, apart = x / count, y / count, xx / count, yy / count, apart / count
-                if not is_scaled:
-                    total += apart - is_centered * (x - y) ** 2
-                    continue
-                p = 1 / np.sqrt(xx - x * x) if xx - x * x > _FLAT * xx else 0.0
-                q = 1 / np.sqrt(yy - y * y) if yy - y * y > _FLAT * yy else 0.0
-                a_varies, b_varies = a_varies or p > 0, b_varies or q > 0
-                # Written around `apart`, so that copies come out at exactly 0.
-                total += p * q * apart + (p - q) * (p * xx - q * yy)
-                total -= is_centered * (p * x - q * y) ** 2
-            is_known = count >= fewest and a_varies and b_varies
-            out[i, j] = np.sqrt(max(total, 0.0) * a.shape[2]) if is_known else np.nan
-    return out
+def _completed(table: Floats) -> Floats:
+    """Unknown distances pass from neighbour to neighbour, the surest first, along any chain."""
+    table = np.fmin(table, table.T)
+    np.fill_diagonal(table, np.nan)
+    rows, donors = np.arange(len(table)), _DONORS
+    neighbors = np.argsort(table, axis=1)  # NaN sorts last
+    gaps = np.take_along_axis(table, neighbors, axis=1)
+    while np.count_nonzero(is_open := np.isnan(table) & (rows != rows[:, None])):
+        offered, doubt = np.full(table.shape, np.nan), np.full(table.shape, np.inf)
+        for rank in range(min(donors, len(table)))[::-1]:
+            theirs = table[neighbors[:, rank]]
+            is_offered = is_open & ~np.isnan(theirs) & ~np.isnan(gaps[:, rank, None])
+            offered = np.where(is_offered, theirs, offered)
+            doubt = np.where(is_offered, gaps[:, rank, None], doubt)
+        if np.isfinite(doubt).any():
+            offered = np.where(doubt <= doubt.T, offered, offered.T)
+            table = np.where(is_open, np.fmin(offered, offered.T), table)
+        elif donors < len(table):
+            donors *= 2
+        else:
+            break
+    table = np.nan_to_num(table, nan=np.fmax.reduce(table, axis=None, initial=0) or 1)
+    np.fill_diagonal(table, 0)
+    return table
 
 
 def _on_one_scale(rows: Floats, rescales: bool) -> Floats:

@@ -40,9 +40,9 @@ def on_the_calendar(data: Recordings, motifs: Motifs, period: int, k: int | None
         ]
     )
     steps = starts + data.locate(starts)[0]  # a separator follows each series
-    return motifs._replace(
-        steps=steps, starts=starts, labels=np.unique(labels, return_inverse=True)[1]
-    )
+    # A spectrum's strongest line may be only an overtone of the day.
+    repeats = motifs.period and max(motifs.period, float(period))
+    return Motifs(length, steps, starts, np.unique(labels, return_inverse=True)[1], repeats)
 
 
 def _keep_time(data: Recordings, starts: Ints, period: int) -> bool:

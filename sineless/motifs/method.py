@@ -14,6 +14,7 @@ from sineless.clustering.result import ClusteringResult
 from sineless.clustering.task import Plan
 from sineless.data.gaps import with_bridges
 from sineless.data.objects import Objects
+from sineless.data.preparation.prepared import Prepared
 from sineless.data.recordings import Recordings, stuck_steps
 from sineless.data.windows import Windows, make_windows
 from sineless.distances.metric import Metric, make_metric
@@ -70,9 +71,8 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
     if asked_length is None and recurs and motifs.length:
         details["other_lengths"] = other_lengths(search, motifs.length)
     stuck = stuck_steps(data, max(windows.length, 30))
-    objects = Objects(
-        motifs.starts, windows.length, windows, None, _notes(data, whole, search, motifs, stuck)
-    )
+    notes = _notes_on_gaps(plan.prepared, motifs.length) + _notes(data, search, motifs, stuck)
+    objects = Objects(motifs.starts, windows.length, windows, None, notes)
     verdict = None
     if parameters.verdict:
         verdict = assess(test, overall, enough, motifs, found, stuck)
@@ -171,11 +171,10 @@ def _sort(
     return replace(found, chosen=found.chosen + open_k)
 
 
-def _notes(
-    data: Recordings, whole: Recordings, search: LengthSearch, motifs: Motifs, stuck: int
-) -> list[str]:
-    """`whole` is the data with its short gaps bridged."""
-    notes = []
+def _notes_on_gaps(prepared: Prepared, length: int | None) -> list[str]:
+    # Cutting on the calendar pads a series' ends, which the user's data has no gaps in.
+    data = (prepared.trimmed() if prepared.periods else prepared).data
+    whole, notes = with_bridges(data, length or SHORTEST), []
     before, gaps = (int(np.isnan(one.values).any(axis=0).sum()) for one in (data, whole))
     if before > gaps:
         notes.append(
@@ -183,12 +182,13 @@ def _notes(
             "bridged with straight lines, which count as no evidence."
         )
     if gaps:
-        lost = (
-            f" {whole.windows_lost_to_gaps(motifs.length)} windows hold one."
-            if motifs.length
-            else ""
-        )
+        lost = f" {whole.windows_lost_to_gaps(length)} windows hold one." if length else ""
         notes.append(f"{gaps} steps are gaps, which no occurrence spans.{lost}")
+    return notes
+
+
+def _notes(data: Recordings, search: LengthSearch, motifs: Motifs, stuck: int) -> list[str]:
+    notes = []
     if stuck:
         notes.append(
             f"{stuck} steps lie in flat stretches, as from a stuck sensor. Those have no shape."
