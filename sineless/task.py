@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field
@@ -11,6 +10,7 @@ from pydantic import BaseModel, Field
 from sineless.data.dataset import Dataset
 from sineless.data.members import Members
 from sineless.kernels.arrays import Floats
+from sineless.kernels.forks import import_late
 from sineless.kernels.progress import Part, Progress, run_parts, silent
 from sineless.limits import Limits
 from sineless.options import Strict
@@ -111,7 +111,7 @@ class Task(Generic[Options, Plan, Answer]):
     in_parts: bool = False
 
     def load_method(self) -> Any:
-        return import_module(f"sineless.{self.folder}.method")
+        return import_late(f"sineless.{self.folder}.method:")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from sineless.distances.metric import Metric, all_pairs, make_metric
 from sineless.distances.options import DEFAULT_BAND
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import sample_indices
+from sineless.kernels.forks import import_late
 from sineless.kernels.progress import Progress, portion, silent
 
 _K_CANDIDATES = range(2, 11)
@@ -83,7 +83,7 @@ def fit(
 
 def _module(options: Algorithm) -> Any:
     """Imported on first use, so that a call loads only the libraries that it needs."""
-    return import_module(f"sineless.clustering.{options.module}")
+    return import_late(f"sineless.clustering.{options.module}:")
 
 
 def _all_in_one(windows: Windows, _options: Any, metric: Metric, *_: Any) -> Partition:

@@ -12,6 +12,7 @@ from sineless.data.windows import Windows
 from sineless.distances.metric import Metric, all_pairs
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.kernels.compiled import kernel
+from sineless.kernels.forks import import_late
 
 _MOST_CENTERS = 1000
 
@@ -109,16 +110,15 @@ def sizes_and_typical(labels: Ints, distances: Floats, k: int) -> tuple[Ints, In
 def against_labels(clusters: Ints, known: Sequence[Any], series: Ints) -> dict[str, float]:
     """Each member has its series' label. Those without one are left out, and noise is one group."""
     # scikit-learn takes most of a second to import, and most data has no labels.
-    from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
-
+    metrics = import_late("sklearn.metrics:")
     codes: dict[Any, int] = {None: -1}
     truth = np.array([codes.setdefault(label, len(codes)) for label in known])[series]
     truth, clusters = truth[truth >= 0], clusters[truth >= 0]
     if len(truth) < 2:
         return {}
     return {
-        "ari": adjusted_rand_score(truth, clusters),
-        "nmi": normalized_mutual_info_score(truth, clusters),
+        "ari": metrics.adjusted_rand_score(truth, clusters),
+        "nmi": metrics.normalized_mutual_info_score(truth, clusters),
     }
 
 

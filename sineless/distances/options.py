@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from pydantic import Field, model_validator
 
+from sineless.kernels.forks import import_late
 from sineless.options import Strict
 
 DEFAULT_BAND = 0.1
@@ -28,7 +28,7 @@ class Traits(NamedTuple):
     algorithm: str = "kmedoids"  # the one to suggest for it
 
     def load_metric(self) -> Any:
-        return resolve_name(f"sineless.distances.{self.metric}")
+        return import_late(f"sineless.distances.{self.metric}")
 
 
 DISTANCES = {
