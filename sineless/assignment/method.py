@@ -15,7 +15,7 @@ from sineless.data.members import NOISE, Members
 from sineless.data.objects import Objects, extract, list_members, whole_series
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.time.weekdays import weekday_counts
-from sineless.data.windows import Windows, make_windows
+from sineless.data.windows import Windows, make_windows, windows_of_rows
 from sineless.distances.metric import Metric, nearest, to_centers
 from sineless.distances.neighbors import nearest_neighbors
 from sineless.distances.shared import Shared
@@ -63,7 +63,7 @@ def _assign(source: Fitted, new: Prepared, progress: Progress) -> tuple[Members,
         if windows.has_gaps:
             doubtful = np.flatnonzero(distances > limits)
             rows, theirs = windows.rows(doubtful), clusters[doubtful]
-            limits[doubtful] = _limits_on_own_steps(rows, theirs, known, labels, centers, metric)
+            limits[doubtful] = _limits_on_own_steps(rows, theirs, source, known, labels, metric)
         clusters[distances > limits] = NOISE
     else:
         most = int(np.clip(3e11 / (metric.cost * max(windows.size, 1000)), 500, 20_000))
@@ -98,7 +98,7 @@ def _new_objects(new: Prepared, source: Fitted, known: Windows, labels: Ints) ->
 
 
 def _limits_on_own_steps(
-    rows: Floats, clusters: Ints, known: Windows, labels: Ints, centers: Floats, metric: Metric
+    rows: Floats, clusters: Ints, source: Fitted, known: Windows, labels: Ints, metric: Metric
 ) -> Floats:
     """How far out a cluster's members lie on just the span that each row has.
 
@@ -110,9 +110,14 @@ def _limits_on_own_steps(
 
     def limit(row: int) -> float:
         some = members[clusters[row]]
-        seen = known.rows(some[:: len(some) // _MEMBERS_TRIED + 1].copy())
+        seen = known.to_user_units(known.rows(some[:: len(some) // _MEMBERS_TRIED + 1].copy()))
         seen[:, ~has_value[row]] = np.nan
-        return float(_SLACK * metric.between(seen, centers[clusters[row], None]).max())
+        seen = seen[~np.isnan(seen).all(axis=1)].reshape(-1, metric.channels, known.length)
+        if not len(seen):
+            return 0
+        parts = windows_of_rows(seen, source.parameters.normalization or "z").in_units_of(known)
+        center = known.from_user_units(source.centers[clusters[row], None])
+        return float(_SLACK * metric.between(parts.rows(), center).max())
 
     return np.array(list(map(limit, examples)))[kinds]
 
