@@ -18,8 +18,9 @@ from sineless.clustering.scores import silhouette, silhouettes
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import Blend
 from sineless.distances.euclidean import Euclidean
-from sineless.distances.metric import Metric, all_pairs
+from sineless.distances.metric import Metric, all_pairs, nearest
 from sineless.distances.neighbors import from_matrix
+from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.compiled import kernel
 from sineless.kernels.parallel import parallel_map, spans
@@ -59,7 +60,13 @@ def fit(
     ranked = _plain_groups(tables[0], copy_of, ks) or _spectral_groups(tables, ks, rng)
     labels = ranked[0][1][copy_of] if ranked else np.zeros(sample.size, dtype=np.int64)
     if sample.size < windows.size:
-        extended = _extend(windows, views[0], labels, metric, portion(progress, 0.3, 0.9))
+        stage = portion(progress, 0.3, 0.9)
+        if isinstance(metric, Shared):  # a center has every step that a series may have
+            extended = nearest(windows, from_labels(sample, labels, metric).centers, metric, stage)[
+                0
+            ]
+        else:
+            extended = _extend(windows, views[0], labels, metric, stage)
         extended[np.searchsorted(windows.starts, sample.starts)] = labels
         labels = extended
 

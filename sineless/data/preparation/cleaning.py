@@ -81,6 +81,9 @@ def _on_its_steps(
     prepared: Prepared, options: Preparation, align: Align | None, wanted: Sampling | None
 ) -> Prepared:
     """Every series at one step and, if they are to be compared by date, on one calendar."""
+    times = None if prepared.data.has_gaps else shared_times(prepared.dataset)
+    if times:
+        prepared = replace(prepared, dataset=replace(prepared.dataset, times=times))
     own = prepared.sampling or sampling_of(prepared.dataset)
     if wanted and own.is_slower_than(wanted):
         return replace(prepared, sampling=own)
@@ -95,8 +98,6 @@ def _on_its_steps(
         )
     if align not in ("dates", "stretch") or options.transform:
         prepared = with_holes_open(prepared)
-    if align != "dates":
+    if align != "dates" or (times and prepared.dataset.times is times):
         return prepared
-    if not prepared.data.has_gaps and (times := shared_times(prepared.dataset)):
-        return replace(prepared, dataset=replace(prepared.dataset, times=times))
     return on_one_calendar(prepared, sampling._replace(is_mixed=False))

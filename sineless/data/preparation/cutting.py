@@ -11,7 +11,7 @@ import numpy as np
 
 from sineless.data.gaps import bridged
 from sineless.data.preparation.prepared import Periods, Prepared
-from sineless.data.preparation.regridding import averaged, check_swelling
+from sineless.data.preparation.regridding import averaged, check_swelling, distinct, places
 from sineless.data.recordings import Recordings, offsets_of, ranges
 from sineless.data.time.periods import Period
 from sineless.data.time.times import DAY, HOUR, Ticks, Times, as_dates
@@ -55,18 +55,26 @@ def _by_clock(prepared: Prepared, period: Period, cells: Ints | None) -> Prepare
     owners, index = np.repeat(np.arange(data.count), data.lengths), period.number(ticks)
     own_cells = (ticks - period.start(index)) // step
     if cells is None:  # those of most periods, without nights and weekends that are closed
-        seen, counts = np.unique(own_cells, return_counts=True)
+        counts = np.bincount(places(own_cells, seen := distinct(own_cells)))
         cells = seen[counts >= np.median(counts[counts >= counts.max() / 4]) / 2]
     # When the clock goes back, a series returns to a period that it had left.
     span = np.ptp(index) + 1
-    keys, frames = np.unique(owners * span + index - index.min(), return_inverse=True)
+    own_keys = owners * span + index - index.min()
+    frames = places(own_keys, keys := distinct(own_keys))
     check_swelling(len(keys) * len(cells), data, "windows.step", "Give it as a number of steps")
-    places = np.maximum(np.searchsorted(cells, own_cells, side="right") - 1, 0)
+    is_all_open = bool(max(own_cells.max(), cells[-1]) < len(cells))
+    spots = (
+        own_cells if is_all_open else np.maximum(np.searchsorted(cells, own_cells, "right") - 1, 0)
+    )
     lengths = np.bincount(keys // span) * len(cells)
     starts = period.start(keys % span + index.min())
     times = Times(as_dates((starts[:, None] + cells * step).ravel()), offsets_of(lengths)[:-1])
     laid = averaged(
-        prepared, frames * len(cells) + places, lengths, times, cells[places] == own_cells
+        prepared,
+        frames * len(cells) + spots,
+        lengths,
+        times,
+        is_all_open or cells[spots] == own_cells,
     )
     laid = replace(laid, periods=Periods(len(cells), cells))
     return _with_lost_hours(laid, step) if period.ticks >= DAY else laid
@@ -75,7 +83,9 @@ def _by_clock(prepared: Prepared, period: Period, cells: Ints | None) -> Prepare
 def _with_lost_hours(prepared: Prepared, step: int) -> Prepared:
     """A day on which the clock goes forward, or a reading is lost, is still a day."""
     whole = bridged(prepared.data, HOUR // step)
-    if not (count := np.isnan(prepared.data.values).sum() - np.isnan(whole.values).sum()):
+    if whole is prepared.data or not (
+        count := np.isnan(prepared.data.values).sum() - np.isnan(whole.values).sum()
+    ):
         return prepared
     return prepared.with_values(whole).noting(
         f"{count:,} missing values, in gaps of at most an hour such as a clock change leaves, were "

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sineless.data.dataset import Dataset
 from sineless.data.gaps import known_spans
@@ -14,8 +15,10 @@ from sineless.data.time.sampling import Sampling
 from sineless.data.time.times import DAY, MINUTE, Ticks, Times, as_dates
 from sineless.errors import InvalidError
 from sineless.kernels.arrays import Flags, Ints
+from sineless.kernels.parallel import spans
 
 _MOST_SWELLING, _ALWAYS_ALLOWED = 50, 10_000_000
+_PIECE = 1 << 16  # times that are compared at once, and stay in the cache
 
 
 def shared_times(dataset: Dataset) -> Times | None:
@@ -28,7 +31,9 @@ def shared_times(dataset: Dataset) -> Times | None:
         ticks = times.ticks
         if np.ptp(ticks[times.firsts]) or np.ptp(ticks[times.firsts + lengths - 1]):
             return None
-        if (ticks[ranges(times.firsts, lengths)].reshape(-1, lengths[0]) != ticks[own]).any():
+        rows = sliding_window_view(ticks, lengths[0])
+        pieces = spans(len(lengths), _PIECE // lengths[0] + 1)
+        if any((rows[times.firsts[slice(*piece)]] != ticks[own]).any() for piece in pieces):
             return None
     return times.take(own, np.zeros_like(times.firsts))
 
@@ -89,11 +94,11 @@ def on_one_calendar(
     rows = ranges(times.firsts, data.lengths)
     clock = sampling.clock(times)
     slots = sampling.slots(clock)[rows]
-    calendar = _distinct(slots)
+    calendar = distinct(slots)
     if every_step:
         check_swelling(np.ptp(calendar.astype(float)), data, "fill", "Set it to 'gap'")
         calendar = _with_open_steps(calendar, sampling, times.is_dated)
-    columns = _places(slots, calendar)
+    columns = places(slots, calendar)
     firsts = np.minimum.reduceat(columns, data.offsets[:-1])
     lengths = np.maximum.reduceat(columns, data.offsets[:-1]) + 1 - firsts
     if whole_span:
@@ -102,19 +107,18 @@ def on_one_calendar(
     shared = replace(_stamps(calendar, sampling, times, clock, rows, columns), firsts=firsts)
     prepared = replace(prepared, sampling=sampling)
     columns += np.repeat(offsets_of(lengths)[:-1] - firsts, data.lengths)
-    if len(columns) == lengths.sum() and (np.diff(columns) == 1).all():
-        return replace(prepared, dataset=replace(prepared.dataset, times=shared))
     return averaged(prepared, columns, lengths, shared)
 
 
-def _distinct(slots: Ints) -> Ints:
+def distinct(slots: Ints) -> Ints:
+    """In order. Slots are dense, so counting them is far faster than sorting."""
     least = slots.min()
     if float(slots.max()) - least > 4 * len(slots):
         return np.unique(slots)
     return np.flatnonzero(np.bincount(slots - least)) + int(least)
 
 
-def _places(slots: Ints, calendar: Ints) -> Ints:
+def places(slots: Ints, calendar: Ints) -> Ints:
     is_unbroken = calendar[-1] - calendar[0] < len(calendar)
     return np.asarray(slots - calendar[0] if is_unbroken else np.searchsorted(calendar, slots))
 
@@ -147,7 +151,13 @@ def averaged(
 ) -> Prepared:
     """Each position goes to its cell among series of these `lengths`, and a cell holds their mean."""
     data, offsets = prepared.data, offsets_of(lengths)
-    values = means_by_cell(data.values, cells, offsets[-1], counted)
+    if counted is not True or (cells[1:] <= cells[:-1]).any():
+        values = means_by_cell(data.values, cells, offsets[-1], counted)
+    elif len(cells) == offsets[-1]:  # every position stays where it is
+        return replace(prepared, dataset=replace(prepared.dataset, times=times))
+    else:
+        values = np.full((data.channels, offsets[-1]), np.nan)
+        values[:, cells] = data.values
     before = offsets_of(np.bincount(cells, minlength=offsets[-1]))[:-1]
     steps = before - np.repeat(data.offsets[:-1], lengths)
     return prepared.with_steps(Recordings(values, offsets), times, steps)

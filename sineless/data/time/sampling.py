@@ -36,8 +36,11 @@ class Sampling(NamedTuple):
 
 def sampling_of(dataset: Dataset, is_sparse: bool = False) -> Sampling:
     """In sparse data, the steps that have no row are real, so the step is the commonest one."""
-    times, (rows, offsets) = dataset.times, _some_rows(dataset)
+    times, data = dataset.times, dataset.recordings
     assert times
+    if not data.has_gaps and not np.ptp(times.firsts) and (step := _even_step(times)):
+        return Sampling(step, times.is_dated)
+    rows, offsets = _some_rows(dataset)
     ticks, owners = times.ticks[rows], np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
     steps = np.diff(ticks) * (np.diff(owners) == 0)
     if not (usual := _commonest(steps) if is_sparse else median_step(steps)):
@@ -57,6 +60,14 @@ def sampling_of(dataset: Dataset, is_sparse: bool = False) -> Sampling:
     is_regular = len(common) > 0 or bool(np.ptp(steps[steps > 0]) <= 0.15 * usual)
     sampling = Sampling(step, times.is_dated, 0, bool(is_mixed), is_regular)
     return _with_lead(sampling, times, rows, owners)
+
+
+def _even_step(times: Times) -> Period | None:
+    """Most data has one list of times with one exact step, and needs no closer look."""
+    steps = np.diff(times.local[:_MOST_ROWS])
+    if not len(steps) or steps.dtype.kind != "i" or steps[0] <= 0 or np.ptp(steps):
+        return None
+    return Period.of_step(int(steps[0]), times.is_dated)
 
 
 def _some_rows(dataset: Dataset) -> tuple[Ints, Ints]:
