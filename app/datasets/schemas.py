@@ -43,7 +43,7 @@ class SeriesItem(BaseModel):
     times: list[str] | list[int | float] | None = Field(description="Each step's time, if known.")
     utc_offsets: list[int] | None = Field(
         None,
-        description="The minutes that its own clock is ahead of each time, if they are in UTC.",
+        description="For times that came with offsets: the minutes that each one was ahead of UTC.",
     )
     label: Scalar = Field(description="Its known class, if any.")
     attributes: dict[str, Scalar] = Field(description="Such as `lat` and `lon`.")

@@ -67,22 +67,21 @@ def resolve(
 def series_items(dataset: Dataset) -> list[dict[str, Any]]:
     data, times = dataset.recordings, dataset.times
 
-    def offsets(index: int) -> list[int] | None:
+    def offsets(index: int) -> dict[str, Any]:
         if not times or times.offsets is None:
-            return None
-        minutes: list[int] = times.offsets[times.firsts[index] :][: lengths[index]].tolist()
-        return minutes
+            return {}
+        own = times.offsets[times.firsts[index] :][: data.series(index).shape[1]]
+        return {"utc_offsets": own.tolist()}
 
-    lengths = data.lengths
     return [
         {
             "name": name,
             "values": (data.series(i)[0] if data.channels == 1 else data.series(i)).tolist(),
             "times": times and times.at(i, np.arange(data.series(i).shape[1])),
-            "utc_offsets": offsets(i),
             "label": dataset.labels[i] if dataset.labels else None,
             "attributes": {key: column[i] for key, column in dataset.attributes.items()},
         }
+        | offsets(i)
         for i, name in enumerate(dataset.names)
     ]
 

@@ -81,7 +81,10 @@ JOB_FIELDS = [
         _offered(Parameters, "transform"),
     ),
     FormField(
-        "fill", "Missing steps", "`zero` for sales that have no row.", _offered(Parameters, "fill")
+        "fill",
+        "Steps without a value",
+        "`zero` for sales that have no row.",
+        _offered(Parameters, "fill"),
     ),
     FormField(
         "align",

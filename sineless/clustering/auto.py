@@ -18,6 +18,7 @@ from sineless.clustering.scores import silhouette, silhouettes
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import Blend
 from sineless.distances.euclidean import Euclidean
+from sineless.distances.lockstep import is_lockstep, without_common_shape
 from sineless.distances.metric import Metric, all_pairs, nearest
 from sineless.distances.neighbors import from_matrix
 from sineless.distances.shared import Shared
@@ -30,6 +31,8 @@ _SAMPLE = 2500
 _NEIGHBORS = (6, 12, 25)
 _MOST_CHOSEN = 20
 _PLAIN = 0.6  # a silhouette at which groups are obvious, and no graph is needed
+_TOO_FEW = 12  # for any graph
+_FEW_FOR_A_GRAPH = 40  # groups of series by date are then smaller than a list of neighbours
 _SHORTLIST, _VOTERS = 24, 5
 
 _Candidate = tuple[float, Ints]
@@ -57,7 +60,14 @@ def fit(
         if options.k
         else range(2, max(min(_MOST_CHOSEN, count // 3), min(count, 3)) + 1)
     )
-    ranked = _plain_groups(tables[0], copy_of, ks) or _spectral_groups(tables, ks, rng)
+    ranked = _plain_groups(tables[0], copy_of, ks)
+    is_plain, is_rest = bool(ranked) and (count >= _TOO_FEW or ranked[0][0] >= _PLAIN), False
+    if is_lockstep(metric) and count > 3 and max(ks) > 1 and not is_plain:
+        ranked, is_rest = _lockstep_groups(sample.rows(distinct), tables[0], metric, ks, rng)
+        notes += [
+            "Nearly all series follow one shape. They were grouped by what it leaves."
+        ] * is_rest
+    ranked = ranked or _spectral_groups(tables, ks, rng)
     labels = ranked[0][1][copy_of] if ranked else np.zeros(sample.size, dtype=np.int64)
     if sample.size < windows.size:
         stage = portion(progress, 0.3, 0.9)
@@ -78,25 +88,48 @@ def fit(
     found = from_labels(windows, labels, metric)
     tried = [{"k": int(one.max()) + 1, "score": score} for score, one in ranked]
     details: dict[str, Any] = {} if options.k else {"k_candidates": tried}
-    return replace(found, settings={"k": len(found.centers)}, notes=notes, details=details)
+    return replace(
+        found, settings={"k": len(found.centers)}, notes=notes, details=details, is_of_rest=is_rest
+    )
 
 
 def _best_first(candidates: list[_Candidate]) -> list[_Candidate]:
     return sorted(candidates, key=lambda candidate: -candidate[0])
 
 
-def _plain_groups(distances: Floats, copy_of: Ints, ks: Sequence[int]) -> list[_Candidate]:
-    """Average linkage, by silhouette, if groups are obvious or objects too few for a graph."""
-    count = len(distances)
-    tree = merge_all(
-        distances[np.triu_indices(count, 1)], np.bincount(copy_of).astype(np.float64), "average"
-    )
-    scored = copy_of[:: len(copy_of) // 500 + 1]
-    among = distances[np.ix_(scored, scored)]
-    candidates = _best_first(
+def _lockstep_groups(
+    rows: Floats, distances: Floats, metric: Metric, ks: Sequence[int], rng: np.random.Generator
+) -> tuple[list[_Candidate], bool]:
+    """And whether they are of what the shape that nearly all series follow leaves of them."""
+    rest = without_common_shape(rows, metric)
+    tables = [distances, *([all_pairs(rest[0].rows(), rest[1])] if rest else [])]
+    if len(rows) < _FEW_FOR_A_GRAPH:  # linkage would only peel off those that follow it least
+        return _linked_groups(tables[-1], np.arange(len(rows)), ks), bool(rest)
+    each = [_spectral_groups([table], ks, rng) for table in tables]
+    is_rest = each[-1][0][0] > each[0][0][0]
+    return each[is_rest], is_rest
+
+
+def _linked_groups(distances: Floats, copy_of: Ints, ks: Sequence[int]) -> list[_Candidate]:
+    """Average linkage, by silhouette."""
+    pairs = distances[np.triu_indices(len(distances), 1)]
+    tree = merge_all(pairs, np.bincount(copy_of).astype(np.float64), "average")
+    scored, among = _scored(distances, copy_of)
+    return _best_first(
         [(silhouette(among, labels[scored]) or 0, labels) for labels in map(tree.cut, ks)]
     )
-    if count < 12 or max(ks, default=1) == 1 or 2 * min(ks) > count:
+
+
+def _scored(distances: Floats, copy_of: Ints) -> tuple[Ints, Floats]:
+    scored = copy_of[:: len(copy_of) // 500 + 1]
+    return scored, distances[np.ix_(scored, scored)]
+
+
+def _plain_groups(distances: Floats, copy_of: Ints, ks: Sequence[int]) -> list[_Candidate]:
+    """Those of average linkage, if groups are obvious or objects too few for a graph."""
+    count, candidates = len(distances), _linked_groups(distances, copy_of, ks)
+    scored, among = _scored(distances, copy_of)
+    if count < _TOO_FEW or max(ks, default=1) == 1 or 2 * min(ks) > count:
         return candidates
 
     def is_plain(labels: Ints) -> bool:

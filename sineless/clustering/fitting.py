@@ -13,6 +13,7 @@ from sineless.clustering.scores import affordable_sample, silhouette
 from sineless.data.windows import Windows
 from sineless.distances.blend import Blend
 from sineless.distances.euclidean import Euclidean
+from sineless.distances.lockstep import Lockstep
 from sineless.distances.metric import Metric, all_pairs, make_metric
 from sineless.distances.options import DEFAULT_BAND
 from sineless.distances.shared import Shared
@@ -24,14 +25,20 @@ _K_CANDIDATES = range(2, 11)
 
 
 def metric_for(parameters: Parameters, windows: Windows, meets_gaps: bool = False) -> Metric:
-    """Left to itself, `auto` blends several distances over whole series, and reports under DTW.
+    """Left to itself, `auto` blends several distances over whole series, unless their steps meet.
 
     It `meets_gaps` if other rows than the windows' own will have some.
     """
     is_open = parameters.algorithm.name == "auto" and parameters.distance is None
-    if is_open and parameters.windows.mode == "whole":
-        return Blend(windows, DEFAULT_BAND, by_shape=parameters.normalization == "z")
-    metric = make_metric(parameters.distance, windows)
+    is_open, by_shape = (
+        is_open and parameters.windows.mode == "whole",
+        parameters.normalization == "z",
+    )
+    if is_open and parameters.align in (None, "stretch"):
+        return Blend(windows, DEFAULT_BAND, by_shape)
+    metric = (
+        Lockstep(windows) if is_open and by_shape else make_metric(parameters.distance, windows)
+    )
     if meets_gaps or windows.has_gaps:
         return Shared(windows, metric, parameters.normalization or "z")
     return metric

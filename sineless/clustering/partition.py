@@ -22,6 +22,7 @@ class Partition:
     notes: list[str] = field(default_factory=list)
     columns: Members = field(default_factory=dict)  # more to say about each object
     details: dict[str, Any] = field(default_factory=dict)  # facts about the fit, for the result
+    is_of_rest: bool = False  # it groups what a shape common to the objects leaves of them
 
     @property
     def sizes(self) -> Ints:

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from sineless.clustering.partition import Partition
 from sineless.data.windows import Windows
+from sineless.distances.lockstep import without_common_shape
 from sineless.distances.metric import Metric
 from sineless.distances.neighbors import nearest_neighbors
 from sineless.distances.shared import Shared
@@ -99,7 +100,9 @@ def measure_collection(windows: Windows, found: Partition, metric: Metric) -> St
     else:
         structure = measure_structure(windows, found)
     count = int(np.clip(windows.size // (3 * max(len(found.centers), 2)), 1, 10))
-    return _with_neighbors(structure, found.labels, nearest_neighbors(windows, metric, count))
+    rest = without_common_shape(windows.rows(), metric) if found.is_of_rest else None
+    neighbors = nearest_neighbors(*rest or (windows, metric), count)
+    return _with_neighbors(structure, found.labels, neighbors)
 
 
 def _with_neighbors(structure: Structure, labels: Ints, neighbors: Ints) -> Structure:

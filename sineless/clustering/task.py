@@ -119,9 +119,9 @@ def settle(draft: Plan, inputs: Inputs, objects: int, workload: type[Workload]) 
             "narrow the times with `since` and `until`.",
         )
     check_fit(workload(data, windows, objects, algorithm, distance), inputs.limits)
-    # Left to itself, `auto` picks its own ways of comparing series, unless their steps are to meet.
+    # Left to itself, `auto` picks its own ways of comparing series.
     are_vectors = dataset.kind == "points" or (is_whole and data.common_length < FEWEST_SHAPE_STEPS)
-    is_open = algorithm.name == "auto" and not (options.distance or are_vectors or aligned)
+    is_open = algorithm.name == "auto" and not (options.distance or are_vectors)
     normalization = options.normalization or checks.default_normalization(dataset)
     parameters = options.model_copy(
         update={"normalization": normalization, "distance": None if is_open else distance}

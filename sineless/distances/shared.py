@@ -30,7 +30,7 @@ class Shared(Metric):
     def __init__(self, windows: Windows, base: Metric, normalization: Normalization) -> None:
         self.traits = base.traits._replace(is_plain=False, minkowski=None)
         super().__init__(windows)
-        self._normalization = normalization
+        self.base, self._normalization = base, normalization
         self._landmarks = windows.rows(
             np.arange(0, windows.size, -(-windows.size // _LANDMARKS) or 1)
         )

@@ -60,7 +60,7 @@ def center_ticks(subject: Subject) -> list[tuple[int, str]] | None:
     dataset = prepared.dataset
     if prepared.aligned:
         block, times = prepared.aligned
-        return time_ticks(replace(dataset, recordings=block, times=times), 0, 2)
+        return time_ticks(replace(dataset, recordings=block, times=times), 0, 3)
     if subject.is_whole:
         is_own = subject.kind == "clustering" and shared_times(dataset)
         return time_ticks(dataset, 0, 2) if is_own else None

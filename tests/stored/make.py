@@ -1,6 +1,7 @@
 """python -m tests.stored.make NAME: keep a small database, and what the API said of it.
 
-Run it once for each release that changes what is stored. Never remake an old one.
+Run it once for each release that changes what is stored. Never remake an old one. A NAME that
+ends in "dated" gets jobs on dated data.
 """
 
 import gzip
@@ -11,6 +12,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
+from tests.dated import WEEKS, as_long, launched, load, products
 from tests.server import ENDLESS, TRIVIAL, Server
 
 SHAPES = {"generate": {"kind": "cbf", "per_class": 4, "joined": True}}
@@ -34,6 +39,27 @@ def fill(server):
     server.finish(server.submit("meaningfulness", time_limit=0.1, **ENDLESS | {"data": data}))
 
 
+def fill_dated(server):
+    """Jobs whose defaults have changed since, with follow-ups that must stay as they were."""
+    rng = np.random.default_rng(0)
+    wide = launched(products(rng, each=6, weeks=WEEKS[:60])[0], 10 * (np.arange(12) % 3))
+    hours = pd.date_range("2024-03-18 05:00", periods=24 * 21, freq="h", tz="Europe/Berlin")
+    series = load(rng, hours).round(2)
+    days = {"mode": "sliding", "length": "1d", "step": "1d"}
+    for table, options in (
+        (as_long(wide).to_csv(index=False), {}),
+        (wide.to_csv(), {"windows": {"mode": "whole"}, "season": 4}),
+        (series.to_csv(index_label="time"), {"windows": days}),
+        (series.cumsum().to_csv(index_label="time"), {"windows": days}),
+        (series.to_csv(index_label="time"), {"windows": {"length": "1d"}}),
+    ):
+        data = server.upload(table)
+        job = server.run(data=data, algorithm={"name": "auto", "k": 2}, verdict=False, **options)
+        server.run("assignment", job_id=job["id"], data=data)
+        if job["result"]["parameters"]["windows"]["mode"] != "whole":
+            server.run("rules", job_id=job["id"])
+
+
 def answers(server):
     paths = []
     for dataset in server.pages("/v1/datasets"):
@@ -47,7 +73,7 @@ def answers(server):
 def main(name):
     with tempfile.TemporaryDirectory() as folder:
         with Server(folder) as server:
-            fill(server)
+            (fill_dated if name.endswith("dated") else fill)(server)
             said = answers(server)
             server.process.send_signal(signal.SIGTERM)
             server.process.wait()

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -21,17 +22,38 @@ def assert_holds(new, old, where):
         assert new == old, where
 
 
-@pytest.mark.parametrize("name", ["0001", "0002"])
-def test_a_stored_database_opens_whole(sqlite, tmp_path, name):
+@contextmanager
+def serving(name, folder):
+    """A server on the kept database, once it has said all that it said then."""
+
     def unpacked(kind):
         return gzip.decompress(Path(__file__).with_name(f"{name}.{kind}.gz").read_bytes())
 
-    (tmp_path / "sineless.db").write_bytes(unpacked("db"))
-    with Server(tmp_path, slots=1) as server:
+    (folder / "sineless.db").write_bytes(unpacked("db"))
+    with Server(folder, slots=1) as server:
         for path, answer in json.loads(unpacked("json")).items():
             assert_holds(server.http.get(path).json(), answer, path)
+        yield server
+        for job in server.pages("/v1/jobs", status="succeeded"):
+            assert server.http.get(f"/v1/jobs/{job['id']}/report").status_code == 200
+
+
+@pytest.mark.parametrize("name", ["0001", "0002"])
+def test_a_stored_database_opens_whole(sqlite, tmp_path, name):
+    with serving(name, tmp_path) as server:
         queued, *_, motifs = server.pages("/v1/jobs")
         assert server.finish(queued)["status"] == "succeeded"
         server.run("assignment", job_id=motifs["id"], data=motifs["request"]["data"])
-        for job in server.pages("/v1/jobs", status="succeeded"):
-            assert server.http.get(f"/v1/jobs/{job['id']}/report").status_code == 200
+
+
+def test_jobs_from_before_dates_counted_serve_follow_ups_as_they_did(sqlite, tmp_path):
+    with serving("0002-dated", tmp_path) as server:
+        follow_ups = [job for job in server.pages("/v1/jobs") if job["kind"] != "clustering"]
+        assert len(follow_ups) == 8
+        for old in map(server.read, follow_ups):
+            new = server.run(old["kind"], **old["request"])
+            if old["kind"] == "rules":
+                assert_holds(new["result"]["rules"], old["result"]["rules"], "rules")
+                continue
+            for ours, theirs in zip(server.members(new), server.members(old), strict=True):
+                assert ours == theirs | {"distance": pytest.approx(theirs["distance"], rel=1e-4)}

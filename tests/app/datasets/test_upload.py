@@ -57,7 +57,8 @@ def test_a_duration_is_the_steps_that_it_holds(server, duration, steps):
     job = server.run(
         data=server.upload("\n".join(table(days=days))), windows=windows, verdict=False
     )
-    assert job["result"]["parameters"]["windows"] == windows | {"length": steps, "step": 5}
+    used = windows | {"length": steps, "step": 5, "period": "7d"}
+    assert job["result"]["parameters"]["windows"] == used
     assert server.members(job)[1]["start_time"] == "2021-01-11T00:00:00"
 
 

@@ -151,7 +151,7 @@ def test_dates_and_reading_warnings_are_shown(server, rng):
     table = "day,sales\n" + "\n".join(f"{d},{v:.2f}" for d, v in zip(days, values, strict=True))
     job = server.run(data=server.upload(table), windows={"length": "1 week"})
     found, first = report(server, job), server.members(job)[0]
-    assert "2020-01-01 to 2021-02-03" in found.text and "steps, or 7 days" in found.text
+    assert "2020-01-01 to 2021-02-03" in found.text and "Length 7 days 7 steps" in found.text
     assert f"{first['start_time'][:10]} to {first['end_time'][:10]}" in found.text
     assert found.text.count("3 values of -999 were read as gaps") == 1
 
