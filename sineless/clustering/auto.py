@@ -64,17 +64,13 @@ def fit(
     is_plain, is_rest = bool(ranked) and (count >= _TOO_FEW or ranked[0][0] >= _PLAIN), False
     if is_lockstep(metric) and count > 3 and max(ks) > 1 and not is_plain:
         ranked, is_rest = _lockstep_groups(sample.rows(distinct), tables[0], metric, ks, rng)
-        notes += [
-            "Nearly all series follow one shape. They were grouped by what it leaves."
-        ] * is_rest
     ranked = ranked or _spectral_groups(tables, ks, rng)
     labels = ranked[0][1][copy_of] if ranked else np.zeros(sample.size, dtype=np.int64)
     if sample.size < windows.size:
         stage = portion(progress, 0.3, 0.9)
         if isinstance(metric, Shared):  # a center has every step that a series may have
-            extended = nearest(windows, from_labels(sample, labels, metric).centers, metric, stage)[
-                0
-            ]
+            centers = from_labels(sample, labels, metric).centers
+            extended = nearest(windows, centers, metric, stage)[0]
         else:
             extended = _extend(windows, views[0], labels, metric, stage)
         extended[np.searchsorted(windows.starts, sample.starts)] = labels
@@ -85,6 +81,8 @@ def fit(
             "Neighbours were found under several distances, on at most 128 steps per series. Centers, "
             f"distances and scores are under DTW with a band of {metric.band} steps."
         )
+    if is_rest:
+        notes.append("The series all follow one shape, and were grouped by what it leaves of them.")
     found = from_labels(windows, labels, metric)
     tried = [{"k": int(one.max()) + 1, "score": score} for score, one in ranked]
     details: dict[str, Any] = {} if options.k else {"k_candidates": tried}

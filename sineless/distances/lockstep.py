@@ -8,7 +8,7 @@ from sineless.distances.metric import Metric
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats
 
-_NEARLY_ALL = 0.9
+_NEARLY_ALL = 0.99  # any more that go against the shape are a group, which removing it would hide
 
 
 class Lockstep(Euclidean):

@@ -31,7 +31,7 @@ def on_the_calendar(data: Recordings, motifs: Motifs, period: int, k: int | None
     )
     rows = view.rows(starts[sample]).astype(np.float64)
     distances = squareform(pdist(rows))
-    known = grouping.group(distances, np.arange(len(rows)), k)
+    known = grouping.group(distances, np.zeros(len(rows), np.int64), k)
     shapes = unit(np.array([rows[known == label].sum(axis=0) for label in range(known.max() + 1)]))
     labels = np.concatenate(
         [
