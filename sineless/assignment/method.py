@@ -63,7 +63,14 @@ def _assign(source: Fitted, new: Prepared, progress: Progress) -> tuple[Members,
         if windows.has_gaps:
             doubtful = np.flatnonzero(distances > limits)
             rows, theirs = windows.rows(doubtful), clusters[doubtful]
-            limits[doubtful] = _limits_on_own_steps(rows, theirs, source, known, labels, metric)
+            own = _limits_on_own_steps(rows, theirs, source, known, labels, metric)
+            # Over few steps a distance is less sure: this is three of its standard errors.
+            steps = new.data.lengths[
+                slice(None) if objects.clustered is None else objects.clustered
+            ]
+            limits[doubtful] = (
+                np.maximum(limits[doubtful], own) * (1 + 2 / np.sqrt(steps))[doubtful]
+            )
         clusters[distances > limits] = NOISE
     else:
         most = int(np.clip(3e11 / (metric.cost * max(windows.size, 1000)), 500, 20_000))

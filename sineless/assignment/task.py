@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field
 
 from sineless.clustering.fitted import Fitted
+from sineless.clustering.options import Parameters
 from sineless.clustering.preparing import prepare_new
 from sineless.clustering.task import source_clustering
 from sineless.data import checks
 from sineless.data.gaps import with_bridges
-from sineless.data.options import WindowOptions
-from sineless.data.preparation.options import ALIGN_HELP, Align
+from sineless.data.preparation.options import ALIGN_HELP, ZONE_HELP, Align, Zone
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.recordings import Recordings
 from sineless.errors import InvalidError
@@ -22,6 +22,7 @@ class AssignmentOptions(Strict):
     """Place new series, or the occurrences in a new recording, in an earlier job's clusters."""
 
     align: Align | None = optional(f"{ALIGN_HELP} Default: as in the clustering.")
+    time_zone: Zone | None = optional(f"{ZONE_HELP} Default: as in the clustering.")
 
 
 class ClusterCount(BaseModel):
@@ -81,18 +82,20 @@ def plan(options: AssignmentOptions, inputs: Inputs) -> Plan:
     if options.align and parameters.windows.mode != "whole":
         raise InvalidError("align", "is for a clustering of whole series. Leave it out.")
     fitted = Fitted.of(source)
-    prepared = prepare_new(new, parameters, fitted.prepared, options.align)
+    prepared = prepare_new(new, source.result, fitted.prepared, dict(options))
     if length := parameters.windows.length:
         checks.refuse_points(new, "data")
-        _check_room(prepared.data, parameters.windows, length)
+        _check_room(prepared.data, parameters, length)
     return Plan(fitted, prepared)
 
 
-def _check_room(data: Recordings, windows: WindowOptions, length: int) -> None:
+def _check_room(data: Recordings, parameters: Parameters, length: int) -> None:
+    windows, differs = parameters.windows, parameters.transform in ("difference", "returns")
     data = with_bridges(data, length) if windows.mode == "motif" else data
     if not data.window_count(length, windows.step or 1):
+        fix = "Send more, with the reading before the first." if differs else "Send more."
         where = f", which is every {windows.period!r} on the calendar" * bool(windows.period)
         raise InvalidError(
             "data",
-            f"has no {length} steps without a gap where the clustering would cut{where}. Send more.",
+            f"has no {length} steps without a gap where the clustering would cut{where}. {fix}",
         )

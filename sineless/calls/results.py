@@ -169,6 +169,7 @@ class Clustering(_WithMembers, ClusteringResult):
         data: Source,
         *,
         align: Align | None = None,
+        time_zone: str | None = None,
         select: str | Sequence[str] | None = None,
         time_limit: float | None = None,
         progress: ShowProgress = None,
@@ -176,7 +177,8 @@ class Clustering(_WithMembers, ClusteringResult):
     ) -> Assignment:
         """Place new series, or the occurrences in a new recording, in these clusters."""
         keywords = {"data": data, "select": select, "time_limit": time_limit, "progress": progress}
-        request = make_request("assignment", keywords | {"align": align} | unknown, self._finished)
+        keywords |= {"align": align, "time_zone": time_zone}
+        request = make_request("assignment", keywords | unknown, self._finished)
         return Assignment.of(self._run(request), self._run)
 
     def rules(

@@ -13,7 +13,6 @@ from sineless.clustering.task import Plan
 from sineless.data.members import Members
 from sineless.data.objects import Objects, list_members
 from sineless.data.preparation.prepared import Prepared
-from sineless.data.time.durations import steps_in_words
 from sineless.data.time.weekdays import weekday_counts
 from sineless.distances.metric import Metric, to_centers
 from sineless.kernels.arrays import Floats
@@ -68,9 +67,7 @@ def assemble(plan: Plan, found: Found) -> Outcome[ClusteringResult]:
 
 
 def _durations(prepared: Prepared, length: int | None, period: float | None) -> Durations | None:
-    step, length_lasts, period_lasts = (
-        steps_in_words(steps, prepared.dataset) for steps in (1, length, period)
-    )
+    step, length_lasts, period_lasts = map(prepared.in_words, (1, length, period))
     return Durations(step=step, length=length_lasts, period=period_lasts) if step else None
 
 

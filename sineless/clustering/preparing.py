@@ -1,18 +1,21 @@
 """The data, new data and references as a clustering with given parameters sees them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sineless.clustering.options import Parameters
+from sineless.clustering.result import ClusteringResult
 from sineless.data.dataset import Dataset
 from sineless.data.preparation.alignment import side_by_side
 from sineless.data.preparation.cleaning import cleaned
 from sineless.data.preparation.cutting import cut_at
 from sineless.data.preparation.lining_up import lined_up, on_slower_steps
 from sineless.data.preparation.options import Align
-from sineless.data.preparation.prepared import Prepared
+from sineless.data.preparation.prepared import Aligned, Prepared
+from sineless.data.preparation.ranges import in_zone
 from sineless.data.preparation.seasons import without_learnt_season, without_season
 from sineless.data.preparation.transforms import are_running_totals, unfit_for
 from sineless.data.recordings import Recordings, means_by_cell, ranges
@@ -51,22 +54,26 @@ def prepare(dataset: Dataset, parameters: Parameters) -> Prepared:
 
 
 def prepare_new(
-    dataset: Dataset, parameters: Parameters, source: Prepared, align: Align | None
+    dataset: Dataset, clustering: ClusteringResult, source: Prepared, asked: Mapping[str, Any]
 ) -> Prepared:
-    """As the `source` was, with what was learnt from it. `align` overrides how it is lined up."""
+    """As the `source` was, with what was learnt from it, unless another align or zone is `asked`."""
+    parameters, align = _for_new_data(clustering, asked), asked.get("align")
     is_dated = bool(dataset.times and dataset.times.is_dated)
     if not is_dated and parameters.resample:
         raise InvalidError("data", "has no dates, which `resample` needs. Give it its times.")
+    if asked.get("time_zone"):
+        in_zone(Prepared.of(dataset), asked["time_zone"])  # which refuses times with no offset
     prepared = _cleaned_like(dataset, parameters, source, align, "data")
-    if _slower_step(prepared, source):
-        if align == "stretch":
-            prepared = cleaned(dataset, _for_other_data(parameters, dataset), align, "data")
-        else:
-            raise InvalidError(
-                "data",
-                f"has a value every {_step(prepared)}, but the clustered data every {_step(source)}. "
-                "Send data at that step, or cluster again with `resample`.",
-            )
+    if _slower_step(prepared, source) and align != "stretch":
+        raise InvalidError(
+            "data",
+            f"has a value every {_step(prepared)}, but the clustered data every {_step(source)}. "
+            "Send data at that step, or cluster again with `resample`.",
+        )
+    if (
+        parameters.windows.period or isinstance(parameters.season, str)
+    ) and not parameters.time_zone:
+        _check_clock(dataset, source.given)
     if parameters.season:
         learnt = source.with_season or source.dataset
         prepared = without_learnt_season(prepared, parameters.season, learnt, "data")
@@ -75,6 +82,29 @@ def prepare_new(
     if parameters.windows.period:
         return shaped(prepared, parameters, source)
     return _lined_up(prepared, parameters, source, align, "data")
+
+
+def _for_new_data(clustering: ClusteringResult, asked: Mapping[str, Any]) -> Parameters:
+    used = clustering.parameters
+    # That none of the clustered series was launched late says nothing of the new ones.
+    fill = "zero_between" if "fill" in clustering.chosen else used.fill
+    return used.model_copy(
+        update={"fill": fill, "time_zone": asked.get("time_zone") or used.time_zone}
+    )
+
+
+def _check_clock(new: Dataset, old: Dataset) -> None:
+    """Days in UTC are not the days of a clock that never shows UTC."""
+    if not (new.times and old.times and new.times.utc and old.times.utc):
+        return
+    own = [one.offsets for one in (new.times, old.times) if one.offsets is not None]
+    if len(own) == 1 and own[0].all():
+        which = "the clustered data" if old.times.offsets is None else "the new data"
+        raise InvalidError(
+            "time_zone",
+            f"is needed: {which} is in UTC and the other on a local clock, so their days begin at "
+            "different times. Name the zone that the clustered days follow, such as 'UTC'.",
+        )
 
 
 def prepare_reference(dataset: Dataset, parameters: Parameters, source: Prepared) -> Reference:
@@ -148,9 +178,9 @@ def _lined_up(
         )
     if align == "dates" and not model.times:
         raise InvalidError("align", "is 'dates', but the clustering has none. Leave it out.")
-    return lined_up(
-        prepared, model if align == "dates" else model._replace(times=None), source.sampling, field
-    )
+    if align != "dates" and model.times:  # step by step from the calendar's first
+        model = Aligned(model.data)
+    return lined_up(prepared, model, source.sampling, field)
 
 
 def _slower_step(prepared: Prepared, source: Prepared) -> Sampling | None:

@@ -14,6 +14,7 @@ from sineless.data.options import Mode
 from sineless.data.preparation.cleaning import choose_open
 from sineless.data.preparation.options import Align
 from sineless.data.preparation.prepared import Prepared
+from sineless.data.preparation.regridding import shared_times
 from sineless.data.preparation.window_steps import in_period_steps, settle_period
 from sineless.data.preparation.zeros import notes_on_zeros
 from sineless.distances.options import DEFAULT_BAND, Distance, distances_that
@@ -64,6 +65,7 @@ class Plan(NamedTuple):
     parameters: Parameters
     prepared: Prepared
     chosen: list[str]  # the options of the preparation that the data settled
+    is_on_calendar: bool  # the user said where windows start, whatever the data suggests
     reference: Reference | None = None
 
 
@@ -83,12 +85,21 @@ def settle_data(options: ClusteringOptions, dataset: Dataset, default: Mode) -> 
     parameters = Parameters.model_construct(**asked | chosen)
     prepared = uncut(dataset, parameters)
     parameters.windows = settle_period(options.windows, mode, prepared)
-    notes, prepared = notes_on_zeros(prepared, chosen.get("fill")), shaped(prepared, parameters)
+    notes = notes_on_zeros(prepared, chosen.get("fill"), parameters.transform)
+    prepared = shaped(prepared, parameters)
+    if chosen.get("align") == "stretch" and dataset.times and not shared_times(dataset):
+        notes.append(
+            "The series were taken for separate recordings, and compared regardless of their "
+            "times. To compare them date by date, set `align` to 'dates'."
+        )
     parameters.windows = in_period_steps(parameters.windows, options.windows, prepared)
     # To take gaps for gaps, or to stretch series that have no times, is no choice worth listing.
     usual = {"fill": "gap", "align": None if dataset.times else "stretch"}
     listed = [name for name, value in chosen.items() if value != usual.get(name)]
-    return Plan(parameters, replace(prepared, notes=(*prepared.notes, *notes)), listed)
+    prepared = replace(prepared, notes=(*prepared.notes, *notes))
+    return Plan(
+        parameters, prepared, listed, bool(options.windows.period or options.windows.origin)
+    )
 
 
 def _check_align(align: Align | None, mode: Mode, dataset: Dataset) -> None:

@@ -44,8 +44,8 @@ class WindowOptions(Strict):
         "`step` if that is a duration or, for motifs, a `length` of days, weeks, months or years."
     )
     origin: Duration | None = optional(
-        "One such boundary: a time of day such as `06:00`, or a date such as a Sunday or the "
-        "first day of a fiscal year. Default: midnight, Monday and 1 January."
+        "One such boundary: a time of day such as `06:00`, or a date such as `2024-01-07` for "
+        "weeks from Sunday. Default: midnight, Monday and 1 January."
     )
 
     @model_validator(mode="after")

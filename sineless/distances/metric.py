@@ -90,7 +90,7 @@ def nearest(
 
 def to_centers(windows: Windows, centers: Floats, labels: Ints, metric: Metric) -> Floats:
     """From each window to its own center; NaN for noise."""
-    if not len(centers):
+    if not (len(centers) and windows.size):
         return np.full(windows.size, np.nan)
     if metric.traits.is_plain:
         out = squared_distances(windows, centers, labels)

@@ -39,7 +39,7 @@ class Shared(Metric):
         fewest = fewest_shared(np.diag(shared).astype(np.int64)) if len(known) else 1
         # Rows that are mostly gaps share less than half with anyone.
         self._ample = float(np.median(shared[shared >= fewest])) if len(known) else 1
-        self._overlap = Overlap(windows, base, normalization, fewest)
+        self._overlap = Overlap(windows, base, normalization, min(fewest, max(fewest // 2, 8)))
         self.cost = self._overlap.cost
 
     def between(self, first: Floats, second: Floats) -> Floats:
@@ -141,7 +141,12 @@ class Shared(Metric):
 
     @cached_property
     def _among_landmarks(self) -> Floats:
-        return _completed(self._measured(self._landmarks))
+        table = _completed(self._measured(self._landmarks))
+        if np.isnan(table).any():  # then the little that two cohorts share is all that links them
+            table = _completed(
+                np.where(np.isnan(table), self._compare(*[self._landmarks] * 2)[0], table)
+            )
+        return np.asarray(np.nan_to_num(table, nan=np.fmax.reduce(table, axis=None) or 1))
 
 
 def _completed(table: Floats) -> Floats:
@@ -165,7 +170,6 @@ def _completed(table: Floats) -> Floats:
             donors *= 2
         else:
             break
-    table = np.nan_to_num(table, nan=np.fmax.reduce(table, axis=None, initial=0) or 1)
     np.fill_diagonal(table, 0)
     return table
 

@@ -16,9 +16,9 @@ _MOST = 0.6
 
 
 def on_the_calendar(data: Recordings, motifs: Motifs, period: int, k: int | None) -> Motifs:
-    """Every series starts at a boundary. A shape that comes at any hour stays where it was found."""
+    """Every series starts at a boundary."""
     length = motifs.length
-    if not length or not _keep_time(data, motifs.starts, period):
+    if not length or not len(motifs.starts):
         return motifs
     starts = _nearest_windows(data, motifs.starts, length, period)
     view = make_view(data.values, length, length)
@@ -45,10 +45,13 @@ def on_the_calendar(data: Recordings, motifs: Motifs, period: int, k: int | None
     return Motifs(length, steps, starts, np.unique(labels, return_inverse=True)[1], repeats)
 
 
-def _keep_time(data: Recordings, starts: Ints, period: int) -> bool:
-    """Whether most occurrences come whole periods after the one before."""
+def keep_time(data: Recordings, motifs: Motifs, period: int) -> bool:
+    """Whether most occurrences come whole periods apart, and not at any hour."""
+    if motifs.period and abs(motifs.period / period - 1) <= _TOLERANCE / 10:
+        return True
+    starts = motifs.starts
     apart = np.diff(starts)[np.diff(data.locate(starts)[0]) == 0] / period
-    return len(apart) > 1 and np.mean(np.abs(apart - np.round(apart)) <= _TOLERANCE) >= _MOST
+    return bool(len(apart) > 1 and np.mean(np.abs(apart - np.round(apart)) <= _TOLERANCE) >= _MOST)
 
 
 def _nearest_windows(data: Recordings, found: Ints, length: int, period: int) -> Ints:

@@ -19,7 +19,7 @@ from sineless.data.recordings import Recordings, stuck_steps
 from sineless.data.windows import Windows, make_windows
 from sineless.distances.metric import Metric, make_metric
 from sineless.kernels.progress import Progress, portion
-from sineless.motifs.calendar import on_the_calendar
+from sineless.motifs.calendar import keep_time, on_the_calendar
 from sineless.motifs.despiking import despiked
 from sineless.motifs.discovery import Motifs, discover
 from sineless.motifs.length import other_lengths
@@ -61,8 +61,9 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
     )
     length = motifs.length or SHORTEST
     whole = with_bridges(data, length)
-    if plan.prepared.periods:
-        motifs = on_the_calendar(whole, motifs, plan.prepared.periods.steps, k)
+    periods = plan.prepared.periods
+    if periods and (plan.is_on_calendar or keep_time(whole, motifs, periods.steps)):
+        motifs = on_the_calendar(whole, motifs, periods.steps, k)
 
     windows = make_windows(whole.values, motifs.starts, length, parameters.normalization or "z")
     metric = make_metric(parameters.distance, windows)

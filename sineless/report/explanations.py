@@ -45,7 +45,7 @@ def of_motifs(result: ClusteringResult, verdict: Verdict, _grounds: Grounds | No
     words = result.durations
     lasting = (words and words.length) or f"{length} steps"
     every = (words and words.period) or f"{period or 0:.4g} steps"
-    cycle = f"The series repeats every {every}." if period else ""
+    cycle = f"The series repeats every {every.removeprefix('1 ')}." if period else ""
     if verdict.meaningful and clusters:
         return (
             f"Found {counted(len(clusters), 'recurring shape')} of {lasting}, with "

@@ -7,7 +7,6 @@ from sineless.assignment.task import AssignmentResult
 from sineless.clustering.result import ClusteringResult, Quality
 from sineless.data.dataset import Dataset
 from sineless.data.preparation.regridding import shared_times
-from sineless.data.time.durations import steps_in_words
 from sineless.report.dates import span_label
 from sineless.report.phrases import counted, figure, plural, shorten
 from sineless.report.subject import Subject
@@ -55,7 +54,7 @@ def key_figures(subject: Subject, result: ClusteringResult | AssignmentResult) -
     own = result if isinstance(result, ClusteringResult) else None
     length = subject.clustering.parameters.windows.length
     for name, steps in (("Length", length), ("Repeats every", own.period if own else None)):
-        if lasts := steps_in_words(steps, subject.prepared.dataset):
+        if lasts := subject.prepared.in_words(steps):
             facts.append((name, lasts, f"{figure(steps, 3)} steps"))
         elif steps:
             facts.append((name, figure(steps, 4), "steps"))

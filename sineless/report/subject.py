@@ -32,7 +32,7 @@ class Subject:
         clustered = prepare((finished.source or finished).dataset, parameters)
         if not (finished.source and finished.kind.data):
             return clustered
-        return prepare_new(self.dataset, parameters, clustered, finished.request.get("align"))
+        return prepare_new(self.dataset, self.clustering, clustered, finished.request)
 
     @cached_property
     def own_members(self) -> Members:

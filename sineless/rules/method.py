@@ -9,7 +9,6 @@ from scipy.special import rel_entr
 
 from sineless.clustering.fitting import metric_for
 from sineless.clustering.objects import clustered_windows
-from sineless.data.time.durations import steps_in_words
 from sineless.data.windows import make_windows
 from sineless.distances.metric import nearest
 from sineless.kernels.arrays import Floats, Ints
@@ -96,7 +95,7 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[RulesResult]:
                 antecedent=int(a),
                 consequent=int(b),
                 within=int(horizons[at[0]]),
-                within_duration=steps_in_words(horizons[at[0]], source.prepared.dataset),
+                within_duration=source.prepared.in_words(horizons[at[0]]),
                 support=int(observed.support[at]),
                 confidence=observed.confidence[at],
                 chance=observed.chance[at],

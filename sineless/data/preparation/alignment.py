@@ -4,18 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from sineless.data.dataset import Dataset
 from sineless.data.gaps import known_spans
 from sineless.data.preparation.options import Align
 from sineless.data.preparation.prepared import Aligned, Prepared
-from sineless.data.preparation.regridding import check_swelling, first_and_last
+from sineless.data.preparation.regridding import check_swelling
 from sineless.data.recordings import Recordings, offsets_of, ranges
 from sineless.data.time.times import Ticks
 from sineless.errors import InvalidError
-from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.kernels.arrays import Flags, Ints
 
-_LEAST_COMPANY = 0.2  # the share of the other series that run at a typical series' times
-_MAIN_COHORT = 0.75
 _FEW = 0.1
 _NOTES = {
     "dates": "The series were compared date by date",
@@ -30,45 +27,10 @@ def fewest_shared(lengths: Ints) -> int:
     return int(max(min(np.clip(usual / 5, 8, 60), np.ceil(usual / 2)), min(usual, 3)))
 
 
-def choose_alignment(dataset: Dataset) -> Align:
-    data, times = dataset.recordings, dataset.times
-    if times is None:
-        return "position" if _have_blanks(data) else "stretch"
-    first, last = first_and_last(dataset)
-    are_years = first.min() >= 1500 and last.max() <= 2200
-    # Other numbers that all start alike count each series' own steps.
-    if not times.is_dated and not np.ptp(first) and not are_years:
-        return "dates" if not np.ptp(last) and _have_blanks(data) else "stretch"
-    if data.count == 1 or not (np.ptp(first) or np.ptp(last)):
-        return "dates"
-    run_together = np.median(_company(first, last)) >= _LEAST_COMPANY
-    return (
-        "dates" if run_together and _main_cohort(first, last).mean() >= _MAIN_COHORT else "stretch"
-    )
-
-
-def _have_blanks(data: Recordings) -> bool:
-    """Whether enough equally long series lack enough steps for that to make a cluster."""
-    if not data.has_gaps or np.ptp(data.lengths):
-        return False
-    lacking = np.isnan(data.values).any(axis=0).reshape(data.count, -1).mean(axis=1)
-    return bool(np.count_nonzero(lacking > _FEW) >= 3)
-
-
-def _company(first: Ticks, last: Ticks) -> Floats:
-    """For each series, the share of the others that run at its times, on average."""
-    moments = np.concatenate([first, last]) - first.min()
-    order = np.argsort(moments, kind="stable")
-    running = np.cumsum(np.where(order < len(first), 1.0, -1.0))
-    totals = np.empty(len(order))
-    totals[order] = np.append(0, np.cumsum(running[:-1] * np.diff(moments[order])))
-    mean = (totals[len(first) :] - totals[: len(first)]) / np.where(last > first, last - first, 1)
-    return np.asarray((mean - 1) / (len(first) - 1))
-
-
-def _main_cohort(first: Ticks, last: Ticks) -> Flags:
+def main_cohort(first: Ticks, last: Ticks) -> Flags:
     """The most series that overlap, each with the next. Just touching does not count."""
-    margin, order = _FEW * (last - first), np.argsort(first + _FEW * (last - first))
+    margin = _FEW / 2 * np.minimum(last - first, np.median(last - first))
+    order = np.argsort(first + margin)
     is_after_all = (first + margin)[order][1:] > np.maximum.accumulate((last - margin)[order])[:-1]
     cohorts = np.empty(len(first), np.int64)
     cohorts[order] = np.append(0, np.cumsum(is_after_all))
@@ -86,7 +48,7 @@ def side_by_side(prepared: Prepared, align: Align) -> Prepared:
         columns = np.arange(data.lengths[0]) + (times.firsts[0] if times else 0)
     block = laid_out(prepared.data, _starts(prepared, align), columns)
     shared = times and times.take(columns, np.zeros(block.count, np.int64))
-    aligned = Aligned(block, shared)
+    aligned = Aligned(block, shared, columns)
     which = ", on the steps that each pair shares" * aligned.has_real_gaps
     return replace(prepared, aligned=aligned).noting(f"{_NOTES[align]}{which}.")
 
@@ -100,7 +62,7 @@ def _with_enough_shared(prepared: Prepared, align: Align) -> tuple[Prepared, Int
     """The series that can be compared with the rest, and the steps at which that can be done."""
     data, starts = prepared.data, _starts(prepared, align)
     first, end = (starts + one for one in known_spans(data))
-    is_main = _main_cohort(first, end - 1)
+    is_main = main_cohort(first, end - 1)
     columns, known = ranges(starts, data.lengths), ~np.isnan(data.values).any(axis=0)
     own = np.add.reduceat(known, data.offsets[:-1], dtype=np.int64)
     known &= np.repeat(is_main, data.lengths)

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from sineless.data.dataset import Dataset
-from sineless.data.preparation.alignment import choose_alignment
 from sineless.data.preparation.options import Align, Preparation
+from sineless.data.preparation.overlaps import choose_alignment
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.preparation.ranges import in_range, in_zone
 from sineless.data.preparation.regridding import (
@@ -16,7 +16,7 @@ from sineless.data.preparation.regridding import (
 )
 from sineless.data.preparation.transforms import are_running_totals, transformed
 from sineless.data.preparation.zeros import choose_fill, share_a_span, with_zeros
-from sineless.data.time.durations import in_words, require_dates
+from sineless.data.time.durations import in_words, period_in, require_dates
 from sineless.data.time.sampling import Sampling, sampling_of
 from sineless.errors import InvalidError
 
@@ -33,7 +33,7 @@ def choose_open(dataset: Dataset, asked: Preparation, needs_align: bool) -> dict
     if asked.transform is None and are_running_totals(prepared.data):
         chosen["transform"] = "difference"
     if needs_align:
-        is_filled = dataset.times and chosen.get("fill", asked.fill) == "zero"
+        is_filled = dataset.times and chosen.get("fill", asked.fill) in ("zero", "zero_between")
         is_one_table = is_filled and share_a_span(prepared.dataset)
         chosen["align"] = "dates" if is_one_table else choose_alignment(prepared.dataset)
     return chosen
@@ -54,7 +54,8 @@ def cleaned(
     if dataset.times is None or dataset.times.is_dated != bool(like and like.is_dated):
         step = None
     if options.fill in ("zero", "zero_between"):
-        prepared = with_zeros(prepared, options.fill, align and align == "dates", step)
+        totalled = period_in(options.resample, dataset, "resample") if options.resample else None
+        prepared = with_zeros(prepared, options.fill, align and align == "dates", step, totalled)
     if align == "start" or (align in ("dates", "stretch") and dataset.times):
         prepared = prepared.trimmed()
     if dataset.times and (options.fill or options.resample):

@@ -9,29 +9,40 @@ from dataclasses import replace
 
 import numpy as np
 
-from sineless.data.gaps import bridged
+from sineless.data.gaps import bridge
 from sineless.data.preparation.prepared import Periods, Prepared
 from sineless.data.preparation.regridding import averaged, check_swelling, distinct, places
 from sineless.data.recordings import Recordings, offsets_of, ranges
+from sineless.data.time.durations import in_words
 from sineless.data.time.periods import Period
 from sineless.data.time.times import DAY, HOUR, Ticks, Times, as_dates
-from sineless.kernels.arrays import Ints
+from sineless.errors import InvalidError
+from sineless.kernels.arrays import Flags, Ints
 
+_NEARLY_ALL = 0.9
 _LEAST_ROWS = 0.8  # of a usual month's or year's
 
 
 def cut_at(prepared: Prepared, period: Period, like: Prepared | None = None) -> Prepared:
     """New data gets the steps that the periods had in the data that it is to be `like`."""
     assert prepared.sampling
-    step, layout = prepared.sampling.step, like.periods if like else None
+    layout = like.periods if like else None
     cells, steps = (layout.cells, layout.steps) if layout else (None, None)
     if not period.months:
-        return _by_clock(prepared, period, cells)
-    if step.ticks > DAY / 2:
-        return _by_count(prepared, period, steps)
-    # Stretching a month by whole days keeps the hours in their places.
-    days = _by_clock(prepared, Period(DAY, 0, period.origin % DAY), cells)
-    return _by_count(days, period, steps)
+        prepared = _by_clock(prepared, period, cells)
+    else:
+        # Stretching a month by whole days keeps the hours in their places.
+        if prepared.sampling.step.ticks <= DAY / 2:
+            prepared = _by_clock(prepared, Period(DAY, 0, period.origin % DAY), cells)
+        prepared = _by_count(prepared, period, steps)
+    if not prepared.data.has_gaps:
+        return prepared
+    if (is_empty := prepared.data.has_empty_channel).all():
+        raise InvalidError(
+            "data",
+            f"covers no whole period of {in_words(period.ticks)} on the calendar. Send more.",
+        )
+    return prepared.without(is_empty, "too_short", "cover no whole period")
 
 
 def _local_ticks(prepared: Prepared) -> Ticks:
@@ -54,9 +65,11 @@ def _by_clock(prepared: Prepared, period: Period, cells: Ints | None) -> Prepare
     data, step, ticks = prepared.data, int(prepared.sampling.step.ticks), _local_ticks(prepared)
     owners, index = np.repeat(np.arange(data.count), data.lengths), period.number(ticks)
     own_cells = (ticks - period.start(index)) // step
-    if cells is None:  # those of most periods, without nights and weekends that are closed
-        counts = np.bincount(places(own_cells, seen := distinct(own_cells)))
-        cells = seen[counts >= np.median(counts[counts >= counts.max() / 4]) / 2]
+    if cells is None:
+        ends = (
+            np.repeat(index[at], data.lengths) for at in (data.offsets[:-1], data.offsets[1:] - 1)
+        )
+        cells = _open_cells(own_cells, (index > next(ends)) & (index < next(ends)), period)
     # When the clock goes back, a series returns to a period that it had left.
     span = np.ptp(index) + 1
     own_keys = owners * span + index - index.min()
@@ -76,18 +89,53 @@ def _by_clock(prepared: Prepared, period: Period, cells: Ints | None) -> Prepare
         times,
         is_all_open or cells[spots] == own_cells,
     )
-    laid = replace(laid, periods=Periods(len(cells), cells))
-    return _with_lost_hours(laid, step) if period.ticks >= DAY else laid
+    laid = replace(laid, periods=Periods(period.ticks, len(cells), cells))
+    if not is_all_open and (outside := np.count_nonzero(cells[spots] != own_cells)):
+        hint = " If the hours move with a local clock, name it with `time_zone`."
+        laid = laid.noting(
+            f"{outside:,} readings lie outside the hours or days that nearly all periods have, and "
+            f"were not compared.{hint * _is_in_utc(prepared)}"
+        )
+    return (
+        _with_lost_hours(laid, step, len(cells) * step < period.ticks)
+        if period.ticks >= DAY
+        else laid
+    )
 
 
-def _with_lost_hours(prepared: Prepared, step: int) -> Prepared:
-    """A day on which the clock goes forward, or a reading is lost, is still a day."""
-    whole = bridged(prepared.data, HOUR // step)
-    if whole is prepared.data or not (
-        count := np.isnan(prepared.data.values).sum() - np.isnan(whole.values).sum()
-    ):
+def _open_cells(cells: Ints, is_inside: Flags, period: Period) -> Ints:
+    """The steps of a period that have readings. A series' first and last periods may lack some."""
+    own = places(cells, seen := distinct(cells))
+    counts = np.bincount(own)
+    is_open = counts >= np.median(counts[counts >= counts.max() / 4]) / 2
+    if period.ticks == DAY and is_inside.any():
+        # Where hours differ by shop or by weekday, those that all have keep every day in.
+        counts = np.bincount(own[is_inside], minlength=len(seen))
+        common = np.flatnonzero(counts >= _NEARLY_ALL * counts.max())
+        is_common = is_open & (seen >= seen[common[0]]) & (seen <= seen[common[-1]])
+        is_open = is_common if 2 * is_common.sum() >= is_open.sum() else is_open
+    return seen.compress(is_open)
+
+
+def _is_in_utc(prepared: Prepared) -> bool:
+    times = prepared.dataset.times
+    return bool(times and times.utc and times.offsets is None)
+
+
+def _with_lost_hours(prepared: Prepared, step: int, closes: bool) -> Prepared:
+    """A day on which the clock goes forward, or a reading is lost, is still a day.
+
+    If each period `closes`, no line is drawn from one to the next.
+    """
+    assert prepared.periods
+    data, size = prepared.data, prepared.periods.steps
+    if step > HOUR or not data.has_gaps:
         return prepared
-    return prepared.with_values(whole).noting(
+    edges = np.arange(0, data.offsets[-1] + 1, size) if closes else data.offsets
+    values = bridge(data.values, HOUR // step, edges)
+    if not (count := np.isnan(data.values).sum() - np.isnan(values).sum()):
+        return prepared
+    return prepared.with_values(Recordings(values, data.offsets)).noting(
         f"{count:,} missing values, in gaps of at most an hour such as a clock change leaves, were "
         "bridged with straight lines."
     )
@@ -121,7 +169,9 @@ def _by_count(prepared: Prepared, period: Period, steps: int | None) -> Prepared
     prepared = prepared.with_steps(
         laid, times, positions - np.repeat(data.offsets[:-1], laid.lengths)
     )
-    prepared = replace(prepared, periods=Periods(usual * unit, cut.cells if cut else None))
+    prepared = replace(
+        prepared, periods=Periods(period.ticks, usual * unit, cut.cells if cut else None)
+    )
     if not (uneven := np.count_nonzero(is_whole & (counts != usual))):
         return prepared
     return prepared.noting(

@@ -34,7 +34,8 @@ def lined_up(new: Prepared, model: Aligned, sampling: Sampling | None, field: st
             f"cannot be lined up. Give it its times. {_OVERRIDE}.",
         )
     else:
-        block = _as_block(laid_out(new.data, 0 * new.ends, np.arange(length)))
+        columns = np.arange(length) if model.times or model.columns is None else model.columns
+        block = _as_block(laid_out(new.data, 0 * new.ends, columns))
         new = new.noting(f"`{field}` was taken to start where the clustered series do.")
     is_apart = _count_known(block) < needed
     if is_apart.all():

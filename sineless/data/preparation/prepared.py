@@ -10,6 +10,7 @@ from sineless.data.gaps import known_spans
 from sineless.data.members import REASONS, Members, Reason, take, with_noise
 from sineless.data.options import WindowOptions
 from sineless.data.recordings import Recordings, offsets_of, ranges
+from sineless.data.time.durations import in_words, steps_in_words
 from sineless.data.time.sampling import Sampling
 from sineless.data.time.times import Times
 from sineless.kernels.arrays import Flags, Ints
@@ -24,6 +25,7 @@ class Aligned(NamedTuple):
 
     data: Recordings
     times: Times | None = None  # which all series share
+    columns: Ints | None = None  # the steps that were kept, of the calendar or from the start
 
     @property
     def has_real_gaps(self) -> bool:
@@ -37,7 +39,8 @@ class Aligned(NamedTuple):
 class Periods(NamedTuple):
     """How series were cut on the calendar."""
 
-    steps: int  # in each period
+    ticks: float  # how long each lasts
+    steps: int  # in each
     cells: Ints | None  # the steps of a day or a week at which there are readings
 
 
@@ -63,6 +66,12 @@ class Prepared:
     @property
     def data(self) -> Recordings:
         return self.dataset.recordings
+
+    def in_words(self, steps: float | None) -> str | None:
+        """How long so many steps last. Whole periods are told as such: a month, not 31 days."""
+        if self.periods and steps and steps % self.periods.steps == 0:
+            return in_words(steps / self.periods.steps * self.periods.ticks)
+        return steps_in_words(steps, self.dataset)
 
     def noting(self, note: str) -> "Prepared":
         return replace(self, notes=(*self.notes, note))

@@ -82,12 +82,12 @@ def with_holes_open(prepared: Prepared) -> Prepared:
 
 
 def on_one_calendar(
-    prepared: Prepared, sampling: Sampling, every_step: bool = False, whole_span: bool = False
+    prepared: Prepared, sampling: Sampling, whole_span: bool = False, with_zeros: bool = False
 ) -> Prepared:
     """All series share one list of times, and `times.firsts` says where in it each one starts.
 
-    It has the steps at which any series has a row or, with `every_step`, all that are not closed.
-    With `whole_span`, every series runs from its first step to its last.
+    It has the steps at which any series has a row. `with_zeros` to come, it has all that are not
+    closed, and rows within one step are added up. With `whole_span`, every series covers all of it.
     """
     data, times = prepared.data, prepared.dataset.times
     assert times
@@ -95,7 +95,7 @@ def on_one_calendar(
     clock = sampling.clock(times)
     slots = sampling.slots(clock)[rows]
     calendar = distinct(slots)
-    if every_step:
+    if with_zeros:
         check_swelling(np.ptp(calendar.astype(float)), data, "fill", "Set it to 'gap'")
         calendar = _with_open_steps(calendar, sampling, times.is_dated)
     columns = places(slots, calendar)
@@ -107,6 +107,11 @@ def on_one_calendar(
     shared = replace(_stamps(calendar, sampling, times, clock, rows, columns), firsts=firsts)
     prepared = replace(prepared, sampling=sampling)
     columns += np.repeat(offsets_of(lengths)[:-1] - firsts, data.lengths)
+    if with_zeros and (columns[1:] <= columns[:-1]).any():
+        counts = np.bincount(columns, ~np.isnan(data.values[0]))[columns]
+        prepared = prepared.with_values(
+            Recordings(data.values * np.maximum(counts, 1), data.offsets)
+        )
     return averaged(prepared, columns, lengths, shared)
 
 
@@ -134,8 +139,13 @@ def _with_open_steps(calendar: Ints, sampling: Sampling, is_dated: bool) -> Ints
 def _stamps(
     calendar: Ints, sampling: Sampling, times: Times, clock: Ticks, rows: Ints, columns: Ints
 ) -> Times:
-    """The start of each step."""
+    """The start of each step or, if all readings come later in theirs, the earliest reading's time."""
     ticks = sampling.step.start(calendar)
+    if sampling.is_regular and not sampling.step.months and sampling.step.ticks >= DAY:
+        some = clock[rows[:: len(rows) // 10_000 + 1]]
+        ticks = (
+            ticks + max((some - sampling.step.start(sampling.slots(some))).min() // DAY, 0) * DAY
+        )
     if not times.is_dated:
         return Times(ticks, calendar)
     if times.offsets is None or sampling.step.ticks >= DAY:  # then the ticks are local
@@ -184,8 +194,9 @@ def resampled(prepared: Prepared, span: str) -> Prepared:
     # Whole hours begin at the same instants on most clocks. Longer steps follow the local one.
     if times.offsets is not None and (times.offsets.astype(int) * MINUTE % period.ticks).any():
         prepared = on_local_clock(prepared)
-    fine, sampling = prepared.trimmed(), Sampling(period, True, own.lead)
+    fine, sampling = prepared.trimmed(), Sampling(period, True, own.lead, is_regular=False)
     coarse = on_one_calendar(fine, sampling)
+    coarse = replace(coarse, sampling=sampling._replace(is_regular=True))
     # A step at either end that the series covers less than half of would not be like the others.
     first, last = (one + own.lead for one in first_and_last(fine.dataset))
     late = first - period.start(period.number(first)) > period.ticks / 2

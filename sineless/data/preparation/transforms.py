@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sineless.data.gaps import bridged
 from sineless.data.preparation.options import Transform
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.recordings import Recordings
@@ -11,6 +12,8 @@ from sineless.options import LARGEST_VALUE
 
 _FEWEST_RISES = 12  # a few steps up are changes of level
 _MOST_RESETS = 2  # more of them make a sawtooth, which is a shape
+_SLIGHT = 0.005
+_LONGEST_SPREAD = 5  # missing readings over which a known increment is spread
 _SERIES_LOOKED_AT, _STEPS_LOOKED_AT = 200, 2000
 _NOTES = {
     "difference": "The differences from step to step were analysed.",
@@ -38,8 +41,14 @@ def are_running_totals(data: Recordings) -> bool:
 
 
 def _never_falls(values: Floats) -> bool:
-    falls = np.flatnonzero(values[1:] < values[:-1])
-    return len(falls) <= _MOST_RESETS and bool((values[falls + 1] <= values[falls] / 2).all())
+    """But for starting again, or for a rare and small correction."""
+    steps = np.diff(values)
+    falls = np.flatnonzero(steps < 0)
+    resets = values[falls + 1] <= values[falls] / 2
+    is_slight = -steps[falls[~resets]].sum() <= _SLIGHT * steps[steps > 0].sum()
+    return bool(
+        resets.sum() <= _MOST_RESETS and is_slight and (~resets).sum() <= _SLIGHT * len(steps)
+    )
 
 
 def _climbs(values: Floats) -> bool:
@@ -74,6 +83,12 @@ def transformed(prepared: Prepared, transform: Transform, field: str) -> Prepare
     )
     if transform == "log":
         return prepared.with_values(Recordings(np.log(data.values), data.offsets))
+    if are_totals and (read := bridged(data, _LONGEST_SPREAD)) is not data:
+        if spread := np.isnan(data.values).sum() - np.isnan(read.values).sum():
+            prepared = prepared.noting(
+                f"Across {spread:,} missing readings, the total's rise was spread evenly."
+            )
+        data = read
     changes = np.diff(data.values, prepend=np.nan)
     changes[:, data.offsets[:-1]] = np.nan
     if transform == "returns":
@@ -81,7 +96,7 @@ def transformed(prepared: Prepared, transform: Transform, field: str) -> Prepare
             changes[:, 1:] /= data.values[:, :-1]
         changes[np.abs(changes) > LARGEST_VALUE] = np.nan  # nothing is a share of zero
     elif are_totals:
-        changes[(changes < 0) & (data.values <= -changes)] = np.nan  # the count started again
+        changes[changes < 0] = np.nan  # the count started again, or was corrected
     changed = prepared.with_values(Recordings(changes, data.offsets))
     if (is_empty := changed.data.has_empty_channel).all():
         raise InvalidError(

@@ -4,21 +4,34 @@ import numpy as np
 
 from sineless.data.dataset import Dataset
 from sineless.data.gaps import known_spans
-from sineless.data.preparation.options import Fill
+from sineless.data.preparation.options import Fill, Transform
 from sineless.data.preparation.prepared import Prepared
-from sineless.data.preparation.regridding import first_and_last, most_steps, on_one_calendar
-from sineless.data.recordings import Recordings
+from sineless.data.preparation.regridding import (
+    first_and_last,
+    most_steps,
+    on_local_clock,
+    on_one_calendar,
+)
+from sineless.data.recordings import Recordings, offsets_of
+from sineless.data.time.periods import Period
 from sineless.data.time.sampling import Sampling, sampling_of
-from sineless.kernels.arrays import Floats
+from sineless.errors import InvalidError
+from sineless.kernels.arrays import Floats, Ints
 
 _FEWEST_CASES = 5
+_RARE = 0.005
+_UNLIKELY = 1e-4
+_NEAR_END = 10  # steps
 _FEW_UNITS = 3  # where so few are sold, none is likely too
 _LEAST_COVER = 0.1  # series that each cover less of the whole span are separate recordings
 
 
 def may_hide_zeros(data: Recordings) -> bool:
-    """No value is zero or less."""
-    return not (data.values[:, :1000] <= 0).any() and not (data.values <= 0).any()
+    """Hardly any value is zero or less, though a refund may be."""
+    glance = data.values[:, :2000]
+    if np.count_nonzero(glance <= 0) > 10 * _RARE * glance.size + 1:
+        return False
+    return bool(np.count_nonzero(data.values <= 0) <= _RARE * data.values.size + 1)
 
 
 def choose_fill(prepared: Prepared) -> Fill:
@@ -31,42 +44,55 @@ def choose_fill(prepared: Prepared) -> Fill:
     if not _are_counts(some.data):
         return "gap"
     sampling, (first, last) = sampling_of(some.dataset, True), first_and_last(some.dataset)
-    if (last.max() - first.min()) / sampling.step.ticks > most_steps(some.data) / some.data.count:
+    steps = (last.max() - first.min()) / sampling.step.ticks * some.data.count
+    if not sampling.is_regular or steps > most_steps(some.data):
         return "gap"
-    spread = on_one_calendar(some, sampling, every_step=True)
-    units, is_missing = _in_units(spread.data), np.isnan(spread.data.values[0])
+    spread = on_one_calendar(some, sampling, whole_span=True, with_zeros=True)
+    inner = spread.trimmed().data
+    units, is_missing = _in_units(inner), np.isnan(inner.values[0])
     beside = units[~is_missing & (np.roll(is_missing, 1) | np.roll(is_missing, -1))]
-    if np.count_nonzero(is_missing) < _FEWEST_CASES or np.median(beside) > _FEW_UNITS:
+    if np.count_nonzero(is_missing) < _FEWEST_CASES or np.nanmedian(beside) > _FEW_UNITS:
         return "gap"
-    return "zero_between" if _have_lifetimes(spread) else "zero"
+    firsts, ends = _lifetimes(spread.data)
+    return "zero_between" if np.mean(ends - firsts < spread.data.lengths) > 4 * _RARE else "zero"
 
 
 def _in_units(data: Recordings) -> Floats:
     """Whole numbers are counts. Amounts are counted in each series' smallest, such as its price."""
-    values: Floats = data.values[0]
-    if np.nanmin(values) == 1 and not (values % 1 > 0).any():
+    values = np.where(data.values[0] > 0, data.values[0], np.nan)
+    if np.fmin.reduce(values) == 1 and not (values % 1 > 0).any():
         return values
     smallest: Floats = np.fmin.reduceat(values, data.offsets[:-1])
     return values / np.repeat(smallest, data.lengths)
 
 
 def _are_counts(data: Recordings) -> bool:
-    """Ratings start at 1 too, but their top is not rare."""
+    """Ratings start at 1 too, but their top is not rare. A steady reading never doubles."""
     units = _in_units(data)
-    units = units[~np.isnan(units)]
+    if not len(units := units[~np.isnan(units)]):
+        return False
+    whole = np.round(units)
     ones, tops = np.count_nonzero(units == 1), np.count_nonzero(units == units.max())
-    are_whole = np.mean(np.abs(units - np.round(units)) < 0.02) > 0.95
-    return bool(are_whole and ones >= _FEWEST_CASES and ones > 3 * tops)
+    are_whole = np.mean(np.abs(units - whole) < 0.02) > 0.95 and ones > 0.9 * np.sum(whole == 1)
+    fewest = max(_FEWEST_CASES - 1, 3 * tops, 10 * np.count_nonzero(data.values == 0))
+    return bool(are_whole and ones > fewest and (whole == 2).any())
 
 
-def _have_lifetimes(spread: Prepared) -> bool:
-    """Whether many series are absent at an end for far longer than their own gaps explain."""
-    data, times = spread.data, spread.dataset.times
-    assert times
-    missing = np.add.reduceat(np.isnan(data.values[0]), data.offsets[:-1], dtype=np.int64)
-    absence = np.maximum(times.firsts, len(times.values) - times.firsts - data.lengths)
-    chance = ((missing + 1) / (data.lengths + 2)) ** absence
-    return bool(np.mean(chance < 1e-4) > 0.1)
+def _lifetimes(data: Recordings) -> tuple[Ints, Ints]:
+    """Each series' first step and its end. A wait that its own gaps explain is part of its life."""
+    firsts, ends = known_spans(data)
+    missing, starts = offsets_of(np.isnan(data.values[0]).astype(np.int64)), data.offsets[:-1]
+
+    def share(first: Ints, end: Ints) -> Floats:
+        return np.asarray((missing[starts + end] - missing[starts + first] + 1) / (end - first + 2))
+
+    usual = share(firsts, ends)
+    early = np.maximum(usual, share(firsts, np.minimum(firsts + _NEAR_END, ends)))
+    late = np.maximum(usual, share(np.maximum(ends - _NEAR_END, firsts), ends))
+    return (
+        np.where(early**firsts < _UNLIKELY, firsts, 0),
+        np.where(late ** (data.lengths - ends) < _UNLIKELY, ends, data.lengths),
+    )
 
 
 def share_a_span(dataset: Dataset) -> bool:
@@ -75,35 +101,54 @@ def share_a_span(dataset: Dataset) -> bool:
 
 
 def with_zeros(
-    prepared: Prepared, fill: Fill, are_one_table: bool | None, step: Sampling | None
+    prepared: Prepared,
+    fill: Fill,
+    are_one_table: bool | None,
+    step: Sampling | None,
+    totalled: Period | None,
 ) -> Prepared:
-    """Series that `are_one_table` get zeros over all of its span. If that is open, their times tell."""
-    if fill == "zero_between":
-        prepared, are_one_table = prepared.trimmed(), False
+    """Series that `are_one_table` get zeros over all of its span. If that is open, their times tell.
+
+    Rows that keep to no step are added up over the periods that are to be `totalled`.
+    """
     if prepared.dataset.times:
         if are_one_table is None:
             are_one_table = share_a_span(prepared.dataset)
         prepared = prepared if are_one_table else prepared.trimmed()
         sampling = step or sampling_of(prepared.dataset, is_sparse=True)
+        if not (step or sampling.is_regular):
+            if totalled is None:
+                raise InvalidError(
+                    "fill",
+                    f"is '{fill}', but the times keep to no regular step. Name one with `resample`, "
+                    "such as '1d', to add the rows up.",
+                )
+            prepared, sampling = on_local_clock(prepared), Sampling(totalled, True)
         sampling = sampling._replace(is_mixed=False, is_regular=True)
-        prepared = on_one_calendar(prepared, sampling, every_step=True, whole_span=are_one_table)
+        prepared = on_one_calendar(prepared, sampling, are_one_table, with_zeros=True)
+    if fill == "zero_between":
+        prepared = prepared.cropped(*_lifetimes(prepared.data))
     data = prepared.data
     if not data.has_gaps:
         return prepared
-    where = " between a series' first value and its last" * (fill == "zero_between")
+    where = ", but none before a launch or after an end," * (fill == "zero_between")
     return prepared.with_values(Recordings(np.nan_to_num(data.values), data.offsets)).noting(
         f"{np.count_nonzero(np.isnan(data.values)):,} missing steps{where} were taken for zeros."
     )
 
 
-def notes_on_zeros(prepared: Prepared, chosen: Fill | None) -> list[str]:
+def notes_on_zeros(
+    prepared: Prepared, chosen: Fill | None, transform: Transform | None
+) -> list[str]:
     """Where the user has not said what a missing step is."""
     if chosen in ("zero", "zero_between"):
         return [
-            "The values are counts with no zero among them, and the missing steps lie beside the "
+            "The values are counts with hardly a zero among them, and the missing steps lie beside the "
             "smallest. If those steps are unknown instead, set `fill` to 'gap'."
         ]
-    if chosen and may_hide_zeros(prepared.given.recordings) and _has_inner_gaps(prepared.data):
+    are_levels = transform in ("difference", "returns")  # a counter or a price is never zero
+    is_open = chosen and not are_levels and may_hide_zeros(prepared.given.recordings)
+    if is_open and _has_inner_gaps(prepared.data):
         return ["If a missing step means zero, as in a table of sales, set `fill` to 'zero'."]
     return []
 

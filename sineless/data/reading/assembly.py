@@ -22,7 +22,8 @@ def kind_of_columns(columns: Floats) -> Kind:
         return "series"
     some = columns[:, :: columns.shape[1] // 2000 + 1]
     spans = np.nan_to_num(np.fmax.reduce(some, axis=1) - np.fmin.reduce(some, axis=1))
-    return "columns" if len(columns) < _FEW_COLUMNS or spans.max() > 20 * spans.min() else "series"
+    least = spans.min(where=spans > 0, initial=np.inf)  # one value, or a constant, has no size
+    return "columns" if len(columns) < _FEW_COLUMNS or spans.max() > 20 * least else "series"
 
 
 def as_scalars(column: pl.Series) -> list[Scalar]:

@@ -1,6 +1,5 @@
 """Durations as numbers of steps in a dataset, and steps as durations in words."""
 
-from datetime import timedelta
 from typing import Annotated, Any
 
 import numpy as np
@@ -56,8 +55,11 @@ def in_steps(span: Any, dataset: Dataset, field: str) -> Any:
     duration, ticks = int(period_in(span, dataset, field).ticks), _longest_ticks(dataset)
     step, starts = int(median_step(np.diff(ticks))), _some(len(ticks))
     ends = np.searchsorted(ticks, ticks[starts] + duration - step // 2)
+    lasts = int(ticks[-1] - ticks[0]) + step
+    if step and abs(duration - lasts) <= step / 2:
+        return len(ticks)
     if duration < 0.9 * step or not (ends < len(ticks)).any():
-        shown = (timedelta(microseconds=int(one)) for one in (step, ticks[-1] - ticks[0]))
+        shown = map(in_words, (step, lasts))
         raise InvalidError(
             field,
             "is {!r}, but a step lasts {} and the data {}. Use a duration between them.".format(
@@ -88,6 +90,8 @@ def steps_in_words(steps: float | None, dataset: Dataset) -> str | None:
 
 
 def in_words(ticks: float) -> str:
+    if ticks % MONTH == 0 and 0 < ticks < 12 * MONTH:
+        return f"{ticks // MONTH:.0f} month" + ("s" if ticks > MONTH else "")
     units = ((name, size) for name, size, least in _UNITS if ticks >= least or _is_one(ticks, size))
     name, size = next(units, ("second", SECOND))
     amount = f"{float(f'{ticks / size:.3g}'):g}"

@@ -108,8 +108,9 @@ def _ticks_in(text: str, field: str) -> int:
             return _ISO.validate_strings(text) // timedelta(microseconds=1)
     except ValidationError:
         pass
+    steps = "" if field in ("resample", "windows.period") else "a number of steps, or "
     raise InvalidError(
-        field, f"is {text!r}. Give a number of steps, or a duration such as '90min', '1d' or 'P1D'."
+        field, f"is {text!r}. Give {steps}a duration such as '90min', '1d', '1w', '3mo' or 'P1D'."
     )
 
 

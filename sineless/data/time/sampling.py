@@ -43,7 +43,8 @@ def sampling_of(dataset: Dataset, is_sparse: bool = False) -> Sampling:
     rows, offsets = _some_rows(dataset)
     ticks, owners = times.ticks[rows], np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
     steps = np.diff(ticks) * (np.diff(owners) == 0)
-    if not (usual := _commonest(steps) if is_sparse else median_step(steps)):
+    on_grid = _commonest(steps) if is_sparse else 0
+    if not (usual := on_grid or median_step(steps)):
         step = Period.of_step(median_step(np.diff(np.unique(ticks))) or 1, times.is_dated)
         return Sampling(step, times.is_dated, is_regular=False)
     own = own_steps(ticks, offsets)
@@ -57,7 +58,7 @@ def sampling_of(dataset: Dataset, is_sparse: bool = False) -> Sampling:
             *(one[is_slowest[owners]] for one in (rows, owners)),
         )
     step = Period.of_step(_rounded(usual) if times.is_dated else usual, times.is_dated)
-    is_regular = len(common) > 0 or bool(np.ptp(steps[steps > 0]) <= 0.15 * usual)
+    is_regular = bool(on_grid or len(common) or np.ptp(steps[steps > 0]) <= 0.15 * usual)
     sampling = Sampling(step, times.is_dated, 0, bool(is_mixed), is_regular)
     return _with_lead(sampling, times, rows, owners)
 
@@ -82,9 +83,10 @@ def _some_rows(dataset: Dataset) -> tuple[Ints, Ints]:
 
 
 def _commonest(steps: Ticks) -> float:
+    """The shortest of the common steps; 0 if the times are on no grid."""
     sizes, counts = np.unique(steps[steps > 0], return_counts=True)
     is_on_a_grid = len(sizes) and counts.max() >= 0.05 * counts.sum()
-    return sizes[counts >= counts.max() / 2][0].item() if is_on_a_grid else median_step(steps)
+    return sizes[counts >= counts.max() / 2][0].item() if is_on_a_grid else 0
 
 
 def _rounded(step: float) -> int:

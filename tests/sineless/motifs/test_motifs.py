@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
+import sineless
 from benchmarks.motif_data import joined_cbf, motif_f1, planted
 from sineless.motifs.scan import scan, scan_space, separation
 from sineless.motifs.spacing import schedule_intervals, spaced
@@ -193,3 +194,26 @@ def test_a_window_holds_the_burst_rather_than_its_edge(rng):
 def test_the_calm_between_bursts_is_no_shape(rng):
     series, truth = bursts(rng, 1.5 * np.sin(np.linspace(0, 2 * np.pi, 150)), 8, 8000)
     assert f1(series, truth, 200) > 0.9
+
+
+@pytest.mark.parametrize("missing", [10, 2], ids=["every tenth", "every other"])
+def test_a_cycle_is_found_across_short_gaps(rng, missing):
+    series = np.sin(np.arange(600) / 6) + 0.1 * rng.standard_normal(600)
+    series[1::missing] = np.nan
+    found = sineless.cluster(series)
+    assert found.period == pytest.approx(12 * np.pi, rel=0.02) and found.member_count >= 14
+
+
+def test_bridged_gaps_are_no_evidence(rng):
+    steps = np.arange(1500)
+    for series in (rng.standard_normal(1500), rng.standard_normal(1500).cumsum()):
+        found = sineless.cluster(np.where(steps % 50 < 5, np.nan, series))
+        assert found.verdict.meaningful is False and not found.clusters
+
+
+def test_no_bridge_joins_two_series(rng):
+    found = sineless.cluster(
+        [np.sin(np.arange(200 * part, 200 * part + 199) / 6) for part in range(4)],
+        windows={"length": 38},
+    )
+    assert found.member_count > 10 and (found.members["start"] + 38 <= 199).all()

@@ -126,7 +126,7 @@ def test_separate_recordings_are_compared_as_if_undated(rng, hours_apart):
         for row, start in zip(rows, starts, strict=True)
     ]
     found = sineless.cluster(dated, verdict=False)
-    assert found.parameters.align == "stretch"
+    assert found.parameters.align == "stretch" and "separate recordings" in found.notes[0]
     assert found.clusters == sineless.cluster(rows, verdict=False).clusters
     if hours_apart == 24:
         with pytest.raises(sineless.InvalidError, match="no two series"):
@@ -159,3 +159,48 @@ def test_prices_group_by_sector_in_their_returns(rng):
     prices = launched(prices, 200 * rng.integers(3, size=24))
     found = sineless.cluster(prices, transform="returns", windows={"mode": "whole"})
     assert agreement(sector, found.labels) == 1 and found.verdict.meaningful
+
+
+@pytest.mark.parametrize(
+    "lives",
+    [
+        [(13 * number, 104) for number in range(40)],
+        [(85 * (number // 20), 104) for number in range(40)],
+        [(0, 156) if number < 14 else (130, 26) for number in range(40)],
+    ],
+    ids=["a rolling catalogue", "two cohorts that barely meet", "mostly new products"],
+)
+def test_products_that_overlap_little_still_go_by_their_dates(rng, lives):
+    weeks, (firsts, lengths) = (
+        pd.date_range("2010-01-04", periods=620, freq="7D"),
+        np.array(lives).T,
+    )
+    wide, family = products(rng, (28, 44), weeks=weeks)
+    found = sineless.cluster(as_long(launched(wide, firsts, firsts + lengths)), verdict=False)
+    assert found.parameters.align == "dates" and agreement(family, found.labels) == 1
+
+
+def test_numbered_weeks_line_up_but_the_steps_of_gestures_do_not(rng):
+    wide, family = products(rng)
+    weeks = as_long(launched(wide, 0, rng.integers(60, 156, 40)).set_axis(np.arange(1, 157)))
+    found = sineless.cluster(weeks, verdict=False)
+    assert found.parameters.align == "dates" and agreement(family, found.labels) == 1
+    gestures = {f"g{n}": pd.Series(np.sin(np.linspace(0, 9, n))) for n in range(50, 110, 5)}
+    assert sineless.cluster(as_long(pd.DataFrame(gestures)), k=1).parameters.align == "stretch"
+
+
+@pytest.mark.parametrize("align", ["start", "position"])
+def test_new_series_skip_the_steps_that_the_clustered_ones_lacked(rng, align):
+    sales = as_long(products(rng)[0].drop(WEEKS[50:70]))
+    found = sineless.cluster(sales, align=align, verdict=False)
+    assert (found.assign(sales).labels == found.labels).all()
+
+
+def test_sectors_show_though_stocks_follow_the_market_unequally(rng):
+    sector = np.arange(24) % 4
+    market, *own = rng.standard_normal((5, 1000))
+    betas, noise = rng.uniform(0.5, 1.5, (24, 1)), np.exp(rng.uniform(-0.3, 0.8, (24, 1)))
+    returns = betas * market + 0.7 * np.array(own)[sector] + noise * rng.standard_normal((24, 1000))
+    frame = pd.DataFrame(returns.T, pd.bdate_range("2019-01-01", periods=1000)).add_prefix("s")
+    found = sineless.cluster(frame, windows={"mode": "whole"}, verdict=False)
+    assert agreement(sector, found.labels) == 1 and "follow one shape" in found.notes[-1]

@@ -50,8 +50,9 @@ def test_takings_are_counts_of_a_price(rng):
         lambda rng: rng.integers(1, 6, (156, 20)),
         lambda rng: rng.lognormal(size=(156, 20)),
         lambda rng: 1 + rng.negative_binomial(1, 0.03, (156, 20)),
+        lambda rng: np.round(230 + rng.random((156, 20)), 1),
     ],
-    ids=["ratings", "readings", "busy counts"],
+    ids=["ratings", "readings", "busy counts", "voltages"],
 )
 def test_other_missing_rows_stay_unknown_and_the_result_says_so(rng, draw):
     wide = pd.DataFrame(draw(rng), WEEKS).add_prefix("p").where(rng.random((156, 20)) > 0.1)
@@ -190,3 +191,27 @@ def test_the_papers_experiment_takes_prepared_data(rng):
     series, grid = load(rng, HOURS), {"k": [3], "window": [8], "repeats": 2}
     prepared = sineless.meaningfulness(series, since="2024-02", transform="difference", **grid)
     assert prepared.cells == sineless.meaningfulness(series["2024-02":].diff()[1:], **grid).cells
+
+
+def test_a_total_keeps_its_days_across_lost_readings_and_a_correction(rng):
+    total = (5000 + load(rng, HOURS).clip(lower=0).cumsum())[rng.random(len(HOURS)) > 0.1]
+    total.iloc[500:] -= 4
+    found = sineless.cluster(total, verdict=False, **days_of())
+    assert found.member_count >= 57 and not any("'zero'" in note for note in found.notes)
+    assert (found.members["cluster"] == (found.members["start_time"].dt.day_of_week >= 5)).all()
+
+
+def test_one_refund_does_not_hide_the_zeros(rng):
+    wide = products(rng, level=0.8)[0]
+    sales = as_long(wide.where(wide > 0))
+    sales.loc[100, "value"] = -1
+    assert chosen_for(sales)["fill"] == "zero"
+
+
+def test_single_sales_are_added_up_once_a_step_is_named(rng):
+    times = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.sort(rng.choice(60 * 86_400, 90)), "s")
+    sales = pd.Series(rng.integers(1, 4, 90), times)
+    assert chosen_for(sales)["fill"] == "gap"
+    assert (values_of(sales, fill="zero", resample="1d") == sales.resample("D").sum()).all()
+    with pytest.raises(sineless.InvalidError, match="no regular step"):
+        sineless.cluster(sales, fill="zero")

@@ -150,3 +150,26 @@ def test_results_speak_in_the_users_units(rng):
     assert "<south>" not in report
     rule = found.rules(within="2d").rules[0]
     assert (rule.within, rule.within_duration) == (48, "2 days")
+
+
+def test_shops_with_other_hours_keep_their_days(rng):
+    hours = pd.date_range("2024-01-01", periods=24 * 28, freq="h")
+    shops = [
+        load(rng, hours[hours.hour.isin(range(*open))]) for open in ((8, 20), (9, 17), (6, 22))
+    ]
+    found = sineless.cluster(shops, verdict=False, **days_of())
+    assert found.shares["members"].tolist() == [28] * 3
+    assert any("outside the hours" in note for note in found.notes)
+
+
+def test_a_given_period_is_kept_whatever_the_shapes_suggest(rng):
+    series = load(rng, pd.date_range("2024-01-01", periods=24 * 70, freq="h"))
+    found = sineless.cluster(series, windows={"length": "2d", "period": "1d"}, k=2, verdict=False)
+    assert found.member_count > 10 and (starts_of(found).hour == 0).all()
+
+
+def test_months_and_years_are_told_as_such(rng):
+    series = pd.Series(rng.standard_normal(1500), pd.date_range("2020-01-01", periods=1500))
+    for span, words in (("1mo", "1 month"), ("3mo", "3 months"), ("1y", "1 year")):
+        windows = {"mode": "sliding", "length": span, "step": span}
+        assert sineless.cluster(series, windows=windows, verdict=False).durations.length == words

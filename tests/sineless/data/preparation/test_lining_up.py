@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import sineless
-from tests.dated import WEEKS, days_of, load, products
+from tests.dated import WEEKS, as_long, days_of, launched, load, products
 
 MONTHS = pd.date_range("1990-01-01", periods=300, freq="MS")
 
@@ -116,3 +116,30 @@ def test_a_late_starter_too_short_for_the_season_is_left_out(rng):
     wide.iloc[:100, 3] = np.nan
     found = sineless.cluster(wide, season="1y", verdict=False)
     assert found.members["reason"][3] == "too_short" and found.noise_count == 1
+
+
+def test_days_in_utc_are_not_taken_for_local_days(rng):
+    hours = pd.date_range("2024-01-01", periods=24 * 35, freq="h", tz="America/New_York")
+    model = sineless.cluster(load(rng, hours[: 24 * 28]), verdict=False, **days_of())
+    new = load(rng, hours[24 * 28 :]).tz_convert("UTC")
+    with pytest.raises(sineless.InvalidError, match="the new data is in UTC"):
+        model.assign(new)
+    assert (
+        model.assign(new, time_zone="America/New_York").members["cluster"].tolist()
+        == [0] * 5 + [1] * 2
+    )
+
+
+def test_new_products_get_no_zeros_before_their_launch(rng):
+    def sparse(wide):
+        return as_long(wide.where(wide > 0))
+
+    model = sineless.cluster(sparse(products(rng, level=1.5)[0]), verdict=False)
+    new, family = products(rng, each=4, weeks=WEEKS[:112] + pd.Timedelta(weeks=156), level=1.5)
+    labels = model.assign(sparse(launched(new, 60 * (np.arange(8) >= 4)))).labels
+    assert model.parameters.fill == "zero" and (labels == model.labels[family]).all()
+
+
+def test_new_series_that_are_all_flat_are_in_no_cluster(rng):
+    model = sineless.cluster(rng.standard_normal((12, 30)), verdict=False)
+    assert model.assign(np.ones((2, 30))).labels.tolist() == [-1, -1]
