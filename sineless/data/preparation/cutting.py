@@ -26,13 +26,13 @@ _LEAST_ROWS = 0.8  # of a usual month's or year's
 def cut_at(prepared: Prepared, period: Period, like: Prepared | None = None) -> Prepared:
     """New data gets the steps that the periods had in the data that it is to be `like`."""
     assert prepared.sampling
-    layout = like.periods if like else None
+    step, layout = prepared.sampling.step, like.periods if like else None
     cells, steps = (layout.cells, layout.steps) if layout else (None, None)
     if not period.months:
         prepared = _by_clock(prepared, period, cells)
     else:
         # Stretching a month by whole days keeps the hours in their places.
-        if prepared.sampling.step.ticks <= DAY / 2:
+        if step.ticks <= DAY / 2:
             prepared = _by_clock(prepared, Period(DAY, 0, period.origin % DAY), cells)
         prepared = _by_count(prepared, period, steps)
     if not prepared.data.has_gaps:

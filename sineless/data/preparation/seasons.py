@@ -9,7 +9,7 @@ from sineless.data.dataset import Dataset
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.preparation.regridding import first_and_last
 from sineless.data.recordings import Recordings, means_by_cell, ranges
-from sineless.data.time.durations import duration_of, in_words, period_in
+from sineless.data.time.durations import duration_of, in_words, lasts_alike, period_in
 from sineless.data.time.periods import Period
 from sineless.data.time.sampling import Sampling, sampling_of
 from sineless.data.time.times import DAY, month_starts, months_of
@@ -79,6 +79,8 @@ def without_learnt_season(
             raise InvalidError(
                 field, f"has no dates, which the season of {season!r} needs. Add them."
             )
+        return without_season(prepared, season, field)
+    if isinstance(season, int) and not lasts_alike(season, source):
         return without_season(prepared, season, field)
     cycle = _on_calendar(source, season, field)
     learnt = _means(source.recordings, cycle.phases(source), cycle.size)

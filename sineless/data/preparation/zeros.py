@@ -16,7 +16,7 @@ from sineless.data.recordings import Recordings, offsets_of
 from sineless.data.time.periods import Period
 from sineless.data.time.sampling import Sampling, sampling_of
 from sineless.errors import InvalidError
-from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.arrays import Flags, Floats, Ints
 
 _FEWEST_CASES = 5
 _RARE = 0.005
@@ -74,7 +74,7 @@ def _are_counts(data: Recordings) -> bool:
     whole = np.round(units)
     ones, tops = np.count_nonzero(units == 1), np.count_nonzero(units == units.max())
     are_whole = np.mean(np.abs(units - whole) < 0.02) > 0.95 and ones > 0.9 * np.sum(whole == 1)
-    fewest = max(_FEWEST_CASES - 1, 3 * tops, 10 * np.count_nonzero(data.values == 0))
+    fewest = max(_FEWEST_CASES - 1, 3 * int(tops), 10 * int(np.sum(data.values == 0)))
     return bool(are_whole and ones > fewest and (whole == 2).any())
 
 
@@ -89,9 +89,16 @@ def _lifetimes(data: Recordings) -> tuple[Ints, Ints]:
     usual = share(firsts, ends)
     early = np.maximum(usual, share(firsts, np.minimum(firsts + _NEAR_END, ends)))
     late = np.maximum(usual, share(np.maximum(ends - _NEAR_END, firsts), ends))
+    sold = np.add.reduceat(np.nan_to_num(_in_units(data)), starts)
+
+    def is_unlikely(gap_share: Floats, wait: Ints) -> Flags:
+        """A handful of sales can fall close together by chance, whatever the gaps between them."""
+        by_chance = np.maximum(gap_share**wait, (1 - wait / data.lengths) ** (sold - 1).clip(0))
+        return np.asarray(by_chance < _UNLIKELY)
+
     return (
-        np.where(early**firsts < _UNLIKELY, firsts, 0),
-        np.where(late ** (data.lengths - ends) < _UNLIKELY, ends, data.lengths),
+        np.where(is_unlikely(early, firsts), firsts, 0),
+        np.where(is_unlikely(late, data.lengths - ends), ends, data.lengths),
     )
 
 

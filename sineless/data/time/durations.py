@@ -83,6 +83,13 @@ def duration_of(steps: float, dataset: Dataset) -> float | None:
     return usual * steps / whole
 
 
+def lasts_alike(steps: int, dataset: Dataset) -> bool:
+    """Whether so many steps always last as long, which trading days with holidays do not."""
+    ticks = _longest_ticks(dataset)
+    step, spans = median_step(np.diff(ticks)), ticks[steps:] - ticks[:-steps]
+    return bool(len(spans) and np.ptp(spans) < step / 2)
+
+
 def steps_in_words(steps: float | None, dataset: Dataset) -> str | None:
     """None without dates."""
     ticks = duration_of(steps, dataset) if steps else None

@@ -143,3 +143,10 @@ def test_new_products_get_no_zeros_before_their_launch(rng):
 def test_new_series_that_are_all_flat_are_in_no_cluster(rng):
     model = sineless.cluster(rng.standard_normal((12, 30)), verdict=False)
     assert model.assign(np.ones((2, 30))).labels.tolist() == [-1, -1]
+
+
+def test_a_season_of_trading_days_is_counted_in_steps_for_new_data_too(rng):
+    days = pd.bdate_range("2022-01-03", periods=420).delete([30, 90, 200, 310])
+    series = pd.Series(5 * (np.arange(416) % 21 == 0) + rng.standard_normal(416), days)
+    model = sineless.cluster(series, season=21, windows={"mode": "sliding", "length": 8}, k=3)
+    assert model.assign(series).members["cluster"].equals(model.members["cluster"])
