@@ -4,7 +4,7 @@ import argparse
 import tempfile
 import warnings
 
-from benchmarks import collection_accuracy, deployment, library, motif_accuracy, service
+from benchmarks import collection_accuracy, dates, deployment, library, motif_accuracy, service
 from benchmarks.speed import collections, series, transfers
 from benchmarks.speed.interfaces import Http
 from benchmarks.speed.table import HEADER, row
@@ -23,6 +23,8 @@ OTHERS = {
     "calibration": motif_accuracy.calibration,
     "collection-accuracy": collection_accuracy.accuracy,
     "collection-calibration": collection_accuracy.calibration,
+    "dates-accuracy": dates.accuracy,
+    "dates-speed": dates.speed,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from scipy.signal import lfilter
 
 WEEKS = 156
 
@@ -89,10 +90,63 @@ def outages(rng, count):
     return ~_between(20 + 40 * cohort, 55 + 40 * cohort), cohort
 
 
-def complete(_rng, count):
-    return np.ones((count, WEEKS), bool), np.arange(count) % 7
+# These were written after the method was frozen.
 
 
-GROUPED = (seasons, curves, clean_curves, sectors, growth)
-ONE_GROUP = (white, walks, counts, seasons, clean_curves, growth)
-PATTERNS = (complete, launches, half_late, in_and_out, lifetimes, dropouts, outages)
+def promotions(rng, labels):
+    weeks = rng.random((labels.max() + 1, WEEKS)) < 0.08
+    return rng.gamma(8, rng.uniform(1, 20, (len(labels), 1)) * (1 + 2 * weeks[labels]))
+
+
+def regions(rng, labels):
+    shocks = rng.standard_t(4, (labels.max() + 1, WEEKS))[labels] + 0.8 * _noise(rng, labels)
+    return lfilter([1], [1, -0.7], shocks) * rng.uniform(0.1, 10, (len(labels), 1))
+
+
+def turning_points(rng, labels):
+    turns = np.linspace(30, 125, labels.max() + 1)[labels] + rng.normal(0, 3, len(labels))
+    return -np.abs(np.arange(WEEKS) - turns[:, None]) + 4 * _noise(rng, labels)
+
+
+def heavy_tails(rng, labels):
+    return rng.standard_t(2.5, (len(labels), WEEKS))
+
+
+def persistent(rng, labels):
+    return lfilter([1], [1, -0.9], _noise(rng, labels))
+
+
+def one_market(rng, labels):
+    betas, noise = rng.uniform(0.4, 1.6, (2, len(labels), 1))
+    return betas * rng.standard_normal(WEEKS) + noise * _noise(rng, labels)
+
+
+def any_span(rng, count):
+    first = rng.integers(0, 90, count)
+    return _between(first, rng.integers(first + 50, WEEKS + 25)), first // 30
+
+
+def closed_seasons(rng, count):
+    cohort = rng.integers(4, size=count)
+    return np.arange(WEEKS) % 52 // 13 != cohort[:, None], cohort
+
+
+def late_and_patchy(rng, count):
+    cohort = rng.integers(2, size=count)
+    known = rng.random((count, WEEKS)) >= 0.25 * cohort[:, None]
+    return known & _between(70 * cohort, np.full(count, WEEKS)), cohort
+
+
+# Kinds with groups, kinds without, and ways of lacking values.
+SUITES = {
+    "Written after the method was frozen": (
+        (promotions, regions, turning_points),
+        (heavy_tails, persistent, one_market, promotions),
+        (any_span, closed_seasons, late_and_patchy),
+    ),
+    "Used in development": (
+        (seasons, curves, clean_curves, sectors, growth),
+        (white, walks, counts, seasons, clean_curves, growth),
+        (launches, half_late, in_and_out, lifetimes, dropouts, outages),
+    ),
+}
