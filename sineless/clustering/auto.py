@@ -103,9 +103,10 @@ def _lockstep_groups(
     tables = [distances, *([all_pairs(rest[0].rows(), rest[1])] if rest else [])]
     if len(rows) < _FEW_FOR_A_GRAPH:  # linkage would only peel off those that follow it least
         return _linked_groups(tables[-1], np.arange(len(rows)), ks), bool(rest)
-    each = [_spectral_groups([table], ks, rng) for table in tables]
-    is_rest = each[-1][0][0] > each[0][0][0]
-    return each[is_rest], is_rest
+    few = list(ks)[1::4][:2] or ks  # enough to tell which of the two divides better
+    scores = [_spectral_groups([table], few, rng)[0][0] for table in tables] if rest else [0]
+    is_rest = scores[-1] > scores[0]
+    return _spectral_groups([tables[is_rest]], ks, rng), is_rest
 
 
 def _linked_groups(distances: Floats, copy_of: Ints, ks: Sequence[int]) -> list[_Candidate]:

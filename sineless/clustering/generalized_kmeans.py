@@ -70,15 +70,15 @@ def iterate(
 ) -> tuple[float, Floats, int]:
     """The least error that was seen, its centers, and the passes that were made."""
     best, before = (np.inf, centers), np.full(windows.size, -1)
-    wanted = len(centers)
+    # Averages of aligned or rescaled shapes need not lower the error, so a run can circle for ever.
+    wanted, may_circle = len(centers), metric.traits.aligns or windows.has_gaps
     for used in range(passes + 1):
         centers = _without_twins(centers, metric)
         labels, distances = nearest(windows, centers, metric)
         error = float(np.sum(distances**metric.traits.error_power))
         sizes = np.bincount(labels, minlength=wanted)
-        # Averages of aligned shapes need not lower the error, so such runs can circle for ever.
-        stalled = metric.traits.aligns and used > 2 and error > best[0] * (1 - 1e-4)
-        if used and (error < best[0] or not metric.traits.aligns):
+        stalled = may_circle and used > 2 and error > best[0] * (1 - 1e-4)
+        if used and (error < best[0] or not may_circle):
             best = (error, centers)
         if stalled or used == passes or (labels == before).all():
             break
