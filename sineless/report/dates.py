@@ -59,7 +59,7 @@ def center_ticks(subject: Subject) -> list[tuple[int, str]] | None:
     prepared, length = subject.prepared, subject.clustering.parameters.windows.length
     dataset = prepared.dataset
     if prepared.aligned:
-        block, times, _ = prepared.aligned
+        block, times, *_ = prepared.aligned
         return time_ticks(replace(dataset, recordings=block, times=times), 0, 3)
     if subject.is_whole:
         is_own = subject.kind == "clustering" and shared_times(dataset)

@@ -11,11 +11,10 @@ from sineless.data.recordings import Recordings, offsets_of
 from sineless.data.time.sampling import Sampling
 from sineless.data.time.times import DAY, MONTH, WEEK, Ticks, Times, add_months
 from sineless.errors import InvalidError
-from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.arrays import Flags, Floats, Ints
 
 _YEAR = 12 * MONTH
 _CYCLES = {_YEAR: "time of year", WEEK: "time of the week", DAY: "time of day"}
-_MOSTLY = 2 / 3
 _OVERRIDE = "To compare the shapes regardless, set `align` to 'stretch'"
 
 
@@ -26,7 +25,8 @@ def lined_up(new: Prepared, model: Aligned, sampling: Sampling | None, field: st
     needed = fewest_shared(np.count_nonzero(~np.isnan(some), axis=1))
     if model.times and times and times.is_dated == model.times.is_dated:
         assert sampling
-        new, block = _by_date(on_one_calendar(new.trimmed(), sampling), model.times, needed)
+        new = on_one_calendar(new.trimmed(), sampling)
+        new, block, is_moved = _by_date(new, model.times, needed, field == "reference")
     elif model.times and (new.data.lengths != length).any():
         raise InvalidError(
             field,
@@ -36,6 +36,7 @@ def lined_up(new: Prepared, model: Aligned, sampling: Sampling | None, field: st
     else:
         columns = np.arange(length) if model.times or model.columns is None else model.columns
         block = _as_block(laid_out(new.data, 0 * new.ends, columns))
+        is_moved = np.zeros(new.data.count, bool)
         new = new.noting(f"`{field}` was taken to start where the clustered series do.")
     is_apart = _count_known(block) < needed
     if is_apart.all():
@@ -46,7 +47,7 @@ def lined_up(new: Prepared, model: Aligned, sampling: Sampling | None, field: st
     values = np.ascontiguousarray(block[:, ~is_apart]).reshape(len(block), -1)
     data = Recordings(values, offsets_of(np.full(new.data.count, length)))
     shared = model.times and replace(model.times, firsts=np.zeros(data.count, np.int64))
-    return replace(new, aligned=Aligned(data, shared))
+    return replace(new, aligned=Aligned(data, shared, is_moved=is_moved[~is_apart]))
 
 
 def on_slower_steps(model: Aligned, sampling: Sampling) -> tuple[Aligned, Ints]:
@@ -66,27 +67,32 @@ def _count_known(block: Floats) -> Ints:
     return np.asarray(np.count_nonzero(~np.isnan(block[0]), axis=1))
 
 
-def _by_date(new: Prepared, wanted: Times, needed: int) -> tuple[Prepared, Floats]:
-    """(channels, series, steps). A series that lies mostly in other years goes by the season."""
+def _by_date(
+    new: Prepared, wanted: Times, needed: int, is_reference: bool
+) -> tuple[Prepared, Floats, Flags]:
+    """(channels, series, steps), and which series were moved from other dates by the season.
+
+    New data is, until it covers a cycle. A reference may have no season, so it is only if it must be.
+    """
     sampling, times, data = new.sampling, new.dataset.times, new.data
     assert sampling and times
     block = _at(new, sampling.clock(wanted), sampling.clock(times))
-    shared = _count_known(block)
-    own = np.add.reduceat(~np.isnan(data.values[0]), data.offsets[:-1], dtype=np.int64)
+    shared, is_moved = _count_known(block), np.zeros(data.count, bool)
+    first, last = (times.ticks[times.firsts + one] for one in (0, data.lengths - 1))
+    overlap = np.minimum(last, wanted.ticks[-1]) - np.maximum(first, wanted.ticks[0])
     for cycle in _cycles(wanted, sampling):
-        is_enough = (shared >= _MOSTLY * own) | (shared * sampling.step.ticks >= 0.65 * cycle)
-        is_open = (shared < needed) | ~is_enough
+        has_more = (overlap + sampling.step.ticks < np.minimum(last - first, cycle)) & ~is_moved
+        is_open = (shared < needed) & ~is_moved | has_more & (not is_reference)
         if not is_open.any():
             break
         moved = _by_season(new, wanted, cycle, block)
-        gains = is_open & (_count_known(moved) >= np.maximum(needed, shared + 1))
-        if gains.any():
-            block[:, gains], shared = moved[:, gains], np.where(gains, own + needed, shared)
+        if (gains := is_open & (_count_known(moved) >= np.maximum(needed, shared + 1))).any():
+            block[:, gains], is_moved = moved[:, gains], is_moved | gains
             new = new.noting(
                 f"{np.count_nonzero(gains):,} series lie at other dates than the clustered ones, and "
                 f"were lined up with them by the {_CYCLES[cycle]}."
             )
-    return new, block
+    return new, block, is_moved
 
 
 def _cycles(wanted: Times, sampling: Sampling) -> list[int]:

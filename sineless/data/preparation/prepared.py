@@ -26,6 +26,7 @@ class Aligned(NamedTuple):
     data: Recordings
     times: Times | None = None  # which all series share
     columns: Ints | None = None  # the steps that were kept, of the calendar or from the start
+    is_moved: Flags | None = None  # the new series that were lined up by season
 
     @property
     def has_real_gaps(self) -> bool:

@@ -150,3 +150,20 @@ def test_a_season_of_trading_days_is_counted_in_steps_for_new_data_too(rng):
     series = pd.Series(5 * (np.arange(416) % 21 == 0) + rng.standard_normal(416), days)
     model = sineless.cluster(series, season=21, windows={"mode": "sliding", "length": 8}, k=3)
     assert model.assign(series).members["cluster"].equals(model.members["cluster"])
+
+
+def test_a_trailing_year_is_used_whole(rng):
+    model = sineless.cluster(products(rng, (3, 12), weeks=WEEKS[:52])[0], verdict=False)
+    new, family = products(rng, (3, 12), 10, WEEKS[16:68])
+    assert (model.assign(new).labels == model.labels[family]).all()
+
+
+def test_another_years_chance_events_keep_no_series_out_but_another_shape_does(rng):
+    def year(weeks, peaks):
+        wide, family = products(rng, peaks, 10, weeks, level=200)
+        return wide * rng.lognormal(0, 0.15, (52, len(peaks)))[:, family], family
+
+    model = sineless.cluster(year(WEEKS[:52], (28, 42))[0], verdict=False)
+    new, family = year(WEEKS[104:], (28, 42))
+    assert (model.assign(new).labels == model.labels[family]).all()
+    assert (model.assign(year(WEEKS[104:], (10,))[0]).labels == -1).all()
