@@ -54,6 +54,10 @@ def in_range(prepared: Prepared, since: Bound, until: Bound) -> Prepared:
         raise InvalidError(
             field, f"leaves no values: the data runs from {first} to {last}. Move it."
         )
+    bounds = (
+        f"{word} {one}" for word, one in (("from", since), ("up to", until)) if one is not None
+    )
+    inside = inside.noting(f"Only the times {' '.join(bounds)} were analysed.")
     return inside.without(inside.data.has_empty_channel, "no_values", "have no values there")
 
 
