@@ -207,7 +207,7 @@ def _members(pages: Iterable[list[dict[str, Any]]], dataset: Dataset) -> Members
         for name in (name for name in rows[0] if not name.endswith("_time")):
             cells = [row[name] for row in rows]
             cells = [numbers[name][cell] for cell in cells] if name in numbers else cells
-            kind = np.int64 if name in _WHOLE_COLUMNS or name in numbers else np.float64
+            kind = np.int64 if name in (*_WHOLE_COLUMNS, *numbers, "steps_before") else np.float64
             pieces.setdefault(name, []).append(np.array(cells, dtype=kind))
     return {name: np.concatenate(columns) for name, columns in pieces.items()}
 

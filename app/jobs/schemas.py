@@ -90,6 +90,11 @@ class Member(BaseModel):
     role: Literal["core", "border", "noise"] | None = Field(
         None, description="Density algorithms only."
     )
+    steps_before: int | None = Field(
+        None,
+        description="Only if some window begins at a step that the data has no row for, such as a "
+        "filled zero: how many steps before its `start` it begins.",
+    )
     reason: Reason | None = Field(
         None, description="Why a whole series could not be clustered. Only if any could not."
     )

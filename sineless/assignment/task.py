@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from sineless.clustering.fitted import Fitted
 from sineless.clustering.options import Parameters
-from sineless.clustering.preparing import prepare_new
+from sineless.clustering.other_data import prepare_new
 from sineless.clustering.task import source_clustering
 from sineless.data import checks
 from sineless.data.gaps import with_bridges

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from sineless.clustering.algorithms import Algorithm, given_k
 from sineless.clustering.capacity import Workload, check_fit
 from sineless.clustering.options import ClusteringOptions, Parameters
-from sineless.clustering.preparing import Reference, prepare_reference, shaped, uncut
+from sineless.clustering.preparing import shaped, uncut
+from sineless.clustering.references import Reference, prepare_reference
 from sineless.clustering.result import ClusteringResult
 from sineless.data import checks
 from sineless.data.dataset import FEWEST_SHAPE_STEPS, Dataset
@@ -81,6 +82,8 @@ def settle_data(options: ClusteringOptions, dataset: Dataset, default: Mode) -> 
         checks.refuse_unchosen_columns(dataset, "set windows.mode")
     _check_align(options.align, mode, dataset)
     chosen = choose_open(dataset, options, mode == "whole" and options.align is None)
+    if isinstance(getattr(options.algorithm, "init", None), list):
+        chosen.pop("transform", None)  # given centers are of the values as they are
     asked = {name: getattr(options, name) for name in Parameters.model_fields}
     parameters = Parameters.model_construct(**asked | chosen)
     prepared = uncut(dataset, parameters)
@@ -127,7 +130,7 @@ def settle(draft: Plan, inputs: Inputs, objects: int, workload: type[Workload]) 
         raise InvalidError(
             "distance.name",
             f"'{distance.name}' needs series that all have the same steps. Use 'euclidean', or "
-            "narrow the times with `since` and `until`.",
+            "set `align` to 'stretch'.",
         )
     check_fit(workload(data, windows, objects, algorithm, distance), inputs.limits)
     # Left to itself, `auto` picks its own ways of comparing series.

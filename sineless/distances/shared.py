@@ -67,7 +67,13 @@ class Shared(Metric):
         """It has a gap where none of the rows has a value."""
         rows = self.on_one_scale(rows)
         counts = np.count_nonzero(~np.isnan(rows), axis=0)
-        return np.asarray(np.nansum(rows, axis=0) / np.where(counts, counts, np.nan))
+        mean = np.nansum(rows, axis=0) / np.where(counts, counts, np.nan)
+        if not self.traits.aligns:
+            return np.asarray(mean)
+        # The mean stands in for what a row lacks, and so pulls the center nowhere.
+        filled = np.nan_to_num(np.where(np.isnan(rows), mean, rows))
+        center = self.base.center(filled, np.nan_to_num(np.where(np.isnan(start), mean, start)))
+        return np.where(counts, center, np.nan)
 
     def on_one_scale(self, rows: Floats) -> Floats:
         """Each was normalised on its own steps. Now it has the mean and spread that all have there."""
@@ -121,8 +127,9 @@ class Shared(Metric):
 
     @cached_property
     def _common_shape(self) -> Floats:
-        center = self.center(self._landmarks, self._landmarks[0])
-        return np.nan_to_num(center).reshape(self.channels, self.length)
+        rows = self.on_one_scale(self._landmarks)
+        counts = np.maximum(np.count_nonzero(~np.isnan(rows), axis=0), 1)
+        return np.asarray(np.nansum(rows, axis=0) / counts).reshape(self.channels, self.length)
 
     def _measured(self, rows: Floats) -> Floats:
         """To the landmarks; NaN where too little is shared, unless that leaves a row with none."""

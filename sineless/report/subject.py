@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sineless.clustering.preparing import prepare, prepare_new
+from sineless.clustering.other_data import prepare_new
+from sineless.clustering.preparing import prepare
 from sineless.clustering.result import ClusteringResult
 from sineless.data.dataset import Dataset
 from sineless.data.members import Members

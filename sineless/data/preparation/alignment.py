@@ -82,17 +82,17 @@ def _with_enough_shared(prepared: Prepared, align: Align) -> tuple[Prepared, Int
         prepared = prepared.noting(
             f"{alone:,} values at steps that few series have were not compared."
         )
-    check_swelling(prepared.data.count * is_common.sum(), data, "align", "Use 'start' or 'stretch'")
+    check_swelling(
+        prepared.data.count * is_common.sum(), prepared, "align", "Use 'start' or 'stretch'"
+    )
     return prepared, np.flatnonzero(is_common)
 
 
 def laid_out(data: Recordings, starts: Ints, columns: Ints) -> Recordings:
     """Series that start at these steps of one calendar, at its `columns` alone."""
-    if (
-        (starts == columns[0]).all()
-        and (data.lengths == np.ptp(columns) + 1).all()
-        and len(columns) == data.lengths[0]
-    ):
+    is_unbroken = np.ptp(columns) + 1 == len(columns)
+    is_laid = is_unbroken and (starts == columns[0]).all() and (data.lengths == len(columns)).all()
+    if is_laid and (data.channels == 1 or not data.has_gaps):
         return data
     places = np.full(max((starts + data.lengths).max(), columns[-1] + 1), -1)
     places[columns] = np.arange(len(columns))

@@ -16,7 +16,7 @@ from sineless.data.preparation.regridding import (
 )
 from sineless.data.preparation.transforms import are_running_totals, transformed
 from sineless.data.preparation.zeros import choose_fill, share_a_span, with_zeros
-from sineless.data.time.durations import in_words, period_in, require_dates
+from sineless.data.time.durations import period_in, require_dates
 from sineless.data.time.sampling import Sampling, sampling_of
 from sineless.errors import InvalidError
 
@@ -82,23 +82,19 @@ def _on_its_steps(
     prepared: Prepared, options: Preparation, align: Align | None, wanted: Sampling | None
 ) -> Prepared:
     """Every series at one step and, if they are to be compared by date, on one calendar."""
-    times = None if prepared.data.has_gaps else shared_times(prepared.dataset)
-    if times:
+    if times := None if prepared.data.has_gaps else shared_times(prepared.dataset):
         prepared = replace(prepared, dataset=replace(prepared.dataset, times=times))
     own = prepared.sampling or sampling_of(prepared.dataset)
     if wanted and own.is_slower_than(wanted):
         return replace(prepared, sampling=own)
-    sampling = wanted or own
-    is_mixed = own.is_mixed or sampling.is_slower_than(own)
-    is_mixed &= align == "dates" or (sampling.is_dated and align != "stretch")
-    prepared = replace(prepared, sampling=sampling._replace(is_mixed=False))
-    if is_mixed:
-        step = in_words(sampling.step.ticks) if sampling.is_dated else f"{sampling.step.ticks:g}"
-        prepared = on_one_calendar(prepared.trimmed(), sampling._replace(is_mixed=False)).noting(
-            f"Series that are sampled faster were averaged over steps of {step}."
+    sampling = (wanted or own)._replace(is_mixed=False)
+    prepared = replace(prepared, sampling=sampling)
+    needs_one_step = align == "dates" or (sampling.is_dated and align != "stretch")
+    if needs_one_step and (own.is_mixed or sampling.is_slower_than(own)):
+        prepared = on_one_calendar(prepared.trimmed(), sampling).noting(
+            f"Series that are sampled faster were averaged over steps of {sampling.in_words}."
         )
     if align not in ("dates", "stretch") or options.transform:
         prepared = with_holes_open(prepared)
-    if align != "dates" or (times and prepared.dataset.times is times):
-        return prepared
-    return on_one_calendar(prepared, sampling._replace(is_mixed=False))
+    is_aligned = times and not prepared.data.has_gaps
+    return prepared if align != "dates" or is_aligned else on_one_calendar(prepared, sampling)

@@ -66,15 +66,13 @@ def _by_clock(prepared: Prepared, period: Period, cells: Ints | None) -> Prepare
     owners, index = np.repeat(np.arange(data.count), data.lengths), period.number(ticks)
     own_cells = (ticks - period.start(index)) // step
     if cells is None:
-        ends = (
-            np.repeat(index[at], data.lengths) for at in (data.offsets[:-1], data.offsets[1:] - 1)
-        )
-        cells = _open_cells(own_cells, (index > next(ends)) & (index < next(ends)), period)
+        first, last = index[data.offsets[:-1]][owners], index[data.offsets[1:] - 1][owners]
+        cells = _open_cells(own_cells, (index > first) & (index < last), period)
     # When the clock goes back, a series returns to a period that it had left.
     span = np.ptp(index) + 1
     own_keys = owners * span + index - index.min()
     frames = places(own_keys, keys := distinct(own_keys))
-    check_swelling(len(keys) * len(cells), data, "windows.step", "Give it as a number of steps")
+    check_swelling(len(keys) * len(cells), prepared, "windows.step", "Give it as a number of steps")
     is_all_open = bool(max(own_cells.max(), cells[-1]) < len(cells))
     spots = (
         own_cells if is_all_open else np.maximum(np.searchsorted(cells, own_cells, "right") - 1, 0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from sineless.data.preparation.alignment import fewest_shared, laid_out
 from sineless.data.preparation.prepared import Aligned, Prepared
-from sineless.data.preparation.regridding import on_one_calendar
+from sineless.data.preparation.regridding import check_swelling, on_one_calendar
 from sineless.data.recordings import Recordings, offsets_of
 from sineless.data.time.sampling import Sampling
 from sineless.data.time.times import DAY, MONTH, WEEK, Ticks, Times, add_months
@@ -23,6 +23,7 @@ def lined_up(new: Prepared, model: Aligned, sampling: Sampling | None, field: st
     length, times = int(model.data.lengths[0]), new.dataset.times
     some = model.data.values[0, : 1000 * length].reshape(-1, length)
     needed = fewest_shared(np.count_nonzero(~np.isnan(some), axis=1))
+    check_swelling(new.data.count * length, new, field, "Send fewer series at once, or longer ones")
     if model.times and times and times.is_dated == model.times.is_dated:
         assert sampling
         new = on_one_calendar(new.trimmed(), sampling)
@@ -37,7 +38,8 @@ def lined_up(new: Prepared, model: Aligned, sampling: Sampling | None, field: st
         columns = np.arange(length) if model.times or model.columns is None else model.columns
         block = _as_block(laid_out(new.data, 0 * new.ends, columns))
         is_moved = np.zeros(new.data.count, bool)
-        new = new.noting(f"`{field}` was taken to start where the clustered series do.")
+        cut = ", and cut where they end" if new.data.lengths.max() > columns[-1] + 1 else ""
+        new = new.noting(f"`{field}` was taken to start where the clustered series do{cut}.")
     is_apart = _count_known(block) < needed
     if is_apart.all():
         raise InvalidError(field, _why_apart(new, model.times, needed))

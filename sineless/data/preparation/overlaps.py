@@ -13,7 +13,7 @@ from sineless.kernels.arrays import Floats
 # The share of the other series that run at a typical series' times.
 _PLAINLY_TOGETHER, _PLAINLY_APART = 0.5, 0.03
 _MAIN_COHORT = 0.75
-_FEW = 0.1
+_BLANK, _COHORT = 0.2, 0.15  # of a series' steps, and of the series
 _PAIRS, _STEPS = 150, 200
 _MARGIN = 1.15
 
@@ -46,7 +46,7 @@ def _have_blanks(data: Recordings) -> bool:
     if not data.has_gaps or np.ptp(data.lengths):
         return False
     lacking = np.isnan(data.values).any(axis=0).reshape(data.count, -1).mean(axis=1)
-    return bool(np.count_nonzero(lacking > _FEW) >= 3)
+    return bool(np.count_nonzero(lacking > _BLANK) >= max(3, _COHORT * data.count))
 
 
 def _company(first: Ticks, last: Ticks) -> Floats:

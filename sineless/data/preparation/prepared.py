@@ -151,6 +151,8 @@ class Prepared:
         ends = self._given_steps(series, starts + members["length"])
         starts = np.minimum(self._given_steps(series, starts), lengths[self.series[series]] - 1)
         placed = {"series": self.series[series], "start": starts}
+        if not are_whole and (before := self._own_steps(series, starts) - members["start"]).any():
+            placed["steps_before"] = before
         members = members | placed | {"length": np.maximum(ends - starts, 1)}
         if not are_whole or self.reasons is None:
             return members
@@ -169,18 +171,14 @@ class Prepared:
             own = {"series": np.arange(data.count), "start": 0 * self.ends, "length": data.lengths}
             return take(members, self.series) | own
         series = np.searchsorted(self.series, members["series"])
-        if self.steps is None:
-            starts = data.lengths[series] - self.ends[series] + members["start"]
-        elif windows.mode == "sliding" and windows.length:
-            series, starts = data.locate(data.window_starts(windows.length, windows.step or 1))
-        else:
-            starts = self._own_steps(series, members["start"], windows.length or 1)
+        starts = self._own_steps(series, members["start"]) - members.get("steps_before", 0)
         lengths = np.full(len(series), windows.length or 0)
         return members | {"series": series, "start": starts, "length": lengths}
 
-    def _own_steps(self, series: Ints, given: Ints, length: int) -> Ints:
-        """Gaps that were opened before a given step lead to it too, but no window starts in them."""
-        assert self.steps is not None
+    def _own_steps(self, series: Ints, given: Ints) -> Ints:
+        """Several may lead to one given step. Then it is a period's first, or else the last of them."""
+        if self.steps is None:
+            return np.asarray(self.data.lengths[series] - self.ends[series] + given)
         data, room = self.data, int(self.ends.max()) + 1
         keys = np.repeat(np.arange(data.count) * room, data.lengths) + self.steps
         first, end = (np.searchsorted(keys, series * room + given, side) for side in _SIDES)
@@ -188,6 +186,4 @@ class Prepared:
         boundary = (end - 1) // size * size
         is_boundary = (boundary >= first) & ~np.isnan(data.values[0, boundary])
         positions = np.where(is_boundary, boundary, end - 1)
-        return np.asarray(
-            np.minimum(positions, data.offsets[series + 1] - length) - data.offsets[series]
-        )
+        return np.asarray(positions - data.offsets[series])

@@ -18,6 +18,7 @@ from sineless.kernels.arrays import Flags, Ints
 from sineless.kernels.parallel import spans
 
 _MOST_SWELLING, _ALWAYS_ALLOWED = 50, 10_000_000
+_MOST_OPENED, _ALWAYS_OPENED = 2, 100_000
 _PIECE = 1 << 16  # times that are compared at once, and stay in the cache
 
 
@@ -43,8 +44,8 @@ def most_steps(data: Recordings) -> int:
     return max(_MOST_SWELLING * data.values.shape[1], _ALWAYS_ALLOWED // data.channels)
 
 
-def check_swelling(steps: float, data: Recordings, field: str, fix: str) -> None:
-    if steps > most_steps(data):
+def check_swelling(steps: float, prepared: Prepared, field: str, fix: str) -> None:
+    if steps > most_steps(data := prepared.given.recordings):
         raise InvalidError(
             field,
             f"would swell {data.values.shape[1]:,} steps to {steps:,.0f}; the limit is "
@@ -68,8 +69,10 @@ def with_holes_open(prepared: Prepared) -> Prepared:
     if not holes.missing.any():
         return prepared
     # A vast hole parts windows just as well with fewer gaps.
-    room = (most_steps(data) - len(owners)) // int(np.count_nonzero(holes.missing))
-    np.minimum(holes.missing, max(room, 1), out=holes.missing)
+    room = max(_MOST_OPENED * prepared.given.recordings.values.shape[1], _ALWAYS_OPENED)
+    if holes.missing.sum() > room:
+        each = max(room // int(np.count_nonzero(holes.missing)), 1)
+        holes = holes._replace(missing=np.minimum(holes.missing, each))
     before, is_new, ticks = holes.opened(times.ticks)
     values = data.values[:, before]
     values[:, is_new] = np.nan
@@ -82,11 +85,11 @@ def with_holes_open(prepared: Prepared) -> Prepared:
 
 
 def on_one_calendar(
-    prepared: Prepared, sampling: Sampling, whole_span: bool = False, with_zeros: bool = False
+    prepared: Prepared, sampling: Sampling, whole_span: bool = False, for_zeros: bool = False
 ) -> Prepared:
     """All series share one list of times, and `times.firsts` says where in it each one starts.
 
-    It has the steps at which any series has a row. `with_zeros` to come, it has all that are not
+    It has the steps at which any series has a row. `for_zeros`, it has all that are not
     closed, and rows within one step are added up. With `whole_span`, every series covers all of it.
     """
     data, times = prepared.data, prepared.dataset.times
@@ -95,19 +98,19 @@ def on_one_calendar(
     clock = sampling.clock(times)
     slots = sampling.slots(clock)[rows]
     calendar = distinct(slots)
-    if with_zeros:
-        check_swelling(np.ptp(calendar.astype(float)), data, "fill", "Set it to 'gap'")
+    if for_zeros:
+        check_swelling(np.ptp(calendar.astype(float)), prepared, "fill", "Set it to 'gap'")
         calendar = _with_open_steps(calendar, sampling, times.is_dated)
     columns = places(slots, calendar)
     firsts = np.minimum.reduceat(columns, data.offsets[:-1])
     lengths = np.maximum.reduceat(columns, data.offsets[:-1]) + 1 - firsts
     if whole_span:
         firsts, lengths = 0 * firsts, 0 * lengths + len(calendar)
-    check_swelling(lengths.sum(), data, "data", "Select series that have the same times")
+    check_swelling(lengths.sum(), prepared, "data", "Select series that have the same times")
     shared = replace(_stamps(calendar, sampling, times, clock, rows, columns), firsts=firsts)
     prepared = replace(prepared, sampling=sampling)
     columns += np.repeat(offsets_of(lengths)[:-1] - firsts, data.lengths)
-    if with_zeros and (columns[1:] <= columns[:-1]).any():
+    if for_zeros and (columns[1:] <= columns[:-1]).any():
         counts = np.bincount(columns, ~np.isnan(data.values[0]))[columns]
         prepared = prepared.with_values(
             Recordings(data.values * np.maximum(counts, 1), data.offsets)

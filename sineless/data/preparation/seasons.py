@@ -7,7 +7,7 @@ import numpy as np
 
 from sineless.data.dataset import Dataset
 from sineless.data.preparation.prepared import Prepared
-from sineless.data.preparation.regridding import first_and_last
+from sineless.data.preparation.regridding import check_swelling, first_and_last
 from sineless.data.recordings import Recordings, means_by_cell, ranges
 from sineless.data.time.durations import duration_of, in_words, lasts_alike, period_in
 from sineless.data.time.periods import Period
@@ -64,7 +64,8 @@ def without_season(prepared: Prepared, season: int | str, field: str) -> Prepare
         phases, size = cycle.phases(prepared.dataset), cycle.size
     else:
         phases, size = ranges(0 * data.lengths, data.lengths) % int(season), int(season)
-    return _less(prepared, phases, _means(data, phases, size)).noting(
+    check_swelling(data.count * size, prepared, field, "Use a shorter season, or `resample`")
+    return _less(prepared, phases, means_by_phase(data, phases, size)).noting(
         f"Each series' mean cycle of {_in_words(cycle or size)} was removed first."
     )
 
@@ -83,9 +84,11 @@ def without_learnt_season(
     if isinstance(season, int) and not lasts_alike(season, source):
         return without_season(prepared, season, field)
     cycle = _on_calendar(source, season, field)
-    learnt = _means(source.recordings, cycle.phases(source), cycle.size)
+    beyond_learnt = (new.recordings.count - source.recordings.count) * cycle.size
+    check_swelling(beyond_learnt, prepared, field, "Send fewer series")
+    learnt = means_by_phase(source.recordings, cycle.phases(source), cycle.size)
     phases, namesakes = cycle.phases(new), _namesakes(new, source)
-    means, is_known = _means(new.recordings, phases, cycle.size), namesakes >= 0
+    means, is_known = means_by_phase(new.recordings, phases, cycle.size), namesakes >= 0
     is_short = _lacks_two_cycles(new, cycle) & ~is_known
     if is_short.any():
         counts = np.count_nonzero(~np.isnan(learnt), axis=1)
@@ -146,7 +149,7 @@ def _in_words(cycle: _Cycle | int) -> str:
     return f"{cycle} steps" if isinstance(cycle, int) else in_words(cycle.period.ticks)
 
 
-def _means(data: Recordings, phases: Ints, size: int) -> Floats:
+def means_by_phase(data: Recordings, phases: Ints, size: int) -> Floats:
     """(channels, series, phases); NaN where a series has no value."""
     cells = np.repeat(np.arange(data.count) * size, data.lengths) + phases
     return means_by_cell(data.values, cells, data.count * size).reshape(-1, data.count, size)

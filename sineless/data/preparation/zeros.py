@@ -47,7 +47,7 @@ def choose_fill(prepared: Prepared) -> Fill:
     steps = (last.max() - first.min()) / sampling.step.ticks * some.data.count
     if not sampling.is_regular or steps > most_steps(some.data):
         return "gap"
-    spread = on_one_calendar(some, sampling, whole_span=True, with_zeros=True)
+    spread = on_one_calendar(some, sampling, whole_span=True, for_zeros=True)
     inner = spread.trimmed().data
     units, is_missing = _in_units(inner), np.isnan(inner.values[0])
     beside = units[~is_missing & (np.roll(is_missing, 1) | np.roll(is_missing, -1))]
@@ -132,7 +132,7 @@ def with_zeros(
                 )
             prepared, sampling = on_local_clock(prepared), Sampling(totalled, True)
         sampling = sampling._replace(is_mixed=False, is_regular=True)
-        prepared = on_one_calendar(prepared, sampling, are_one_table, with_zeros=True)
+        prepared = on_one_calendar(prepared, sampling, are_one_table, for_zeros=True)
     if fill == "zero_between":
         prepared = prepared.cropped(*_lifetimes(prepared.data))
     data = prepared.data

@@ -37,7 +37,7 @@ _TICKS = {
     )
     for name in names.split()
 }
-_PART = r"\s*(\d{1,12}(?:\.\d+)?)\s*([a-zA-Z]+)\s*"
+_PART = r"\s*(\d{1,12}(?:\.\d+)?)\s*([a-zA-Z]+)"
 _ISO = TypeAdapter(timedelta)
 _LONGEST = 10**18  # any more would overflow
 _EPOCH = datetime.fromisoformat("1970-01-01")
@@ -97,7 +97,7 @@ def parse_period(text: str, field: str, origin: str | None = None) -> Period:
 def _ticks_in(text: str, field: str) -> int:
     parts = re.findall(_PART, text)
     # A capital M could be months or minutes.
-    if re.fullmatch(f"(?:{_PART})+", text) and all(
+    if re.fullmatch(f"(?:{_PART})+", text.rstrip()) and all(
         unit.lower() in _TICKS and unit != "M" for _, unit in parts
     ):
         return sum(round(float(count) * _TICKS[unit.lower()]) for count, unit in parts)
@@ -108,9 +108,8 @@ def _ticks_in(text: str, field: str) -> int:
             return _ISO.validate_strings(text) // timedelta(microseconds=1)
     except ValidationError:
         pass
-    steps = "" if field in ("resample", "windows.period") else "a number of steps, or "
     raise InvalidError(
-        field, f"is {text!r}. Give {steps}a duration such as '90min', '1d', '1w', '3mo' or 'P1D'."
+        field, f"is {text!r}. Write a duration such as '90min', '1d', '1w', '3mo' or 'P1D'."
     )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from sineless.data.dataset import Dataset
 from sineless.data.recordings import offsets_of, ranges
+from sineless.data.time.durations import in_words
 from sineless.data.time.periods import Period
 from sineless.data.time.rates import SAME_RATE, median_step, own_steps, rate_classes
 from sineless.data.time.times import DAY, Ticks, Times
@@ -21,6 +22,10 @@ class Sampling(NamedTuple):
     lead: float = 0  # a row this little before a step's start belongs to that step
     is_mixed: bool = False  # some series are sampled faster
     is_regular: bool = True  # or else the step is only typical
+
+    @property
+    def in_words(self) -> str:
+        return in_words(self.step.ticks) if self.is_dated else f"{self.step.ticks:g}"
 
     def is_slower_than(self, other: "Sampling") -> bool:
         is_alike = self.is_dated == other.is_dated and self.is_regular
@@ -57,7 +62,10 @@ def sampling_of(dataset: Dataset, is_sparse: bool = False) -> Sampling:
             median_step(own[is_slowest]),
             *(one[is_slowest[owners]] for one in (rows, owners)),
         )
-    step = Period.of_step(_rounded(usual) if times.is_dated else usual, times.is_dated)
+    jitters = (
+        times.is_dated and np.count_nonzero(np.diff(times.ticks[rows]) == usual) < len(rows) / 4
+    )
+    step = Period.of_step(_rounded(usual) if jitters else usual, times.is_dated)
     is_regular = bool(on_grid or len(common) or np.ptp(steps[steps > 0]) <= 0.15 * usual)
     sampling = Sampling(step, times.is_dated, 0, bool(is_mixed), is_regular)
     return _with_lead(sampling, times, rows, owners)

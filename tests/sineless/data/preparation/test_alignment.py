@@ -204,3 +204,35 @@ def test_sectors_show_though_stocks_follow_the_market_unequally(rng):
     frame = pd.DataFrame(returns.T, pd.bdate_range("2019-01-01", periods=1000)).add_prefix("s")
     found = sineless.cluster(frame, windows={"mode": "whole"}, verdict=False)
     assert agreement(sector, found.labels) == 1 and "follow one shape" in found.notes[-1]
+
+
+def test_a_few_blanks_do_not_change_how_undated_shapes_are_compared(rng):
+    rows, labels = three_families(rng, each=15)
+    rows[:3, -15:] = np.nan
+    found = sineless.cluster(rows, k=3, verdict=False)
+    assert found.parameters.align == "stretch" and agreement(labels, found.labels) == 1
+
+
+def test_blanks_in_a_second_channel_make_no_cluster(rng):
+    family = np.arange(20) % 2
+    series = np.sin(np.arange(60) / 4 + 2 * family[:, None, None]) + rng.normal(0, 0.2, (20, 2, 60))
+    series[:6, 1, :25] = np.nan
+    assert agreement(family, sineless.cluster(series, verdict=False).labels) == 1
+
+
+def test_k_shape_still_shifts_series_that_have_blanks(rng):
+    family, middles = np.arange(40) % 2, rng.integers(40, 70, (40, 1))
+    apart = np.arange(100) - middles
+    rows = np.exp(-0.5 * (apart / 4) ** 2) * np.where(family[:, None], np.sign(apart), 1)
+    rows += rng.normal(0, 0.03, rows.shape)
+    rows[::3, :25] = np.nan
+    found = sineless.cluster(rows, k=2, algorithm="kshape", verdict=False)
+    assert found.parameters.align == "position" and agreement(family, found.labels) == 1
+
+
+def test_an_exact_step_is_not_rounded(rng):
+    wide = pd.DataFrame(
+        rng.standard_normal((600, 12)), pd.date_range("2024", periods=600, freq="59min")
+    )
+    wide.iloc[5, 0] = np.nan
+    assert len(sineless.cluster(wide, verdict=False).times) == 600

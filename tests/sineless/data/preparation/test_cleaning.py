@@ -215,3 +215,32 @@ def test_single_sales_are_added_up_once_a_step_is_named(rng):
     assert (values_of(sales, fill="zero", resample="1d") == sales.resample("D").sum()).all()
     with pytest.raises(sineless.InvalidError, match="no regular step"):
         sineless.cluster(sales, fill="zero")
+
+
+def test_windows_that_begin_on_a_filled_zero_are_found_again(rng):
+    values = np.zeros(900)
+    for start in range(40, 860, 59):
+        values[start : start + 12] = np.arange(1, 13) * rng.uniform(0.9, 1.1, 12)
+    sold = pd.Series(values, pd.date_range("2020-01-01", periods=900))[values > 0]
+    data = {"values": sold.tolist(), "times": list(map(str, sold.index))}
+    windows = {"mode": "random", "length": 24, "count": 200}
+    found = sineless.cluster(data, windows=windows, fill="zero", k=2, verdict=False)
+    dense = sineless.cluster(values[40:819], windows=windows, k=2, verdict=False)
+    assert found.members["steps_before"].max() > 0
+    assert (
+        found.assign(data)
+        .members["cluster"]
+        .equals(dense.assign(values[40:819]).members["cluster"])
+    )
+    assert found.rules().rules[0].j_measure == dense.rules().rules[0].j_measure
+
+
+def test_a_far_off_time_swells_nothing(rng):
+    times = [*map(str, pd.date_range("2024-01-01", periods=300, freq="s")), "2027-01-01"]
+    data = {"values": rng.standard_normal(301).tolist(), "times": times}
+    windows = {"mode": "sliding", "length": "1min", "step": "1min"}
+    assert sineless.cluster(data, windows=windows, k=2, verdict=False).member_count == 5
+    with pytest.raises(sineless.InvalidError, match=r"would swell|two cycles"):
+        sineless.cluster(data, season="1y")
+    with pytest.raises(sineless.InvalidError, match="Write a duration"):
+        sineless.cluster(data, resample="1d " * 33 + "!")

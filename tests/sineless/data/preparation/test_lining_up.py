@@ -167,3 +167,26 @@ def test_another_years_chance_events_keep_no_series_out_but_another_shape_does(r
     new, family = year(WEEKS[104:], (28, 42))
     assert (model.assign(new).labels == model.labels[family]).all()
     assert (model.assign(year(WEEKS[104:], (10,))[0]).labels == -1).all()
+
+
+def test_a_slower_reference_still_covers_the_whole_day(rng):
+    hours = pd.date_range("2024-01-01", periods=24 * 28, freq="h")
+    found = sineless.cluster(load(rng, hours), reference=load(rng, hours[:100:2]), **days_of())
+    assert found.clusters[0].correlations["load"] > 0.9
+    with pytest.raises(sineless.InvalidError, match="too seldom"):
+        sineless.cluster(load(rng, hours), reference=load(rng, hours[::24]), **days_of())
+
+
+def test_separate_recordings_are_stretched_at_any_rate(rng):
+    def recordings(step):
+        starts = pd.date_range("2024-01-01", periods=12, freq="D")
+        minutes = np.arange(0, 120, step)
+        return [
+            pd.Series(np.sin(minutes / (5 + 9 * (i % 2))), start + pd.to_timedelta(minutes, "min"))
+            for i, start in enumerate(starts)
+        ]
+
+    model = sineless.cluster(
+        [one + rng.normal(0, 0.1, 120) for one in recordings(1)], verdict=False
+    )
+    assert (model.assign(recordings(2)).labels == model.labels).all()
