@@ -54,7 +54,9 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         seed = options.pop("random_state")
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
-        result = Calls(run_here).cluster(data, windows={"mode": "whole"}, seed=seed, **options)
+        # In a pipeline, earlier steps do the transforming, and a center has the features of X.
+        options |= {"windows": {"mode": "whole"}, "transform": "none"}
+        result = Calls(run_here).cluster(data, seed=seed, **options)
         self.result_, self.labels_, self.verdict_ = result, result.labels, result.verdict
         self.cluster_centers_ = np.array([one.center for one in result.clusters], np.float64)
         self.n_clusters_ = len(result.clusters)

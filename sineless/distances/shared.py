@@ -47,10 +47,8 @@ class Shared(Metric):
         is_weak = ~is_sound
         down, across = np.flatnonzero(is_weak.any(axis=1)), np.flatnonzero(is_weak.any(axis=0))
         if len(down):
-            borrowed = self._to_landmarks(second[across])[0][
-                :, self._to_landmarks(first[down])[1]
-            ].T
-            block = np.ix_(down, across)
+            nearest, block = self._to_landmarks(first[down])[1], np.ix_(down, across)
+            borrowed = self._to_landmarks(second[across])[0][:, nearest].T
             distances[block] = np.where(is_weak[block], borrowed, distances[block])
         return distances
 

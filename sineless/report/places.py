@@ -26,7 +26,7 @@ def is_planar(subject: Subject) -> bool:
     return (
         subject.is_whole
         and holds_pairs(subject.dataset)
-        and not subject.clustering.parameters.transform
+        and subject.clustering.parameters.transform in (None, "none")
     )
 
 

@@ -65,3 +65,8 @@ def test_bad_input_is_of_the_one_family():
     for model, rows in ((sineless.Clusterer(), [1, 2]), (sineless.Clusterer(k=0), np.eye(9))):
         with pytest.raises(sineless.InvalidError):
             model.fit(rows)
+
+
+def test_rows_that_only_rise_keep_their_features(rng):
+    rows = rng.random((12, 30)).cumsum(axis=1)
+    assert sineless.Clusterer(k=2, verdict=False).fit(rows).cluster_centers_.shape == (2, 30)

@@ -24,7 +24,8 @@ from sineless.errors import InvalidError
 def choose_open(dataset: Dataset, asked: Preparation, needs_align: bool) -> dict[str, Any]:
     """The options that were left open and that the data bears on."""
     if dataset.kind == "points":
-        for name in asked.model_dump(include=set(Preparation.model_fields)):
+        given = asked.model_dump(include=set(Preparation.model_fields))
+        for name in (name for name, value in given.items() if value != "none"):
             raise InvalidError(name, "does not apply to points. Leave it out, or send `series`.")
         return {}
     prepared, chosen = _selected(dataset, asked), dict[str, Any]()

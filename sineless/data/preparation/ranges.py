@@ -8,7 +8,7 @@ import numpy as np
 
 from sineless.data.polars_process import with_polars
 from sineless.data.preparation.prepared import Prepared
-from sineless.data.recordings import offsets_of, ranges
+from sineless.data.recordings import ranges
 from sineless.data.time.durations import require_dates
 from sineless.data.time.periods import ticks_of
 from sineless.data.time.times import DAY, Times, add_months
@@ -32,14 +32,11 @@ def in_zone(prepared: Prepared, zone: str) -> Prepared:
 
 
 def in_range(prepared: Prepared, since: Bound, until: Bound) -> Prepared:
-    data, times, field = (
-        prepared.data,
-        prepared.dataset.times,
-        "until" if since is None else "since",
-    )
+    data, times = prepared.data, prepared.dataset.times
+    field = "until" if since is None else "since"
     if times is None:
         raise InvalidError(field, "needs data with times. Leave it out.")
-    rows, edges = ranges(times.firsts, data.lengths), offsets_of(data.lengths)[:-1]
+    rows, edges = ranges(times.firsts, data.lengths), data.offsets[:-1]
 
     def count(is_before: Flags) -> Ints:
         return np.add.reduceat(is_before[rows], edges, dtype=np.int64)
@@ -48,9 +45,8 @@ def in_range(prepared: Prepared, since: Bound, until: Bound) -> Prepared:
     ends = data.lengths if until is None else count(_before(times, until, "until"))
     inside = prepared.cropped(firsts, ends) if (firsts < ends).any() else None
     if inside is None or inside.data.has_empty_channel.all():
-        first, last = (
-            times.at(0, one[None] - times.firsts[0])[0] for one in _extremes(times, rows)
-        )
+        ticks = times.ticks[rows]
+        first, last = times.take(rows[[ticks.argmin(), ticks.argmax()]], edges).as_json()
         raise InvalidError(
             field, f"leaves no values: the data runs from {first} to {last}. Move it."
         )
@@ -59,11 +55,6 @@ def in_range(prepared: Prepared, since: Bound, until: Bound) -> Prepared:
     )
     inside = inside.noting(f"Only the times {' '.join(bounds)} were analysed.")
     return inside.without(inside.data.has_empty_channel, "no_values", "have no values there")
-
-
-def _extremes(times: Times, rows: Ints) -> Ints:
-    ticks = times.ticks[rows]
-    return rows[[ticks.argmin(), ticks.argmax()]]
 
 
 def _before(times: Times, bound: str | float, field: str) -> Flags:

@@ -24,7 +24,8 @@ _NOTES = {
 
 def are_running_totals(data: Recordings) -> bool:
     """Nearly all series only ever rise, by varying amounts, unless they start again."""
-    if data.lengths.max() <= _FEWEST_RISES:
+    firsts, lasts = data.values[0, data.offsets[:-1]], data.values[0, data.offsets[1:] - 1]
+    if data.lengths.max() <= _FEWEST_RISES or np.mean(firsts == lasts) > 0.5:
         return False
     # Any other series falls somewhere early, so most data costs a glance.
     glance = data.values[:, :_STEPS_LOOKED_AT]
