@@ -40,7 +40,7 @@ def fill(server):
 
 
 def fill_dated(server):
-    """Jobs whose defaults have changed since, with follow-ups that must stay as they were."""
+    """Follow-ups prepare the data again, and must give what they gave whatever the defaults become."""
     rng = np.random.default_rng(0)
     wide = launched(products(rng, each=6, weeks=WEEKS[:60])[0], 10 * (np.arange(12) % 3))
     hours = pd.date_range("2024-03-18 05:00", periods=24 * 21, freq="h", tz="Europe/Berlin")

@@ -46,8 +46,9 @@ def test_a_stored_database_opens_whole(sqlite, tmp_path, name):
         server.run("assignment", job_id=motifs["id"], data=motifs["request"]["data"])
 
 
-def test_jobs_from_before_dates_counted_serve_follow_ups_as_they_did(sqlite, tmp_path):
-    with serving("0002-dated", tmp_path) as server:
+@pytest.mark.parametrize("name", ["0002-dated", "0.3.0-dated"])
+def test_stored_jobs_on_dates_serve_follow_ups_as_they_did(sqlite, tmp_path, name):
+    with serving(name, tmp_path) as server:
         follow_ups = [job for job in server.pages("/v1/jobs") if job["kind"] != "clustering"]
         assert len(follow_ups) == 8
         for old in map(server.read, follow_ups):
