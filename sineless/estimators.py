@@ -14,6 +14,7 @@ from sineless.calls.tasks import Calls
 from sineless.data.dataset import FEWEST_SHAPE_STEPS
 from sineless.data.members import NOISE
 from sineless.data.options import Normalization
+from sineless.data.preparation.transforms import are_running_totals
 from sineless.data.reading.arrays import is_ragged
 from sineless.data.reading.sources import Source, read
 from sineless.errors import InvalidError
@@ -50,13 +51,13 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        data, options = self._checked(X, reset=True), self.get_params(deep=False)
+        data, options = read(self._checked(X, reset=True)), self.get_params(deep=False)
         seed = options.pop("random_state")
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
         # In a pipeline, earlier steps do the transforming, and a center has the features of X.
-        options |= {"windows": {"mode": "whole"}, "transform": "none"}
-        result = Calls(run_here).cluster(data, seed=seed, **options)
+        options["transform"] = "none" if are_running_totals(data.recordings) else None
+        result = Calls(run_here).cluster(data, windows={"mode": "whole"}, seed=seed, **options)
         self.result_, self.labels_, self.verdict_ = result, result.labels, result.verdict
         self.cluster_centers_ = np.array([one.center for one in result.clusters], np.float64)
         self.n_clusters_ = len(result.clusters)

@@ -13,6 +13,7 @@ from sineless.clustering.task import Plan
 from sineless.data.members import Members
 from sineless.data.objects import Objects, list_members
 from sineless.data.preparation.prepared import Prepared
+from sineless.data.time.durations import duration_of, step_in_words
 from sineless.data.time.weekdays import weekday_counts
 from sineless.distances.metric import Metric, to_centers
 from sineless.kernels.arrays import Floats
@@ -67,8 +68,11 @@ def assemble(plan: Plan, found: Found) -> Outcome[ClusteringResult]:
 
 
 def _durations(prepared: Prepared, length: int | None, period: float | None) -> Durations | None:
-    step, length_lasts, period_lasts = map(prepared.in_words, (1, length, period))
-    return Durations(step=step, length=length_lasts, period=period_lasts) if step else None
+    if not (step := duration_of(1, prepared.dataset)):
+        return None
+    return Durations(
+        step=step_in_words(step), length=prepared.in_words(length), period=prepared.in_words(period)
+    )
 
 
 def _notes(plan: Plan, own: list[str]) -> list[str]:

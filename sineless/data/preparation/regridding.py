@@ -190,7 +190,7 @@ def resampled(prepared: Prepared, span: str) -> Prepared:
     if period.ticks < 0.9 * own.step.ticks:
         raise InvalidError(
             "resample",
-            f"is {span!r}, but a step lasts {in_words(own.step.ticks)}. Use a longer duration.",
+            f"is {span!r}, but a step lasts {own.in_words}. Use a longer duration.",
         )
     times = prepared.dataset.times
     assert times

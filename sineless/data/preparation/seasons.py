@@ -123,7 +123,7 @@ def _on_calendar(dataset: Dataset, season: int | str, field: str) -> _Cycle:
         return _Cycle(Period.lasting(ticks), sampling_of(dataset), False)
     cycle = _Cycle(period_in(season, dataset, field), sampling_of(dataset), True)
     if cycle.size < 2:
-        step = in_words(cycle.sampling.step.ticks)
+        step = cycle.sampling.in_words
         raise InvalidError(field, f"is {season!r}, but a step lasts {step}. Use a longer season.")
     return cycle
 

@@ -59,7 +59,7 @@ def in_steps(span: Any, dataset: Dataset, field: str) -> Any:
     if step and abs(duration - lasts) <= step / 2:
         return len(ticks)
     if duration < 0.9 * step or not (ends < len(ticks)).any():
-        shown = map(in_words, (step, lasts))
+        shown = step_in_words(step), in_words(lasts)
         raise InvalidError(
             field,
             "is {!r}, but a step lasts {} and the data {}. Use a duration between them.".format(
@@ -103,6 +103,11 @@ def in_words(ticks: float) -> str:
     name, size = next(units, ("second", SECOND))
     amount = f"{float(f'{ticks / size:.3g}'):g}"
     return f"{amount} {name}" + "s" * (amount != "1")
+
+
+def step_in_words(ticks: float) -> str:
+    """A window lasts 24 hours, but a step 1 day."""
+    return "1 day" if ticks == DAY else in_words(ticks)
 
 
 def _is_one(ticks: float, unit: int) -> bool:

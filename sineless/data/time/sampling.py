@@ -6,7 +6,7 @@ import numpy as np
 
 from sineless.data.dataset import Dataset
 from sineless.data.recordings import offsets_of, ranges
-from sineless.data.time.durations import in_words
+from sineless.data.time.durations import step_in_words
 from sineless.data.time.periods import Period
 from sineless.data.time.rates import SAME_RATE, median_step, own_steps, rate_classes
 from sineless.data.time.times import DAY, Ticks, Times
@@ -25,7 +25,7 @@ class Sampling(NamedTuple):
 
     @property
     def in_words(self) -> str:
-        return in_words(self.step.ticks) if self.is_dated else f"{self.step.ticks:g}"
+        return step_in_words(self.step.ticks) if self.is_dated else f"{self.step.ticks:g}"
 
     def is_slower_than(self, other: "Sampling") -> bool:
         is_alike = self.is_dated == other.is_dated and self.is_regular

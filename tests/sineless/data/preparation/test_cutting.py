@@ -1,5 +1,7 @@
 """Windows start on the calendar's boundaries, in the data's own clock."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -20,11 +22,15 @@ def as_json(series):
 
 
 def as_polars(series):
-    return pl.from_pandas(series.rename_axis("time").reset_index())
+    times = pl.Series(series.index.tz_convert(None).to_numpy()).dt.replace_time_zone("UTC")
+    return pl.DataFrame(
+        {"time": times.dt.convert_time_zone(str(series.index.tz)), "load": series.to_numpy()}
+    )
 
 
 def as_parquet(series):
-    return series.rename_axis("time").reset_index().to_parquet()
+    as_polars(series).write_parquet(content := io.BytesIO())
+    return content.getvalue()
 
 
 def starts_of(found, zone=None):
