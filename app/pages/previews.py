@@ -25,6 +25,7 @@ _COLOR = CLUSTERS[0]
 
 def preview(dataset: Dataset) -> dict[str, Any]:
     data, traces, together = dataset.recordings, [], None
+    shares_times = shared_times(dataset) is not None
     if holds_pairs(dataset):
         colors = np.repeat(to_rgba_array(_COLOR), data.count, axis=0)
         together, drawn = dots_chart("dots", data.values.reshape(-1, 2), colors), data.count
@@ -37,7 +38,7 @@ def preview(dataset: Dataset) -> dict[str, Any]:
         drawn = min(data.count, _MOST_OVERLAID)
         curves = [(data.series(i)[:1], _COLOR) for i in range(drawn)]
         together = curves_chart(
-            "all", [], curves, times=time_ticks(dataset, 0, 2) if shared_times(dataset) else None
+            "all", [], curves, times=time_ticks(dataset, 0, 2) if shares_times else None
         )
     return {
         "traces": traces,
@@ -45,7 +46,7 @@ def preview(dataset: Dataset) -> dict[str, Any]:
         "are_dots": holds_pairs(dataset),
         "drawn": drawn,
         "attributes": list(dataset.attributes),
-        "span": shared_times(dataset) and span_label(dataset, 0, 0, int(data.offsets[1])),
+        "span": span_label(dataset, 0, 0, int(data.offsets[1])) if shares_times else None,
         "table": _first_values(dataset),
     }
 

@@ -35,7 +35,8 @@ class Found(NamedTuple):
 
 
 def assemble(plan: Plan, found: Found) -> Outcome[ClusteringResult]:
-    asked, prepared, (used, objects, partition, metric, assessment) = *plan[:2], found
+    asked, prepared = plan.parameters, plan.prepared
+    used, objects, partition, metric, assessment = found
     data, windows = prepared.data, objects.windows
     distances = to_centers(windows, partition.centers, partition.labels, metric)
     quality = score(windows, partition, distances, metric, np.random.default_rng(asked.seed))

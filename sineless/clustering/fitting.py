@@ -29,11 +29,12 @@ def metric_for(parameters: Parameters, windows: Windows, meets_gaps: bool = Fals
 
     It `meets_gaps` if other rows than the windows' own will have some.
     """
-    is_open = parameters.algorithm.name == "auto" and parameters.distance is None
-    is_open, by_shape = (
-        is_open and parameters.windows.mode == "whole",
-        parameters.normalization == "z",
+    is_open = (
+        parameters.algorithm.name == "auto"
+        and parameters.distance is None
+        and parameters.windows.mode == "whole"
     )
+    by_shape = parameters.normalization == "z"
     if is_open and parameters.align in (None, "stretch"):
         return Blend(windows, DEFAULT_BAND, by_shape)
     metric = (

@@ -84,7 +84,7 @@ def _on_its_steps(
 ) -> Prepared:
     """Every series at one step and, if they are to be compared by date, on one calendar."""
     if times := None if prepared.data.has_gaps else shared_times(prepared.dataset):
-        prepared = replace(prepared, dataset=replace(prepared.dataset, times=times))
+        prepared = prepared.with_times(times)
     own = prepared.sampling or sampling_of(prepared.dataset)
     if wanted and own.is_slower_than(wanted):
         return replace(prepared, sampling=own)

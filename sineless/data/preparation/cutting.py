@@ -80,15 +80,10 @@ def _by_clock(prepared: Prepared, period: Period, cells: Ints | None) -> Prepare
     lengths = np.bincount(keys // span) * len(cells)
     starts = period.start(keys % span + index.min())
     times = Times(as_dates((starts[:, None] + cells * step).ravel()), offsets_of(lengths)[:-1])
-    laid = averaged(
-        prepared,
-        frames * len(cells) + spots,
-        lengths,
-        times,
-        is_all_open or cells[spots] == own_cells,
-    )
+    is_compared = is_all_open or cells[spots] == own_cells
+    laid = averaged(prepared, frames * len(cells) + spots, lengths, times, is_compared)
     laid = replace(laid, periods=Periods(period.ticks, len(cells), cells))
-    if not is_all_open and (outside := np.count_nonzero(cells[spots] != own_cells)):
+    if outside := np.count_nonzero(np.logical_not(is_compared)):
         hint = " If the hours move with a local clock, name it with `time_zone`."
         laid = laid.noting(
             f"{outside:,} readings lie outside the hours or days that nearly all periods have, and "
@@ -145,7 +140,8 @@ def _by_count(prepared: Prepared, period: Period, steps: int | None) -> Prepared
     data, cut, lead = prepared.data, prepared.periods, int(prepared.sampling.lead)
     unit = cut.steps if cut else 1  # the steps that stay together
     units = Recordings(data.values[:, ::unit], data.offsets // unit)
-    ticks = _local_ticks(prepared)[::unit]
+    local = _local_ticks(prepared)
+    ticks = local[::unit]
     firsts = _firsts_of_periods(index := period.number(ticks), units)
     counts, owners = np.diff(firsts, append=len(ticks)), units.locate(firsts)[0]
     reach = np.quantile(np.abs(np.diff(ticks, append=ticks[-1])), 0.9, method="lower")
@@ -163,7 +159,7 @@ def _by_count(prepared: Prepared, period: Period, steps: int | None) -> Prepared
     values = data.values.take(positions, axis=1)
     values[:, np.repeat(~is_whole, usual * unit)] = np.nan
     laid = Recordings(values, offsets_of(np.bincount(owners) * usual * unit))
-    times = Times(as_dates(_local_ticks(prepared)[positions] - lead), laid.offsets[:-1])
+    times = Times(as_dates(local[positions] - lead), laid.offsets[:-1])
     prepared = prepared.with_steps(
         laid, times, positions - np.repeat(data.offsets[:-1], laid.lengths)
     )

@@ -7,7 +7,7 @@ import numpy as np
 from sineless.data.preparation.alignment import fewest_shared, laid_out
 from sineless.data.preparation.prepared import Aligned, Prepared
 from sineless.data.preparation.regridding import check_swelling, on_one_calendar
-from sineless.data.recordings import Recordings, offsets_of
+from sineless.data.recordings import Recordings
 from sineless.data.time.sampling import Sampling
 from sineless.data.time.times import DAY, MONTH, WEEK, Ticks, Times, add_months
 from sineless.errors import InvalidError
@@ -46,8 +46,7 @@ def lined_up(new: Prepared, model: Aligned, sampling: Sampling | None, field: st
     new = new.without(
         is_apart, "shares_too_little", f"share fewer than {needed} steps with the clusters"
     )
-    values = np.ascontiguousarray(block[:, ~is_apart]).reshape(len(block), -1)
-    data = Recordings(values, offsets_of(np.full(new.data.count, length)))
+    data = Recordings.of_block(block[:, ~is_apart].transpose(1, 0, 2))
     shared = model.times and replace(model.times, firsts=np.zeros(data.count, np.int64))
     return replace(new, aligned=Aligned(data, shared, is_moved=is_moved[~is_apart]))
 

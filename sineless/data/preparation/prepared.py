@@ -81,6 +81,10 @@ class Prepared:
         """Other values at the same steps."""
         return replace(self, dataset=replace(self.dataset, recordings=data))
 
+    def with_times(self, times: Times) -> "Prepared":
+        """The same values and steps, at other times."""
+        return replace(self, dataset=replace(self.dataset, times=times))
+
     def with_steps(self, data: Recordings, times: Times, steps: Ints) -> "Prepared":
         """The same series in other steps. `steps` has the first present step of each."""
         given = self._given_steps(np.repeat(np.arange(data.count), data.lengths), steps)

@@ -27,8 +27,7 @@ def in_zone(prepared: Prepared, zone: str) -> Prepared:
             "Leave it out or, if they are in UTC, write them with a Z at the end.",
         )
     offsets = with_polars("sineless.data.time.zones:offsets_in", zone, times.ticks)
-    dataset = replace(prepared.dataset, times=replace(times, offsets=offsets))
-    return replace(prepared, dataset=dataset)
+    return prepared.with_times(replace(times, offsets=offsets))
 
 
 def in_range(prepared: Prepared, since: Bound, until: Bound) -> Prepared:

@@ -167,7 +167,7 @@ def averaged(
     if counted is not True or (cells[1:] <= cells[:-1]).any():
         values = means_by_cell(data.values, cells, offsets[-1], counted)
     elif len(cells) == offsets[-1]:  # every position stays where it is
-        return replace(prepared, dataset=replace(prepared.dataset, times=times))
+        return prepared.with_times(times)
     else:
         values = np.full((data.channels, offsets[-1]), np.nan)
         values[:, cells] = data.values
@@ -180,8 +180,7 @@ def on_local_clock(prepared: Prepared) -> Prepared:
     times = prepared.dataset.times
     if times is None or times.offsets is None:
         return prepared
-    local = Times(as_dates(times.local), times.firsts)
-    return replace(prepared, dataset=replace(prepared.dataset, times=local))
+    return prepared.with_times(Times(as_dates(times.local), times.firsts))
 
 
 def resampled(prepared: Prepared, span: str) -> Prepared:
