@@ -7,19 +7,22 @@ from sineless.clustering import task as clustering
 from sineless.meaningfulness import task as meaningfulness
 from sineless.motifs import task as motifs
 from sineless.options import Strict
-from sineless.report import explanations as words
+from sineless.report.explanations.experiment import of_grid
+from sineless.report.explanations.motifs import of_motifs
+from sineless.report.explanations.partitions import of_collection, of_windows
+from sineless.report.explanations.rules import of_rules
 from sineless.rules import task as rules
 from sineless.subsequences import task as windows
 from sineless.task import Inputs, Planned, Task
 
 # Of the tasks for one kind of job, the first that is asked for runs.
 TASKS: list[Task[Any, Any, Any]] = [
-    Task("motifs", clustering.KIND, motifs.plan, words.of_motifs, motifs.is_asked_for),
-    Task("subsequences", clustering.KIND, windows.plan, words.of_windows, windows.is_asked_for),
-    Task("clustering", clustering.KIND, clustering.plan, words.of_collection),
-    Task("meaningfulness", meaningfulness.KIND, meaningfulness.plan, words.of_grid, in_parts=True),
+    Task("motifs", clustering.KIND, motifs.plan, of_motifs, motifs.is_asked_for),
+    Task("subsequences", clustering.KIND, windows.plan, of_windows, windows.is_asked_for),
+    Task("clustering", clustering.KIND, clustering.plan, of_collection),
+    Task("meaningfulness", meaningfulness.KIND, meaningfulness.plan, of_grid, in_parts=True),
     Task("assignment", assignment.KIND, assignment.plan),
-    Task("rules", rules.KIND, rules.plan, words.of_rules),
+    Task("rules", rules.KIND, rules.plan, of_rules),
 ]
 KINDS = {task.kind.name: task.kind for task in TASKS}
 

@@ -21,7 +21,7 @@ from sineless.significance.monte_carlo import Assessment
 from sineless.significance.verdict import Verdict
 from sineless.task import Outcome
 
-METHOD_VERSION = 3
+METHOD_VERSION = 4
 
 
 class Found(NamedTuple):
@@ -126,8 +126,11 @@ def _as_lists(center: Floats) -> Any:
 
 def _verdict(assessment: Assessment, center_shape: tuple[int, ...]) -> Verdict:
     findings, undecided = assessment.findings, assessment.overall.meaningful is None
+    overall = assessment.overall
     return Verdict(
-        **asdict(assessment.overall),
+        meaningful=overall.meaningful,
+        p_value=overall.p_value,
+        effect_size=overall.effect_size,
         findings=[*findings, "too_little_data"] if undecided else findings,
         surrogates=assessment.surrogates,
         explanation="",

@@ -34,7 +34,7 @@ def run_partition_test(
     """Each family clusters one fresh surrogate when called. The observed has to beat them all."""
     null = run_surrogates(
         families,
-        lambda measured: max(_compare(observed, family).p_values[0] for family in measured) / 2,
+        lambda family: _compare(observed, family).p_values[:1],
         _SURROGATES,
         rng,
         progress,

@@ -28,6 +28,9 @@ class Cluster(Judged):
         "at a step where no member has a value."
     )
     typical: Typical = Field(description="The member nearest to the center.")
+    same_as: int | None = optional(
+        "A larger cluster that the data does not part this one from. That one bears their verdict."
+    )
     correlations: dict[str, float | None] | None = Field(
         None, description="Of the center with each `reference` series, by name."
     )

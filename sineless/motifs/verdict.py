@@ -73,7 +73,7 @@ def run_recurrence_test(
     return as_test(
         run_surrogates(
             [partial(measure, draw) for draw in search.families],
-            lambda measured: weight * (as_test(measured).judge(search.scores, True).p_value or 1),
+            lambda one: np.array([as_test([one]).judge(search.scores, True).p_value]),
             count,
             rng,
             progress,

@@ -12,7 +12,7 @@ from sineless.meaningfulness.result import MeaningfulnessResult
 from sineless.report import facts, places, shapes
 from sineless.report.calendar import calendar_picture, shares_table
 from sineless.report.curves import MOST_CHANNELS
-from sineless.report.explanations import about_the_ratio
+from sineless.report.explanations.experiment import about_the_ratio
 from sineless.report.headlines import headline
 from sineless.report.ratios import ratio_panels
 from sineless.report.subject import Subject

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from sineless.assignment.task import AssignmentResult
 from sineless.clustering.result import ClusteringResult
 from sineless.meaningfulness.result import MeaningfulnessResult
-from sineless.report.explanations import judge_modes
+from sineless.report.explanations.experiment import judge_modes
 from sineless.report.phrases import counted
 from sineless.report.subject import Subject
 from sineless.rules.task import RulesResult

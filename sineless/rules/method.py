@@ -81,7 +81,7 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[RulesResult]:
     strength = observed.j_measure / (1 if of_motifs else 1.25)
     (null,) = run_surrogates(
         [lambda stream: float(tables(relabel(stream)).j_measure.max())],
-        lambda so_far: float(p_value(strength.max(), np.array(so_far[0]))) / 2,
+        lambda so_far: p_value(strength.max(), np.array(so_far)),
         999 if of_motifs else 99,
         rng,
         progress,

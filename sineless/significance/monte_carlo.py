@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
+from scipy.special import bdtrc
 
-from sineless.kernels.arrays import Floats
-from sineless.kernels.parallel import parallel_map
-from sineless.kernels.progress import Progress, counter
+from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.kernels.progress import Progress, portion, tracked_map
 from sineless.significance.verdict import ALPHA, Finding, Grounds
 
-_FIRST_BATCH = 8
-_HOPELESS = 0.3
+_FIRST_BATCH, _FEWEST_TO_PASS = 4, 8
+_RISK = 0.02  # of giving up on a claim that is just at the level of the test
+_MOST_IN_TAIL = 12
+_LEAST_P_VALUE = 1e-6  # a fitted tail is not to be trusted further
 MOST_SURROGATE_CENTERS = 12
 
 Measure = TypeVar("Measure")
@@ -25,6 +27,7 @@ class Judgement:
     meaningful: bool | None = None
     p_value: float | None = None
     effect_size: float | None = None
+    same_as: int | None = None  # of a cluster: a larger one that the data does not part it from
 
     @classmethod
     def of(cls, p_value: float, effect_size: float, enough_data: bool) -> "Judgement":
@@ -48,36 +51,60 @@ class Assessment:
     grounds: Grounds | None = None
 
 
-def p_value(observed: Floats | float, null: Floats) -> Floats:
-    """The share of all runs, the observed one included, that score at least as high as it does."""
-    return np.asarray(
-        (1 + (null >= np.asarray(observed)[..., None]).sum(axis=-1)) / (1 + len(null))
-    )
+def p_value(observed: Floats | float, null: Floats, least_spread: float | None = None) -> Floats:
+    """The share of all runs, the observed one included, that score at least as high as it does.
+
+    With a `least_spread`, a score beyond every surrogate's is graded by an exponential tail fitted
+    to their best. That is the least mean excess to believe in, so that ties prove nothing.
+    """
+    observed = np.asarray(observed, dtype=np.float64)
+    beaten_by = (null >= observed[..., None]).sum(axis=-1)
+    counted = np.asarray((1 + beaten_by) / (1 + len(null)))
+    if least_spread is None or len(null) < _FEWEST_TO_PASS:
+        return counted
+    *best, base = np.sort(null)[::-1][: min(len(null) // 2, _MOST_IN_TAIL) + 1]
+    excess = max(np.sum(best - base), least_spread * len(best))
+    # A power law, because it allows for the error in the tail's fitted scale.
+    beyond = (1 + np.maximum(observed - base, 0) / excess) ** -len(best)
+    fitted = np.maximum((len(best) + 1) / (len(null) + 1) * beyond, _LEAST_P_VALUE)
+    return np.where(beaten_by == 0, np.minimum(counted, fitted), counted)
 
 
 def run_surrogates(
     families: Sequence[Callable[[np.random.Generator], Measure]],
-    p_so_far: Callable[[list[list[Measure]]], float],
-    count: int,
+    p_values: Callable[[list[Measure]], Floats],
+    most: int,
     rng: np.random.Generator,
     progress: Progress,
 ) -> list[list[Measure]]:
-    """`count` measurements from each family, or only a first few if those leave no hope.
+    """Measurements from each family, drawn in doubling batches until every claim is settled.
 
-    Stopping early can only withhold a finding, so it adds no false alarms.
+    `p_values` gives those of some claims against one family's measurements. A claim has to beat all
+    families, so one that clearly does as well ends it. Only the close families go on, up to `most`.
     """
-    tick = counter(progress, count * len(families))
     measured: list[list[Measure]] = [[] for _ in families]
-
-    def run(task: tuple[int, np.random.Generator]) -> Measure:
-        result = families[task[0]](task[1])
-        tick()
-        return result
-
-    for batch in (_FIRST_BATCH, count - _FIRST_BATCH):
-        tasks = [(index, stream) for index in range(len(families)) for stream in rng.spawn(batch)]
-        for (index, _), result in zip(tasks, parallel_map(run, tasks), strict=True):
+    streams, close, total = rng.spawn(len(families)), list(range(len(families))), _FIRST_BATCH
+    done = 0.0
+    while close:
+        tasks = [(i, one) for i in close for one in streams[i].spawn(total - len(measured[i]))]
+        stage = portion(progress, done, done := (1 + done) / 2)
+        results = tracked_map(lambda task: families[task[0]](task[1]), tasks, stage)
+        for (index, _), result in zip(tasks, results, strict=True):
             measured[index].append(result)
-        if p_so_far(measured) > _HOPELESS:
-            break
+        so_far = np.array([np.atleast_1d(p_values(family)) for family in measured])
+        counts = np.array([[len(family)] for family in measured])
+        is_lost = _clearly_fails(so_far, counts).any(axis=0)
+        is_open = ~_clearly_passes(so_far, counts) & ~is_lost & (counts < most)
+        close, total = np.flatnonzero(is_open.any(axis=1)).tolist(), min(2 * total, most)
     return measured
+
+
+def _clearly_fails(p_values: Floats, counts: Ints) -> Flags:
+    """More surrogates did as well than they would at the level of the test."""
+    as_good = np.rint(p_values * (counts + 1)).astype(np.int64) - 1
+    return np.asarray((as_good > 0) & (bdtrc(np.maximum(as_good - 1, 0), counts, ALPHA) < _RISK))
+
+
+def _clearly_passes(p_values: Floats, counts: Ints) -> Flags:
+    """The fewer the surrogates, the further below the level: 0.001 after 8, and 0.016 after 128."""
+    return np.asarray((counts >= _FEWEST_TO_PASS) & (p_values <= ALPHA * counts / 400))

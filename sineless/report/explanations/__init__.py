@@ -1,0 +1,1 @@
+"""Each result's explanation, in words that someone without statistics can act on."""
