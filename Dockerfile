@@ -1,4 +1,4 @@
-FROM python:3.11-slim AS build
+FROM python:3.15-slim AS build
 WORKDIR /src
 COPY requirements/run.txt requirements/run.txt
 RUN python -m venv /opt/sineless && /opt/sineless/bin/pip install --no-cache-dir -r requirements/run.txt
@@ -8,7 +8,7 @@ COPY app app
 COPY sineless sineless
 RUN /opt/sineless/bin/pip install --no-cache-dir --no-deps .
 
-FROM python:3.11-slim
+FROM python:3.15-slim
 RUN useradd --system --uid 10001 --home-dir /data sineless && install -d -o sineless /data
 COPY --from=build /opt/sineless /opt/sineless
 # Kernels are compiled for the processor that runs them, so their cache lives with the data.

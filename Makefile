@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check
-PIN = uv pip compile --quiet --universal --python-version 3.11 --fork-strategy fewest \
-	--no-header --no-annotate pyproject.toml
+PIN = uv pip compile --quiet --universal --python-version 3.15 --fork-strategy fewest \
+	--no-header --no-annotate
 
 .PHONY: serve test test-postgres lint benchmark pins
 
@@ -28,16 +28,19 @@ benchmark: .venv/.dev
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:
-	$(PIN) --extra dev -o requirements/dev.txt
-	$(PIN) --extra postgres -c requirements/dev.txt -o requirements/run.txt
+	$(PIN) pyproject.toml --extra dev -o requirements/dev.txt
+	$(PIN) pyproject.toml --extra postgres -c requirements/dev.txt -o requirements/run.txt
+	$(PIN) --group generator -o requirements/generator.txt
 
 .venv/.run: pyproject.toml requirements/run.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Sineless needs Python 3.11+. Try: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("Sineless needs Python 3.15+. Try: make PYTHON=python3.15")'
+	$(BIN)/python -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null || $(PYTHON) -m venv --clear .venv
 	$(INSTALL) -r requirements/run.txt
 	$(INSTALL) --no-deps -e .
 	touch $@
 
-.venv/.dev: .venv/.run requirements/dev.txt
+.venv/.dev: .venv/.run requirements/dev.txt requirements/generator.txt
 	$(INSTALL) -r requirements/dev.txt
+	$(BIN)/python -m venv --clear --without-pip .venv/generator
+	$(BIN)/python -m pip --python .venv/generator install --quiet -r requirements/generator.txt
 	touch $@

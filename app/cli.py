@@ -117,7 +117,7 @@ def restore(copy: Annotated[Path, typer.Argument(help="A backup.")]) -> None:
         typer.echo(f"What it replaced is in {replaced.parent}. Delete that when you are sure.")
 
 
-def _read_settings() -> "Settings":
+def _read_settings() -> Settings:
     from app import logs
     from app.settings import Settings
     from sineless.limits import from_environment
@@ -127,7 +127,7 @@ def _read_settings() -> "Settings":
         return from_environment(Settings)
 
 
-def _open_database(settings: "Settings") -> "Database":
+def _open_database(settings: Settings) -> Database:
     from alembic.util import CommandError
     from sqlalchemy.exc import SQLAlchemyError
 

@@ -1,7 +1,6 @@
 """The database: connections, transactions and migrations."""
 
 import logging
-import secrets
 import threading
 import time
 import uuid
@@ -10,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 from pydantic_core import from_json, to_json
@@ -18,8 +17,6 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import DeclarativeBase, Session
 
 from sineless.errors import NotFoundError
-
-Row = TypeVar("Row")
 
 log = logging.getLogger(__name__)
 # The database is down, full or busy, or has ended our connection. A later try may work.
@@ -62,10 +59,7 @@ def now() -> datetime:
 
 def new_id() -> str:
     """A UUID that sorts by creation time, so that a list can page by id."""
-    random = secrets.randbits(80) & ~(0xF << 76 | 0x3 << 62) | 7 << 76 | 2 << 62
-    milliseconds, rest = divmod(time.time_ns(), 1_000_000)
-    fraction = rest * 4096 // 1_000_000  # version 7 allows twelve more bits of time
-    return str(uuid.UUID(int=milliseconds << 80 | random & ~(0xFFF << 64) | fraction << 64))
+    return str(uuid.uuid7())
 
 
 class Database:
@@ -117,7 +111,7 @@ class Database:
         finally:
             self._one_writer.release()
 
-    def persist(
+    def persist[Row](
         self, action: Callable[[Session], Row], check: Callable[[], object], writing: bool = True
     ) -> Row:
         """Repeat a transaction through an outage or a full disk, until `check` raises."""
@@ -189,7 +183,7 @@ def _begin_sqlite(connection: sa.Connection) -> None:
     connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
 
 
-def owned(session: Session, table: type[Row], owner: str, row_id: str, noun: str) -> Row:
+def owned[Row](session: Session, table: type[Row], owner: str, row_id: str, noun: str) -> Row:
     """The row with this id. Another owner's row is answered exactly like a missing one."""
     row = session.get(table, row_id) if row_id.isprintable() else None
     if row is None or getattr(row, "owner", None) != owner:

@@ -3,7 +3,6 @@
 import os
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
 
 import psutil
 from pydantic import ByteSize, Field, ValidationError
@@ -45,11 +44,10 @@ class Limits(BaseSettings):
             )
 
 
-Variables = TypeVar("Variables", bound=Limits)
 _NAMES = [f"SINELESS_{name.upper()}" for name in Limits.model_fields]
 
 
-def from_environment(model: type[Variables]) -> Variables:
+def from_environment[Variables: Limits](model: type[Variables]) -> Variables:
     try:
         return model()
     except ValidationError as error:

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
@@ -35,7 +35,6 @@ NumberOfClusters = Annotated[int, Field(ge=1, le=MOST_CLUSTERS)]
 Seed = Annotated[int, Field(ge=0, le=2**63 - 1, description="The same seed gives the same result.")]
 
 
-Model = TypeVar("Model", bound=BaseModel)
 _NUMBER: TypeAdapter[float] = TypeAdapter(Number, config=Strict.model_config)
 _MOST_ERRORS = 10
 _FIXES = {
@@ -46,7 +45,7 @@ _FIXES = {
 }
 
 
-def validated(model: type[Model], values: Mapping[str, Any]) -> Model:
+def validated[Model: BaseModel](model: type[Model], values: Mapping[str, Any]) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -110,7 +109,7 @@ def as_json(value: Any, field: str, nan: Literal["null", "constants"] = "null") 
 
     try:
         return from_json(to_json(value, fallback=plain, inf_nan_mode=nan))
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         raise InvalidError(
             field, f"is {reprlib.repr(value)}. Give numbers, text, lists or dicts."
         ) from None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -26,10 +26,6 @@ class TaskResult(BaseModel):
 DATA_HELP = "Inline data, a generator or a stored dataset."
 EXAMPLE_JOB_ID = "ID-OF-A-CLUSTERING-JOB"
 
-Options = TypeVar("Options", bound=Strict)
-Plan = TypeVar("Plan")
-Answer = TypeVar("Answer", bound=TaskResult)
-
 
 class TimeLimit(Strict):
     time_limit: float | None = Field(
@@ -45,21 +41,21 @@ class JobStamp(NamedTuple):
     finished_at: datetime
 
     @classmethod
-    def of(cls, job: Mapping[str, Any]) -> "JobStamp":
+    def of(cls, job: Mapping[str, Any]) -> JobStamp:
         """From a job's JSON."""
         return cls(job["id"], datetime.fromisoformat(job["finished_at"]))
 
 
 @dataclass(frozen=True, eq=False)
-class Finished(Generic[Answer]):
+class Finished[Answer: TaskResult]:
     """A result with all that it came from: enough to report it, save it or build on it."""
 
-    kind: "JobKind[Any, Answer]"
+    kind: JobKind[Any, Answer]
     request: dict[str, Any]
     result: Answer
     dataset: Dataset  # its own or, for a kind that takes no data, its source's
     members: Members  # of `dataset`; empty for a kind that has none
-    source: "Finished[Any] | None" = None  # the clustering that it builds on
+    source: Finished[Any] | None = None  # the clustering that it builds on
     job: JobStamp | None = None  # if a service ran it
 
 
@@ -71,7 +67,7 @@ class Inputs:
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[Answer]):
+class Outcome[Answer: TaskResult]:
     """What a method hands back. The result's explanation is still to be written."""
 
     result: Answer
@@ -80,7 +76,7 @@ class Outcome(Generic[Answer]):
 
 
 @dataclass(frozen=True)
-class JobKind(Generic[Options, Answer]):
+class JobKind[Options: Strict, Answer: TaskResult]:
     """What can be asked for. The service makes a route and its schemas from this."""
 
     name: str
@@ -95,7 +91,7 @@ class JobKind(Generic[Options, Answer]):
 
 
 @dataclass(frozen=True)
-class Task(Generic[Options, Plan, Answer]):
+class Task[Options: Strict, Plan, Answer: TaskResult]:
     """One way of answering a kind of job.
 
     Its folder's `method` module has `run(plan, inputs, progress)` or, for work `in_parts`,

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import delete, exists, func, insert, select, update
 from sqlalchemy.orm import Session
@@ -23,7 +23,6 @@ from sineless.kernels.arrays import Floats
 from sineless.kernels.parallel import parallel_map
 from sineless.kernels.progress import Part, Progress, StoppedError
 
-Result = TypeVar("Result")
 _LOOK_SECONDS = 0.1
 
 
@@ -63,7 +62,7 @@ class SharedJob:
         """Compute parts until none is left to claim."""
         parallel_map(lambda _: self._compute_next(), self._parts)
 
-    def _persist(self, action: Callable[[Session], Result], writing: bool = True) -> Result:
+    def _persist[Result](self, action: Callable[[Session], Result], writing: bool = True) -> Result:
         return self._database.persist(action, partial(self._progress, 0), writing)
 
     def _list_parts(self, session: Session) -> None:

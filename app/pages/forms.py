@@ -12,7 +12,7 @@ from sineless.data.options import WindowOptions
 from sineless.data.reading.schemas import LISTED_CHOICES, Choices
 from sineless.distances.options import Distance
 from sineless.errors import InvalidError
-from sineless.options import Model, refusal
+from sineless.options import refusal
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def reading_choices(typed: dict[str, str]) -> Choices:
     )
 
 
-def checked(model: type[Model], values: dict[str, Any]) -> Model:
+def checked[Model: BaseModel](model: type[Model], values: dict[str, Any]) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:

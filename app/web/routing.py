@@ -1,7 +1,7 @@
 """Reading and writing JSON quickly, and paging through lists."""
 
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.routing import APIRoute
@@ -12,8 +12,6 @@ from app.settings import Settings
 from app.web.problems import documented
 from sineless.errors import InvalidError, MediaTypeError
 
-Item = TypeVar("Item")
-
 Id = Annotated[str, Path(description="The id that came back when it was created.")]
 Limit = Annotated[int, Query(ge=1, le=1000, description="Most items in the answer.")]
 _CURSOR_HELP = "The `next` of the page before."
@@ -21,7 +19,7 @@ IdCursor = Annotated[str | None, Query(pattern=r"^[0-9a-f-]{36}$", description=_
 OffsetCursor = Annotated[str, Query(pattern=r"^[0-9]{1,9}$", description=_CURSOR_HELP)]
 
 
-class Page(BaseModel, Generic[Item]):
+class Page[Item](BaseModel):
     """Part of a list."""
 
     items: list[Item] = Field(description="The items.")

@@ -32,7 +32,7 @@ from sineless.kernels.progress import StoppedError
 log = logging.getLogger(__name__)
 
 
-def serve(number: int, pipe: "Connection[Any, Any]", signals: Signals) -> None:
+def serve(number: int, pipe: Connection[Any, Any], signals: Signals) -> None:
     # Ctrl-C and a deploy's SIGTERM reach the whole group. The worker decides what becomes of a job.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)

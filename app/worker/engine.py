@@ -24,7 +24,7 @@ _VERSION = "1"  # DBOS runs only its own version's workflows, so a change would 
 
 
 class JobQueue:
-    def __init__(self, database: Database, worker: "Worker | None" = None) -> None:
+    def __init__(self, database: Database, worker: Worker | None = None) -> None:
         DBOS.migrate(database.url)
         self._worker = worker
         self._client = DBOSClient(

@@ -126,7 +126,7 @@ class Slots:
                     slot = Slot(number)
                     self._all.add(slot)
                 slot.await_warmth()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 if slot:
                     self._discard(slot)
                 if not self.closed.wait(1):

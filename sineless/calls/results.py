@@ -30,7 +30,7 @@ from sineless.rules.task import RulesResult
 from sineless.task import Finished, TaskResult
 
 FilePath = str | os.PathLike[str]
-_TYPES: dict[type, type["Result"]] = {}  # by the task's result that each extends
+_TYPES: dict[type, type[Result]] = {}  # by the task's result that each extends
 _NOTEBOOK_STYLE = "width:100%;height:720px;border:0;border-radius:8px;resize:vertical;overflow:auto"
 
 

@@ -84,7 +84,7 @@ class KMeans(_Restarted):
     )
 
     @model_validator(mode="after")
-    def _given_centers_agree(self) -> "KMeans":
+    def _given_centers_agree(self) -> KMeans:
         if isinstance(self.init, list):
             if self.k not in (None, len(self.init)):
                 raise ValueError(
@@ -202,7 +202,7 @@ class _SharedNeighbors(_Density):
     )
 
     @model_validator(mode="after")
-    def _can_be_reached(self) -> "_SharedNeighbors":
+    def _can_be_reached(self) -> _SharedNeighbors:
         for name, spare in (("min_shared", 0), ("min_points", 1)):
             if self.neighbors and (getattr(self, name, None) or 0) > self.neighbors + spare:
                 raise ValueError(

@@ -50,7 +50,7 @@ def fit(
 @kernel
 def _merge(rows: Floats, labels: Ints, target: int) -> tuple[Ints, Floats]:
     """Merge the closest groups down to `target`. Returns the labels and the groups' representatives."""
-    count = labels.max() + 1
+    count = int(labels.max()) + 1
     representatives = np.empty((count * _REPRESENTATIVES, rows.shape[1]))
     used, alive = np.empty(count, dtype=np.int64), np.ones(count, dtype=np.bool_)
     gaps = np.full((count, count), np.inf)

@@ -20,7 +20,7 @@ class Fitted(NamedTuple):
     members: Members  # of the prepared data
 
     @classmethod
-    def of(cls, source: Finished[ClusteringResult]) -> "Fitted":
+    def of(cls, source: Finished[ClusteringResult]) -> Fitted:
         parameters = source.result.parameters
         centers = np.array([one.center for one in source.result.clusters], np.float64)
         prepared = prepare(source.dataset, parameters)

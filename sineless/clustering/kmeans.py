@@ -32,7 +32,10 @@ def fit(
         best = _run(prepared, options, streams[0], progress)
     elif is_split(windows):  # one at a time, so that only the best run's labels are held
         stages = (portion(progress, i / restarts, (i + 1) / restarts) for i in range(restarts))
-        best = min(map(lambda s, p: _run(prepared, options, s, p), streams, stages), key=error)
+        best = min(
+            map(lambda s, p: _run(prepared, options, s, p), streams, stages, strict=True),
+            key=error,
+        )
     else:
         runs = tracked_map(
             lambda stream: _run(prepared, options, stream, silent), streams, progress

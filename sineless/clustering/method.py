@@ -35,7 +35,7 @@ class Streams(NamedTuple):
     judging: np.random.Generator
 
     @classmethod
-    def of(cls, seed: int) -> "Streams":
+    def of(cls, seed: int) -> Streams:
         return cls(*np.random.default_rng(seed).spawn(4))
 
 

@@ -29,7 +29,7 @@ class Partition:
         labels = self.labels if self.labels.min(initial=0) >= 0 else self.labels[self.labels >= 0]
         return np.bincount(labels, minlength=len(self.centers))
 
-    def largest_first(self) -> "Partition":
+    def largest_first(self) -> Partition:
         order = np.argsort(-self.sizes, kind="stable")
         renumbered = np.append(np.argsort(order), NOISE)
         return replace(self, labels=renumbered[self.labels], centers=self.centers[order])

@@ -148,5 +148,5 @@ def _parse_date(text: Any, field: str) -> tuple[datetime, int | None]:
         if (ahead := date.utcoffset()) is None:
             return date, None
         return date.replace(tzinfo=None) - ahead, ahead // timedelta(minutes=1)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InvalidError(field, f"is {text!r}. Write it like 2024-01-31T12:00:00Z.") from None

@@ -44,7 +44,7 @@ class Dataset:
         """Doubts about how its file was read, which belong with every result."""
         return list(self.reading["warnings"]) if self.reading else []
 
-    def select(self, names: list[str] | None, field: str = "data") -> "Dataset":
+    def select(self, names: list[str] | None, field: str = "data") -> Dataset:
         """The series with these names, in the dataset's own order. None is all of them."""
         if names is None:
             return self
@@ -57,7 +57,7 @@ class Dataset:
                 )
         return replace(self.take(np.unique([index_of[name] for name in names])), is_selection=True)
 
-    def take(self, indices: Ints) -> "Dataset":
+    def take(self, indices: Ints) -> Dataset:
         """Only these series, in this order."""
         data, chosen = self.recordings, indices.tolist()
         lengths = data.lengths[indices]

@@ -49,7 +49,7 @@ class WindowOptions(Strict):
     )
 
     @model_validator(mode="after")
-    def _options_fit_mode(self) -> "WindowOptions":
+    def _options_fit_mode(self) -> WindowOptions:
         for option, mode in (("step", "sliding"), ("count", "random")):
             if getattr(self, option) is not None and self.mode != mode:
                 raise ValueError(f"`{option}` needs mode '{mode}'. Set that mode, or leave it out")

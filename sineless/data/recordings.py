@@ -17,20 +17,20 @@ class Recordings:
     offsets: Ints  # series i is values[:, offsets[i]:offsets[i + 1]]
 
     @classmethod
-    def of(cls, series: Sequence[Floats]) -> "Recordings":
+    def of(cls, series: Sequence[Floats]) -> Recordings:
         """Join series that are each (steps,) or (channels, steps)."""
         parts = [np.atleast_2d(np.asarray(one, dtype=np.float64)) for one in series]
         return cls(np.concatenate(parts, axis=1), offsets_of([part.shape[1] for part in parts]))
 
     @classmethod
-    def of_block(cls, block: Floats) -> "Recordings":
+    def of_block(cls, block: Floats) -> Recordings:
         """From (series, channels, steps)."""
         count, channels, length = block.shape
         values = np.ascontiguousarray(block.transpose(1, 0, 2)).reshape(channels, -1)
         return cls(values, np.arange(count + 1) * length)
 
     @classmethod
-    def of_rows(cls, rows: Floats) -> "Recordings":
+    def of_rows(cls, rows: Floats) -> Recordings:
         """One single-channel series per row."""
         count, length = rows.shape
         values = np.ascontiguousarray(rows, dtype=np.float64).reshape(1, -1)

@@ -50,7 +50,7 @@ class Windows(NamedTuple):
     def has_gaps(self) -> bool:
         return bool(np.isnan(self.energy.sum()))
 
-    def take(self, indices: Ints) -> "Windows":
+    def take(self, indices: Ints) -> Windows:
         return self._replace(
             starts=self.starts[indices],
             shift=self.shift.take(indices, axis=1),
@@ -64,7 +64,7 @@ class Windows(NamedTuple):
     def to_user_units(self, rows: Floats) -> Floats:
         return (rows + np.repeat(self.level, self.length)) * self.unit
 
-    def in_units_of(self, other: "Windows") -> "Windows":
+    def in_units_of(self, other: Windows) -> Windows:
         """The same windows, held so that their rows can be compared with the other's."""
         moved = other.level * other.unit / self.unit - self.level
         shift, scale = self.shift + moved[:, None], self.scale * (self.unit / other.unit)

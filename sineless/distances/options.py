@@ -74,7 +74,7 @@ class Distance(Strict):
     )
 
     @model_validator(mode="after")
-    def _band_is_for_warping(self) -> "Distance":
+    def _band_is_for_warping(self) -> Distance:
         if self.band is not None and not self.traits.has_band:
             raise ValueError("`band` needs the distance 'dtw'. Use that, or leave it out")
         return self

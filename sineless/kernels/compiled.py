@@ -5,13 +5,11 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 import platformdirs
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def _cache_folder() -> str:
@@ -37,7 +35,7 @@ unsigned: Any = np.uint64
 signed: Any = np.int64
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., object]](function: Function) -> Function:
     """Compile a function. It releases the GIL, so `parallel_map` can spread it over cores."""
     # numba has one cache folder for the whole process, and reads it only here.
     with _swapping:
@@ -48,7 +46,7 @@ def kernel(function: Function) -> Function:
             numba.config.CACHE_DIR = users_folder
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., object]](function: Function) -> Function:
     """Compile a helper into its callers, for loops in which a call would cost more than the work.
 
     It cannot allocate: reference counting is off, since threads would contend for the counts.

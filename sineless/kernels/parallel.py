@@ -9,12 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
-from typing import Generic, TypeVar
 
 from joblib import cpu_count
-
-Item = TypeVar("Item")
-Mapped = TypeVar("Mapped")
 
 CORES: int = cpu_count()  # unlike os.cpu_count, this honours affinity and container quotas
 _allowance: ContextVar[Callable[[], int]] = ContextVar("allowance", default=lambda: CORES)
@@ -37,7 +33,9 @@ def limit_threads(allowed: Callable[[], int]) -> Iterator[None]:
         _allowance.reset(token)
 
 
-def parallel_map(function: Callable[[Item], Mapped], items: Iterable[Item]) -> list[Mapped]:
+def parallel_map[Item, Mapped](
+    function: Callable[[Item], Mapped], items: Iterable[Item]
+) -> list[Mapped]:
     """Like `map`. A call from inside another runs in its caller's thread."""
     work, allowed = list(items), _allowance.get()
     if len(work) > 1 and not _is_nested.get():
@@ -49,7 +47,7 @@ def parallel_map(function: Callable[[Item], Mapped], items: Iterable[Item]) -> l
     return results
 
 
-class _Mapping(Generic[Item, Mapped]):
+class _Mapping[Item, Mapped]:
     def __init__(
         self, function: Callable[[Item], Mapped], work: list[Item], allowed: Callable[[], int]
     ) -> None:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Sequence
 
 from sineless.kernels.arrays import Floats
-from sineless.kernels.parallel import Item, Mapped, parallel_map
+from sineless.kernels.parallel import parallel_map
 
 Progress = Callable[[float], None]
 Part = Callable[[Progress], Floats]  # a piece of a computation that stands alone
@@ -29,7 +29,7 @@ def counter(progress: Progress, total: int) -> Callable[[], None]:
     return lambda: progress(next(finished) / total)
 
 
-def tracked_map(
+def tracked_map[Item, Mapped](
     function: Callable[[Item], Mapped], items: Sequence[Item], progress: Progress
 ) -> list[Mapped]:
     """`parallel_map`, reporting the share of items that are done."""

@@ -48,7 +48,7 @@ class Experiment(Comparison):
     )
 
     @model_validator(mode="after")
-    def _grid_is_sound(self) -> "Experiment":
+    def _grid_is_sound(self) -> Experiment:
         for name in ("k", "restarts"):
             if getattr(self.algorithm, name, None) is not None:
                 raise ValueError(

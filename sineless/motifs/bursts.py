@@ -28,11 +28,11 @@ class _Places(NamedTuple):
     stretches: Floats
 
     @classmethod
-    def of(cls, view: View, members: Instances) -> "_Places":
+    def of(cls, view: View, members: Instances) -> _Places:
         return cls((members.positions + view.width / 2) * view.factor, members.stretches)
 
     @classmethod
-    def of_windows(cls, starts: Ints, length: int) -> "_Places":
+    def of_windows(cls, starts: Ints, length: int) -> _Places:
         return cls(starts.astype(np.float64) + length / 2, np.ones(len(starts)))
 
     def within(self, view: View) -> Instances:
@@ -99,7 +99,7 @@ def _shared_part(
 def _agreement(view: View, members: Instances) -> tuple[Flags, Floats]:
     """At each sample: whether the members share a movement or a level, and how much movement."""
     count, local = len(members.positions), min(_LOCAL, view.width)
-    rows = unit(view.sample(*members)).reshape(count, -1, view.width)
+    rows = unit(view.sample(*members)).reshape(count, -1, view.width).astype(np.float64)
     mean = rows.mean(axis=0)
 
     def moves(shapes: Floats) -> Floats:

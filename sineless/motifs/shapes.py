@@ -71,7 +71,7 @@ def _sample(owners: Ints, most: int) -> Ints:
     )
     picks = [
         np.flatnonzero(owners == owner)[np.linspace(0, size - 1, min(size, share)).astype(int)]
-        for owner, size in enumerate(sizes)
+        for owner, size in enumerate(sizes.tolist())
     ]
     return np.sort(np.concatenate(picks))
 

@@ -23,7 +23,7 @@ class Instances(NamedTuple):
     positions: Floats
     stretches: Floats  # each one's duration over the shape's
 
-    def take(self, which: Any) -> "Instances":
+    def take(self, which: Any) -> Instances:
         return Instances(self.positions[which], self.stretches[which])
 
 

@@ -38,7 +38,9 @@ def calendar_picture(subject: Subject) -> dict[str, Any] | None:
         return None
     first = max(days.min(), days.max() - _MOST_DAYS) // 7 * 7
     kept, width = days >= first, (days.max() - first + max(round(lasts / DAY), 1) + 6) // 7 * 7
-    table = _commonest(series[kept], days[kept] - first, clusters[kept], width, round(lasts / DAY))
+    table = _commonest(
+        series[kept], days[kept] - first, clusters[kept], int(width), round(lasts / DAY)
+    )
     dates = (MONDAY // DAY + first + np.arange(width)).astype("datetime64[D]")
     is_one = dataset.recordings.count == 1
     if is_one:

@@ -114,7 +114,7 @@ def _coordinates(dataset: Dataset) -> Floats | None:
     """Each series' (longitude, latitude)."""
     try:
         return np.array([dataset.attributes[name] for name in ("lon", "lat")], dtype=np.float64).T
-    except (KeyError, ValueError):  # there are none, or they are not numbers
+    except KeyError, ValueError:  # there are none, or they are not numbers
         return None
 
 

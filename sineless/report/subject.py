@@ -22,7 +22,7 @@ class Subject:
     members: Members  # of `dataset`, in the clusters of `clustering`
 
     @classmethod
-    def of(cls, finished: Finished[Any]) -> "Subject":
+    def of(cls, finished: Finished[Any]) -> Subject:
         source = finished.source or finished
         return cls(finished, finished.dataset, source.result, finished.members or source.members)
 

@@ -132,7 +132,7 @@ def _tables(
         chance = np.broadcast_to(reach[:, None] / steps, hits.shape)
     else:
         chance = np.broadcast_to(
-            hits.sum(axis=1, keepdims=True) / max(support[0, :, 0].sum(), 1), hits.shape
+            hits.sum(axis=1, keepdims=True) / max(int(support[0, :, 0].sum()), 1), hits.shape
         )
     divergence = rel_entr(confidence, chance) + rel_entr(1 - confidence, (1 - chance).clip(1e-12))
     worthy = (confidence > chance) & (hits >= _FEWEST_CASES)

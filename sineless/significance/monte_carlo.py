@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 from scipy.special import bdtrc
@@ -17,8 +16,6 @@ _MOST_IN_TAIL = 12
 _LEAST_P_VALUE = 1e-6  # a fitted tail is not to be trusted further
 MOST_SURROGATE_CENTERS = 12
 
-Measure = TypeVar("Measure")
-
 
 @dataclass(frozen=True)
 class Judgement:
@@ -30,7 +27,7 @@ class Judgement:
     same_as: int | None = None  # of a cluster: a larger one that the data does not part it from
 
     @classmethod
-    def of(cls, p_value: float, effect_size: float, enough_data: bool) -> "Judgement":
+    def of(cls, p_value: float, effect_size: float, enough_data: bool) -> Judgement:
         meaningful = bool(p_value <= ALPHA)
         return cls(
             meaningful if meaningful or enough_data else None, float(p_value), float(effect_size)
@@ -70,7 +67,7 @@ def p_value(observed: Floats | float, null: Floats, least_spread: float | None =
     return np.where(beaten_by == 0, np.minimum(counted, fitted), counted)
 
 
-def run_surrogates(
+def run_surrogates[Measure](
     families: Sequence[Callable[[np.random.Generator], Measure]],
     p_values: Callable[[list[Measure]], Floats],
     most: int,

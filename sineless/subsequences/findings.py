@@ -15,7 +15,7 @@ def cluster_findings(windows: Windows, found: Partition) -> list[list[Finding]]:
     findings: list[list[Finding]] = []
     for label, center in enumerate(shaped):
         starts = windows.starts[found.labels == label]
-        is_flat = center.var(axis=1).mean() < 0.02 * scale
+        is_flat = bool(center.var(axis=1).mean() < 0.02 * scale)
         present: dict[Finding, bool] = {
             "flat_centers": is_flat,
             "sinusoidal_centers": not is_flat and sine_share(center) >= 0.9,

@@ -83,7 +83,7 @@ def _with_enough_shared(prepared: Prepared, align: Align) -> tuple[Prepared, Int
             f"{alone:,} values at steps that few series have were not compared."
         )
     check_swelling(
-        prepared.data.count * is_common.sum(), prepared, "align", "Use 'start' or 'stretch'"
+        prepared.data.count * int(is_common.sum()), prepared, "align", "Use 'start' or 'stretch'"
     )
     return prepared, np.flatnonzero(is_common)
 

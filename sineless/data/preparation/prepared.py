@@ -61,7 +61,7 @@ class Prepared:
     periods: Periods | None = None
 
     @classmethod
-    def of(cls, given: Dataset) -> "Prepared":
+    def of(cls, given: Dataset) -> Prepared:
         return cls(given, given, np.arange(given.recordings.count), given.recordings.lengths)
 
     @property
@@ -74,25 +74,25 @@ class Prepared:
             return in_words(steps / self.periods.steps * self.periods.ticks)
         return steps_in_words(steps, self.dataset)
 
-    def noting(self, note: str) -> "Prepared":
+    def noting(self, note: str) -> Prepared:
         return replace(self, notes=(*self.notes, note))
 
-    def with_values(self, data: Recordings) -> "Prepared":
+    def with_values(self, data: Recordings) -> Prepared:
         """Other values at the same steps."""
         return replace(self, dataset=replace(self.dataset, recordings=data))
 
-    def with_times(self, times: Times) -> "Prepared":
+    def with_times(self, times: Times) -> Prepared:
         """The same values and steps, at other times."""
         return replace(self, dataset=replace(self.dataset, times=times))
 
-    def with_steps(self, data: Recordings, times: Times, steps: Ints) -> "Prepared":
+    def with_steps(self, data: Recordings, times: Times, steps: Ints) -> Prepared:
         """The same series in other steps. `steps` has the first present step of each."""
         given = self._given_steps(np.repeat(np.arange(data.count), data.lengths), steps)
         return replace(
             self, dataset=replace(self.dataset, recordings=data, times=times), steps=given
         )
 
-    def cropped(self, firsts: Ints, ends: Ints) -> "Prepared":
+    def cropped(self, firsts: Ints, ends: Ints) -> Prepared:
         """Each series from its first step to its end. One with nothing left is left out."""
         if (is_empty := ends <= firsts).any():
             kept = self.without(is_empty, "no_values", "have no values there")
@@ -113,11 +113,11 @@ class Prepared:
             steps=None if self.steps is None else self.steps[positions],
         )
 
-    def trimmed(self) -> "Prepared":
+    def trimmed(self) -> Prepared:
         """Without the gaps before a series starts and after it ends."""
         return self.cropped(*known_spans(self.data))
 
-    def without(self, unfit: Flags, reason: Reason, why: str) -> "Prepared":
+    def without(self, unfit: Flags, reason: Reason, why: str) -> Prepared:
         """`why` completes "These series ...". All of them may not be unfit."""
         if not unfit.any():
             return self

@@ -62,7 +62,7 @@ def _from_native(data: Any) -> Frame:
             data.set_axis(range(data.shape[1]), axis=1) if is_pandas else data, eager_only=True
         )
         names, library = (data if is_pandas else frame).columns, frame.implementation
-        columns = list(map(_column, names, frame.iter_columns()))
+        columns = list(map(_column, names, frame.iter_columns(), strict=True))
     levels = []
     if library.is_pandas_like():
         for number, name in enumerate(data.index.names):

@@ -17,7 +17,9 @@ def is_whole(values: Floats) -> bool:
 
 
 def is_whole_within(values: Floats, least: float, most: float) -> bool:
-    return len(values) > 0 and is_whole(values) and least <= values.min() and values.max() <= most
+    return (
+        len(values) > 0 and is_whole(values) and bool(least <= values.min() <= values.max() <= most)
+    )
 
 
 def counts_by_one(values: Floats) -> bool:

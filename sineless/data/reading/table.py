@@ -51,7 +51,7 @@ class Table:
     def of_kind(self, *kinds: cells.Kind) -> list[int]:
         return [index for index, kind in enumerate(self.kinds) if kind in kinds]
 
-    def keep(self, rows: Flags) -> "Table":
+    def keep(self, rows: Flags) -> Table:
         if rows.all():
             return self
         mask = pl.Series(rows)

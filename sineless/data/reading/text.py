@@ -86,7 +86,7 @@ def read(content: bytes, upload: Upload) -> Table:
     try:
         body = find_body(lines.count, lambda i: split(lines.get(i), delimiter), upload)
         columns = _read_columns(lines, body.first, body.end, delimiter, upload)
-    except (csv.Error, pl.exceptions.ComputeError, pl.exceptions.SchemaError):
+    except csv.Error, pl.exceptions.ComputeError, pl.exceptions.SchemaError:
         raise _badly_quoted(lines) from None
     header = (body.header + [""] * len(columns))[: len(columns)]
     table = Table(columns, header, np.arange(body.first, body.first + len(columns[0])) + 1)

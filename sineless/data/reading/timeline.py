@@ -23,7 +23,7 @@ class Timeline(NamedTuple):
     groups: Ints  # the series that each step belongs to
     offsets: Offsets | None = None
 
-    def take(self, steps: Ints | slice) -> "Timeline":
+    def take(self, steps: Ints | slice) -> Timeline:
         offsets = None if self.offsets is None else self.offsets[steps]
         return Timeline(self.values[:, steps], self.times[steps], self.groups[steps], offsets)
 

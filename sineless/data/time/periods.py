@@ -51,14 +51,14 @@ class Period(NamedTuple):
     origin: float = 0
 
     @classmethod
-    def lasting(cls, ticks: int) -> "Period":
+    def lasting(cls, ticks: int) -> Period:
         """Years start in January, weeks on Monday and days at midnight."""
         if ticks % MONTH == 0:
             return cls(ticks, ticks // MONTH)
         return cls(ticks, 0, MONDAY if ticks % WEEK == 0 else 0)
 
     @classmethod
-    def of_step(cls, step: float, is_dated: bool) -> "Period":
+    def of_step(cls, step: float, is_dated: bool) -> Period:
         """From the time between two rows, in which months are of unequal lengths."""
         return cls.lasting(in_months(step) * MONTH or round(step)) if is_dated else cls(step)
 

@@ -27,7 +27,7 @@ class Sampling(NamedTuple):
     def in_words(self) -> str:
         return step_in_words(self.step.ticks) if self.is_dated else f"{self.step.ticks:g}"
 
-    def is_slower_than(self, other: "Sampling") -> bool:
+    def is_slower_than(self, other: Sampling) -> bool:
         is_alike = self.is_dated == other.is_dated and self.is_regular
         return is_alike and self.step.ticks > SAME_RATE * other.step.ticks
 

@@ -55,12 +55,12 @@ class Times:
         ahead = self.offsets[self.firsts[series] + steps].astype("timedelta64[m]")
         return np.asarray(self.of(series, steps) + ahead)
 
-    def take(self, indices: Ints | slice, firsts: Ints) -> "Times":
+    def take(self, indices: Ints | slice, firsts: Ints) -> Times:
         """Those of the values, for series that start at `firsts` among them."""
         offsets = None if self.offsets is None else self.offsets[indices]
         return Times(self.values[indices], firsts, self.utc, offsets)
 
-    def column(self, series: Ints | int, steps: Ints) -> "pl.Series":
+    def column(self, series: Ints | int, steps: Ints) -> pl.Series:
         """ISO 8601 text, or numbers."""
         import polars as pl  # compute processes never show times, and start sooner without it
 
@@ -117,6 +117,6 @@ def unless_zero(offsets: NDArray[Any] | None) -> Offsets | None:
 def is_zone(name: str) -> bool:
     try:
         ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         return False
     return True

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 
 
 def test_a_generated_client_runs_the_main_job(server, tmp_path, monkeypatch):
@@ -10,7 +11,7 @@ def test_a_generated_client_runs_the_main_job(server, tmp_path, monkeypatch):
     (tmp_path / "config.json").write_text('{"post_hooks": []}')  # they only reformat the code
     command = "generate --path openapi.json --config config.json --meta none --fail-on-warning"
     generated = subprocess.run(
-        [sys.executable, "-m", "openapi_python_client", *command.split()],
+        [Path(sys.prefix, "generator/bin/openapi-python-client"), *command.split()],
         cwd=tmp_path,
         capture_output=True,
         text=True,
