@@ -42,7 +42,8 @@ def on_the_calendar(data: Recordings, motifs: Motifs, period: int, k: int | None
     steps = starts + data.locate(starts)[0]  # a separator follows each series
     # A spectrum's strongest line may be only an overtone of the day.
     repeats = motifs.period and max(motifs.period, float(period))
-    return Motifs(length, steps, starts, np.unique(labels, return_inverse=True)[1], repeats)
+    labels = np.unique(labels, return_inverse=True)[1]
+    return Motifs(length, steps, starts, labels, repeats, motifs.line, is_on_calendar=True)
 
 
 def keep_time(data: Recordings, motifs: Motifs, period: int) -> bool:

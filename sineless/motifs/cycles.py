@@ -1,5 +1,7 @@
 """Plain cycles. Their surrogates repeat too, so the search for surprising shapes passes them by."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sineless.data.objects import resample
@@ -9,12 +11,23 @@ from sineless.motifs import templates
 from sineless.motifs.occurrences import Occurrences, place
 from sineless.motifs.surprise import make_space
 from sineless.motifs.templates import Instances, match
+from sineless.significance.monte_carlo import LEAST_P_VALUE
 
 SHORTEST_PERIOD = 4
+_NEAR_BINS = np.array([-9, -7, -5, -3, 3, 5, 7, 9])  # the taper ties each bin to the next
+_STRICTNESS = 10  # this test runs beside the one for shapes, so it gets a tenth of the level
 
 
-def find_period(data: Recordings, least_share: float, fewest_cycles: int) -> float | None:
-    """The period of the strongest line in the longest series' spectrum, if there is a line."""
+class Line(NamedTuple):
+    """A line in the spectrum: a cycle that keeps its time."""
+
+    period: float
+    p_value: float  # of so sharp a peak at any frequency, in a spectrum that is locally flat
+    share: float  # of the power around it
+
+
+def find_line(data: Recordings, least_share: float, fewest_cycles: int) -> Line | None:
+    """The strongest in the longest series' spectrum, if there is one."""
     series = data.series(int(data.lengths.argmax()))
     count = series.shape[1]
     if count < SHORTEST_PERIOD * fewest_cycles:
@@ -36,8 +49,17 @@ def find_period(data: Recordings, least_share: float, fewest_cycles: int) -> flo
         # Many cycles resolve neighbouring lines, as in tides, so one need not hold as much.
         needed = np.interp(np.log10(peak), [1.5, 2.5], [0.7, 0.45])
         if stands_out and power[line].sum() > max(needed * band.sum(), least_share * power.sum()):
-            return float(count / np.average(line, weights=power[line]))
+            period = float(count / np.average(line, weights=power[line]))
+            return Line(period, _line_p_value(power, peak), float(power[line].sum() / band.sum()))
     return None
+
+
+def _line_p_value(power: Floats, peak: int) -> float:
+    """An F test against its nearest bins, among which a resonance does not stand out."""
+    beside = peak + _NEAR_BINS
+    beside = beside[(beside > 0) & (beside < len(power))]
+    anywhere = len(power) * (1 + power[peak] / (power[beside].sum() + 1e-300)) ** -len(beside)
+    return float(np.clip(_STRICTNESS * anywhere, LEAST_P_VALUE, 1))
 
 
 def is_only_a_multiple(values: Floats, period: float, cycle: float) -> bool:

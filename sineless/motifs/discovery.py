@@ -7,11 +7,11 @@ import numpy as np
 from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Ints
 from sineless.kernels.progress import Progress
-from sineless.motifs.cycles import find_cycles, find_period
+from sineless.motifs.cycles import Line, find_cycles, find_line
 from sineless.motifs.length import choose_length
 from sineless.motifs.occurrences import find_occurrences
 from sineless.motifs.scan import FEWEST_OCCURRENCES
-from sineless.motifs.search import SHORTEST, LengthSearch, make_search, unseparated
+from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, make_search, unseparated
 from sineless.motifs.shapes import sort_into_shapes
 
 # The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
@@ -24,6 +24,13 @@ class Motifs(NamedTuple):
     starts: Ints  # in the data
     labels: Ints
     period: float | None
+    line: Line | None = None
+    is_on_calendar: bool = False
+
+    def relabelled(self, labels: Ints) -> Motifs:
+        """Without the occurrences that these give -1."""
+        kept = labels >= 0
+        return self._replace(steps=self.steps[kept], starts=self.starts[kept], labels=labels[kept])
 
 
 def discover(
@@ -36,7 +43,8 @@ def discover(
 ) -> Motifs:
     """`recurs` says whether the search showed anything. If not, only a given k or a cycle gives clusters."""
     nothing = np.empty(0, dtype=np.int64)
-    period = find_period(data, *(_DOMINANT if recurs else _NOTICEABLE)) if search.lengths else None
+    line = find_line(data, *(_DOMINANT if recurs else _NOTICEABLE)) if search.lengths else None
+    period = line.period if line else None
     if period and not recurs:
         length = length or round(period)
         found, k = find_cycles(search.values, period, length), k or 1
@@ -53,14 +61,14 @@ def discover(
         return Motifs(length, nothing, nothing, nothing, None)
     progress(0.7)
     steps, labels = sort_into_shapes(search.values, length, found, k)
-    return Motifs(length, steps, unseparated(data, steps), labels, period)
+    return Motifs(length, steps, unseparated(data, steps), labels, period, line)
 
 
 def natural_length(data: Recordings, rng: np.random.Generator) -> int:
     """For the modes that need a window whether or not anything recurs."""
     search = make_search(data, None, rng)
-    period = find_period(data, *_DOMINANT)
-    if (search.scores > search.thresholds).any():
+    period = line.period if (line := find_line(data, *_DOMINANT)) else None
+    if (search.scores > NOTABLE).any():
         return choose_length(search, period).length
     return (
         round(period)

@@ -73,15 +73,29 @@ def group(distances: Floats, owners: Ints, k: int | None) -> Ints:
         if len(large) == k:
             return np.asarray(cut)
         finer = k is None and len(large) > labels.max() + 1
-        if finer and np.mean(cut < 0) < 0.25 and _are_distinct(distances, owners, cut):
+        if finer and np.mean(cut < 0) < 0.25 and min(_margins(distances, owners, cut).values()) > 1:
             labels = cut
     return labels if k is None else np.asarray(cuts[min(k, count) - 1])
 
 
-def _are_distinct(distances: Floats, owners: Ints, labels: Ints) -> bool:
-    """Whether every two groups lie well apart along the line through their means."""
+def merge_alike(distances: Floats, labels: Ints) -> Ints:
+    """For each group, the first one that it cannot be told from, which may be itself."""
+    leaders = np.arange(labels.max(initial=-1) + 1)
+    while len(names := np.unique(leaders)) > 1:
+        merged = np.append(np.searchsorted(names, leaders), -1)[labels]
+        margins = _margins(distances, merged, merged)
+        a, b = min(margins, key=lambda pair: margins[pair])
+        if margins[a, b] > 1:
+            break
+        leaders[leaders == names[b]] = names[a]
+    return leaders
+
+
+def _margins(distances: Floats, owners: Ints, labels: Ints) -> dict[tuple[int, int], float]:
+    """How far apart every two groups lie along the line through their means; over 1 is distinct."""
     inside = [labels == label for label in range(labels.max() + 1)]
     to_means = [_squared_to_mean(distances, members) for members in inside]
+    margins = {}
     for a, b in itertools.combinations(range(len(inside)), 2):
         along = to_means[a] - to_means[b]
         first, second = along[inside[a]], along[inside[b]]
@@ -92,9 +106,8 @@ def _are_distinct(distances: Floats, owners: Ints, labels: Ints) -> bool:
         needed = _needed_separation(min(len(first), len(second)), len(labels))
         if np.bincount(owners[inside[a]]).argmax() == np.bincount(owners[inside[b]]).argmax():
             needed += 0.8  # one template did for both
-        if second.mean() - first.mean() <= max(needed * spread, radius / 2, 1e-7):
-            return False
-    return True
+        margins[a, b] = (second.mean() - first.mean()) / max(needed * spread, radius / 2, 1e-7)
+    return margins
 
 
 def _needed_separation(size: int, total: int) -> float:

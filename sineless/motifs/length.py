@@ -11,8 +11,8 @@ from sineless.motifs import templates
 from sineless.motifs.bursts import burst_length
 from sineless.motifs.cycles import SHORTEST_PERIOD, is_only_a_multiple
 from sineless.motifs.occurrences import best_cores
-from sineless.motifs.scan import FEWEST_OCCURRENCES, scan, scan_space
-from sineless.motifs.search import LengthSearch
+from sineless.motifs.scan import FEWEST_OCCURRENCES
+from sineless.motifs.search import NOTABLE, LengthSearch
 from sineless.motifs.spacing import spaced
 from sineless.motifs.surprise import SearchSpace, make_space
 from sineless.motifs.templates import Template, refine
@@ -29,7 +29,8 @@ def choose_length(search: LengthSearch, cycle: float | None) -> Choice:
     """`cycle` is the period of a line that dominates the spectrum, if there is one."""
     length = _rough_length(search)
     space = make_space(search.values, length, templates.RESOLUTION)
-    cores = best_cores(scan(scan_space(search.searched, length)), length, 0, 3)
+    found, _, evidence = search.weighed[search.lengths.index(length)]
+    cores = best_cores(found, evidence, length, 0, 3)
     if not cores:
         return Choice(length, None)
     candidates = parallel_map(partial(refine, space), map(space.view.position_of, cores))
@@ -49,9 +50,9 @@ def choose_length(search: LengthSearch, cycle: float | None) -> Choice:
 
 def _rough_length(search: LengthSearch) -> int:
     """The longest with solid evidence. Parts of a shape recur too, but nothing longer than it does."""
-    excess = search.scores - 0.8 * search.thresholds
+    excess = search.scores - 0.8 * NOTABLE
     if excess.max() <= 0:
-        return search.lengths[int(np.argmax(search.scores / search.thresholds))]
+        return search.lengths[int(np.argmax(search.scores))]
     # A length that has a small fraction of the evidence of shorter ones is only their echo.
     shorter = np.array([excess[max(i - 6, 0) : i + 1].max() for i in range(len(excess))])
     weighted = np.where(excess >= 0.12 * shorter, excess, 0) * search.lengths
@@ -80,7 +81,7 @@ def _period(space: SearchSpace, template: Template) -> float | None:
 
 def other_lengths(search: LengthSearch, chosen: int) -> list[int]:
     """Lengths far from the chosen one at which the evidence peaks or ends, strongest first."""
-    excess = search.scores - search.thresholds
+    excess = search.scores - NOTABLE
     padded = np.pad(np.maximum(excess, 0), 1)
     peaks = np.flatnonzero((excess > padded[:-2]) & (excess >= padded[2:]))
     ranked = sorted({*peaks, *np.flatnonzero(excess > 0)[-1:]}, key=lambda index: -excess[index])

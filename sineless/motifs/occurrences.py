@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.parallel import parallel_map
 from sineless.motifs import templates
-from sineless.motifs.scan import FEWEST_OCCURRENCES, Scan, scan, scan_space, separation
-from sineless.motifs.search import LengthSearch
+from sineless.motifs.scan import FEWEST_OCCURRENCES, Scan, separation
+from sineless.motifs.search import NOTABLE, LengthSearch
 from sineless.motifs.spacing import away_from, schedule_intervals
 from sineless.motifs.surprise import SearchSpace, make_space
 from sineless.motifs.templates import Instances, Template, match, refine
@@ -33,22 +33,22 @@ def find_occurrences(search: LengthSearch, length: int, fewest: int, tiles: bool
     """
     space = make_space(search.values, length, templates.RESOLUTION)
     view = space.view
-    searched = parallel_map(
-        lambda values: scan_space(values, length), [search.searched, *search.pilots]
-    )
-    coarse_steps = np.arange(searched[0].view.size) * searched[0].view.factor
+    rung = search.rung(length)
+    coarse_steps = np.arange(rung.space.view.size) * rung.space.view.factor
     pool: list[Template] = []
     chosen: list[Template] = []
     positions = owners = np.empty(0, dtype=np.int64)
     for _ in range(_MOST_ROUNDS):
         free = away_from(positions * view.factor, coarse_steps, 0.75 * length)
-        found, threshold = _scan_with_threshold(search, searched, free)
+        found, _, evidence = rung.weigh(free)
+        # The more of a series is pattern already, the likelier it is that the rest is too.
+        threshold = NOTABLE * float(free.mean())
         if len(positions) < fewest:
-            threshold = min(threshold, 0.7 * found.score)
-        seeds = [
-            view.position_of(core)
-            for core in best_cores(found, length, threshold, _SEEDS_PER_ROUND)
-        ]
+            threshold = min(threshold, 0.7 * evidence.max(initial=0))
+        if len(positions) < fewest and not threshold:  # only the closest matches are left to go by
+            evidence = found.closeness
+        cores = best_cores(found, evidence, length, threshold, _SEEDS_PER_ROUND)
+        seeds = [view.position_of(core) for core in cores]
         pool += parallel_map(lambda core: refine(space, core), seeds)
         before, chosen = len(positions), _select(space, _without_background(space, pool), fewest)
         positions, owners = place(space, chosen)
@@ -72,17 +72,11 @@ def _in_phase(space: SearchSpace, template: Template, anchors: Ints) -> Template
     return match(space, Instances(positions + np.angle(turn) / (2 * np.pi) * width, stretches))
 
 
-def _scan_with_threshold(
-    search: LengthSearch, searched: list[SearchSpace], free: Flags
-) -> tuple[Scan, float]:
-    found, *null = parallel_map(lambda space: scan(space, free), searched)
-    # The more of a series is pattern already, the likelier it is that the rest is too.
-    return found, float(search.threshold(np.array([one.score for one in null])) * free.mean())
-
-
-def best_cores(found: Scan, length: int, threshold: float, most: int) -> list[Ints]:
+def best_cores(
+    found: Scan, evidence: Floats, length: int, threshold: float, most: int
+) -> list[Ints]:
     """The best seeds above the threshold that do not repeat each other, each with its closest matches."""
-    evidence, tried = found.evidence(), np.zeros(len(found.seeds), dtype=bool)
+    tried = np.zeros(len(found.seeds), dtype=bool)
     cores: list[Ints] = []
     for seed in np.argsort(-evidence, kind="stable"):
         if evidence[seed] <= threshold or len(cores) == most:

@@ -8,15 +8,30 @@ from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.compiled import kernel, unsigned
 from sineless.kernels.parallel import spans
 from sineless.motifs.surprise import NullModel, SearchSpace, make_space, surprise, surprises
-from sineless.motifs.view import View
+from sineless.motifs.view import View, make_view
 
 FEWEST_OCCURRENCES = 3
 _RESOLUTION = 32
 _COMPARISONS = 600_000  # per length, until a series is so long that the fewest seeds take more
 _FEWEST_SEEDS = 64
-_MOST_MATCHES = 500
+_MOST_MATCHES = 64
 _TRIES_PER_WINDOW = 2  # independent chances of a match in one window's length of series
 WEAKEST = 1.0  # surprise below which a match never counts
+
+
+class Probes(NamedTuple):
+    """Seed windows, ready to be matched against their own series or against any other."""
+
+    positions: Ints
+    shapes: Singles
+    commonness: Singles
+    volume: Floats
+    tries: float
+
+    @property
+    def least(self) -> float:
+        """The surprise that chance gives the last match that is kept."""
+        return float(max(np.log(self.tries / _MOST_MATCHES), WEAKEST))
 
 
 class Scan(NamedTuple):
@@ -25,17 +40,11 @@ class Scan(NamedTuple):
     seeds: Ints
     matches: Ints  # (seeds, most matches), best first
     surprises: Floats  # like `matches`; 0 pads the rows
-    tries: float
-
-    def evidence(self, counted: Flags | None = None) -> Floats:
-        """For each seed, by how much its matches, or the `counted` ones, exceed chance."""
-        return _evidence(
-            self.surprises if counted is None else self.surprises * counted, self.tries
-        )
 
     @property
-    def score(self) -> float:
-        return float(self.evidence().max(initial=0))
+    def closeness(self) -> Floats:
+        """For each seed, the surprise of the last match that a motif needs, whatever chance gives."""
+        return np.asarray(self.surprises[:, FEWEST_OCCURRENCES - 2 :].max(axis=1, initial=0))
 
 
 def scan_space(values: Floats, length: int) -> SearchSpace:
@@ -58,12 +67,24 @@ def is_sampled(steps: int, length: int) -> bool:
     )
 
 
-def scan(space: SearchSpace, free: Flags | None = None, seeds: Ints | None = None) -> Scan:
-    """Match seeds against the whole series, or against its `free` positions."""
+def scan_view(values: Floats, length: int) -> View:
+    return make_view(values, length, _RESOLUTION)
+
+
+def make_probes(space: SearchSpace, free: Flags | None = None, seeds: Ints | None = None) -> Probes:
+    """The windows that start at the `seeds`, or else a choice of all that are `free`."""
     view, null_model = space
     usable = view.usable if free is None else view.usable & free
     seeds = _choose_seeds(view, null_model, usable) if seeds is None else view.position_of(seeds)
-    shapes, tries = view.rows(seeds), tries_in(view, usable)
+    shapes = view.rows(seeds)
+    commonness = null_model.commonness(shapes)
+    return Probes(seeds, shapes, commonness, null_model.volume, tries_in(view, usable))
+
+
+def scan(probes: Probes, view: View, free: Flags | None = None) -> Scan:
+    """Match the probes against a whole series, or against its `free` positions."""
+    seeds, shapes = probes.positions, probes.shapes
+    usable = view.usable if free is None else view.usable & free
     block = max(view.width // 2, min(view.width, 8))
     best = np.zeros((view.size // block + 1, len(seeds)), dtype=np.float32)
     offsets = np.zeros(best.shape, dtype=np.int32)
@@ -73,18 +94,11 @@ def scan(space: SearchSpace, free: Flags | None = None, seeds: Ints | None = Non
             _keep_block_maxima(
                 rows[first:end] @ across, usable, offset + first, block, best, offsets
             )
-    least = max(np.log(tries / _MOST_MATCHES), WEAKEST)
+    apart = separation(view.width)
     matches, found = _pick_matches(
-        best,
-        offsets,
-        seeds,
-        block,
-        separation(view.width),
-        least,
-        null_model.volume,
-        null_model.commonness(shapes),
+        best, offsets, seeds, block, apart, probes.least, probes.volume, probes.commonness
     )
-    return Scan(seeds * view.factor, matches * view.factor, found, tries)
+    return Scan(seeds * view.factor, matches * view.factor, found)
 
 
 def _choose_seeds(view: View, null_model: NullModel, usable: Flags) -> Ints:
@@ -189,23 +203,3 @@ def _pick_matches(
                 found[seed, kept] = surprise(best[at, seed], volume, commonness, seed)
                 kept += 1
     return matches, found
-
-
-@kernel
-def _evidence(found: Floats, tries: float) -> Floats:
-    """The m-th best match counts for what it has beyond the m-th best of `tries` chance ones."""
-    scores, expected = np.zeros(len(found)), np.empty(found.shape[1])
-    for rank in range(len(expected)):
-        expected[rank] = max(np.log(tries / (rank + 1)), WEAKEST)
-    for seed in range(len(found)):
-        total, rank, first = 0.0, 0, 0.0
-        for value in found[seed]:
-            if value > 0:
-                total, rank = total + value - expected[rank], rank + 1
-                if rank == 1:
-                    first = value
-                elif rank == 2:  # one twin is no motif, however exact
-                    total -= first - value
-                if rank >= FEWEST_OCCURRENCES - 1:
-                    scores[seed] = max(scores[seed], total)
-    return scores

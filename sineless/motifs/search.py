@@ -1,22 +1,52 @@
 """The evidence for recurring shapes at each length, in a series and in its surrogates."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from sineless.data.gaps import with_bridges
 from sineless.data.recordings import Recordings
-from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.parallel import parallel_map
-from sineless.motifs.despiking import despiked
-from sineless.motifs.scan import FEWEST_OCCURRENCES, scan, scan_space
-from sineless.significance.surrogates import FAMILIES, Draw, dither, fit_family, fits_linear
+from sineless.motifs.evidence import Chance
+from sineless.motifs.scan import FEWEST_OCCURRENCES, Scan, make_probes, scan, scan_space, scan_view
+from sineless.motifs.surprise import SearchSpace
+from sineless.motifs.view import View
+from sineless.significance.series_null import Family, Surrogate, fit_null
 
 SHORTEST = 8
-_PILOTS_PER_FAMILY = 3
+import os
+
+NOTABLE = float(
+    os.environ.get("N", 6)
+)  # evidence that shape-free series seldom reach at one length
+_PILOTS_PER_FAMILY = 2
+
+
+class Weighed(NamedTuple):
+    """Some seeds' matches in the data, beside those that chance gives them."""
+
+    found: Scan
+    chance: Chance
+    evidence: Floats
+
+
+class Rung(NamedTuple):
+    """The data and its pilots, as they are searched at one length."""
+
+    space: SearchSpace
+    pilots: list[View]
+
+    def weigh(self, free: Flags | None = None, seeds: Ints | None = None) -> Weighed:
+        probes = make_probes(self.space, free, seeds)
+        found, *others = parallel_map(
+            lambda view: scan(probes, view, free), [self.space.view, *self.pilots]
+        )
+        chance = Chance.of(probes, [one.surprises for one in others], _PILOTS_PER_FAMILY)
+        return Weighed(found, chance, chance.evidence(found.surprises))
 
 
 @dataclass(frozen=True)
@@ -25,44 +55,53 @@ class LengthSearch:
 
     lengths: list[int]
     values: Floats
-    searched: Floats  # `values`, dithered if coarsely rounded, and perhaps without extremes
-    families: list[Draw]
-    pilots: list[Floats]  # a few surrogates that guide the search, whether or not it is tested
+    searched: Floats  # `values`, dithered if coarsely rounded
+    families: list[Family]
+    pilots: list[Surrogate]  # a few of each family guide the search, whether or not it is tested
+
+    @cached_property
+    def weighed(self) -> list[Weighed]:
+        return parallel_map(lambda length: self.rung(length).weigh(), self.lengths)
 
     @cached_property
     def scores(self) -> Floats:
-        return score_lengths(self.searched, self.lengths)
+        return np.array([one.evidence.max(initial=0) for one in self.weighed])
 
-    @cached_property
-    def thresholds(self) -> Floats:
-        """At each length, the evidence that the pilots suggest is more than chance."""
-        null = parallel_map(lambda pilot: score_lengths(pilot, self.lengths), self.pilots)
-        return self.threshold(np.array(null))
+    def rung(self, length: int) -> Rung:
+        views = parallel_map(lambda pilot: scan_view(pilot(length), length), self.pilots)
+        return Rung(scan_space(self.searched, length), views)
 
-    def threshold(self, pilot_scores: Floats) -> Floats:
-        by_family = pilot_scores.reshape(
-            len(self.families), _PILOTS_PER_FAMILY, *pilot_scores.shape[1:]
+    def scores_of(self, surrogate: Surrogate) -> Floats:
+        """What the data's own seeds would score, if their matches were sought there instead."""
+        return np.array(
+            [
+                chance.evidence(
+                    scan(chance.probes, scan_view(surrogate(length), length)).surprises
+                ).max(initial=0)
+                for length, (_, chance, _) in zip(self.lengths, self.weighed, strict=True)
+            ]
         )
-        return np.asarray(5 + 1.3 * by_family.mean(axis=1).max(axis=0))
 
 
-def make_search(
-    data: Recordings,
-    length: int | None,
-    rng: np.random.Generator,
-    without_spikes: Recordings | None = None,
-) -> LengthSearch:
+def make_search(data: Recordings, length: int | None, rng: np.random.Generator) -> LengthSearch:
     """Of the one length given, or else of all at which a shape could occur often enough."""
-    searched = dither(without_spikes or data, rng)
-    families = parallel_map(lambda family: fit_family(searched, family), FAMILIES)
-    # Where innovations are all there is, removing spikes leaves their decays, as in surrogates.
-    if without_spikes and fits_linear(data):
-        wild = fit_family(dither(data, rng), "linear")
-        families.append(lambda stream: despiked(drawn := wild(stream)) or drawn)
-    draws = [(draw, stream) for draw in families for stream in rng.spawn(_PILOTS_PER_FAMILY)]
-    pilots = parallel_map(lambda pair: separated(pair[0](pair[1])), draws)
+
+    def parted(family: Family) -> Family:
+        def draw(stream: np.random.Generator) -> Surrogate:
+            surrogate = family(stream)
+            return lambda at: separated(Recordings(surrogate(at), data.offsets))
+
+        return draw
+
+    null = fit_null(data, rng)
+    families = [parted(family) for family in null.families]
+    draws = [(family, stream) for family in families for stream in rng.spawn(_PILOTS_PER_FAMILY)]
     return LengthSearch(
-        [length] if length else ladder(data), separated(data), separated(searched), families, pilots
+        [length] if length else ladder(data),
+        separated(data),
+        separated(Recordings(null.values, data.offsets)),
+        families,
+        parallel_map(lambda pair: pair[0](pair[1]), draws),
     )
 
 
@@ -76,10 +115,6 @@ def ladder(data: Recordings) -> list[int]:
         if with_bridges(data, length).random_window_count(length) >= FEWEST_OCCURRENCES:
             lengths.append(length)
     return lengths
-
-
-def score_lengths(values: Floats, lengths: Sequence[int]) -> Floats:
-    return np.array(parallel_map(lambda length: scan(scan_space(values, length)).score, lengths))
 
 
 def separated(data: Recordings) -> Floats:

@@ -22,7 +22,7 @@ def sort_into_shapes(
         return found
     view = make_view(values, length, grouping.RESOLUTION)
     positions = view.position_of(found.starts)
-    sample = _sample(found.owners, max(MOST_GROUPED, 4 * (k or 0)))
+    sample = even_sample(found.owners, max(MOST_GROUPED, 4 * (k or 0)))
     labels = np.full(len(positions), -1)
     labels[sample] = grouping.group(
         grouping.aligned_distances(view, positions[sample]), found.owners[sample], k
@@ -63,7 +63,7 @@ def sort_into_shapes(
     return starts[kept], np.unique(labels[kept], return_inverse=True)[1]
 
 
-def _sample(owners: Ints, most: int) -> Ints:
+def even_sample(owners: Ints, most: int) -> Ints:
     """Evenly through time, and from every template, so that a rare shape is not missed."""
     sizes = np.bincount(owners)
     share = max(

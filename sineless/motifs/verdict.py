@@ -1,167 +1,115 @@
-"""The test for motifs: does any shape, at any length searched, recur more than in surrogates?"""
+"""The test for motifs: does a shape recur more than it does in surrogates, allowing for the search?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from sineless.clustering.partition import Partition
-from sineless.data.options import Normalization
-from sineless.data.windows import windows_of_rows
-from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.parallel import parallel_map
 from sineless.kernels.progress import Progress
-from sineless.motifs.bursts import is_burst
-from sineless.motifs.discovery import Motifs
-from sineless.motifs.occurrences import best_cores
-from sineless.motifs.scan import scan, scan_space
-from sineless.motifs.search import LengthSearch, score_lengths, separated
-from sineless.motifs.spacing import away_from
-from sineless.motifs.view import bridge_gaps
-from sineless.significance.monte_carlo import (
-    MOST_SURROGATE_CENTERS,
-    Assessment,
-    Judgement,
-    p_value,
-    run_surrogates,
-)
-from sineless.significance.surrogates import Draw
-from sineless.significance.verdict import Finding
+from sineless.motifs.cycles import Line
+from sineless.motifs.search import LengthSearch, Weighed
+from sineless.significance.monte_carlo import Judgement, p_value, run_surrogates
+from sineless.significance.series_null import Family
 
-# No model fits real data exactly, so its evidence has to beat the surrogates' by this factor.
-_MARGIN = 1.1
+_MOST_SURROGATES, _MOST_OF_LONG_SERIES, _LONG = 200, 64, 50_000  # per family; the last is in steps
+_PRIOR = 3.0  # evidence added to a length's mean, so that a few quiet surrogates do not inflate it
+_LEAST_SPREAD = 0.125  # about one nat, on the scale of `_standing`
 _SEEDS_PER_CLUSTER = 12
+_IN_PHASE = 0.8  # the length of the mean of the members' phases, as unit vectors
 
 
 @dataclass(frozen=True)
 class RecurrenceTest:
+    """A claim is some evidence at each length. It is set against each surrogate's best at any."""
+
     search: LengthSearch
-    null: list[Floats]  # per family: (surrogates, lengths)
-    weight: float  # its share of the false alarms that are allowed, where there are two tests
+    rng: np.random.Generator
+    null: list[list[Floats]]  # per family, each surrogate's scores
 
     @property
     def surrogates(self) -> int:
         return sum(map(len, self.null))
 
-    def judge(self, scores: Floats, enough_data: bool) -> Judgement:
-        """Set the evidence at each length against the best that each surrogate has at any."""
-        p_values, effects = [], []
-        for family in self.null:
-            # Lengths are put on one scale by all runs alike, so the observed one has no advantage.
-            roots = np.sqrt(np.vstack([self.search.scores / _MARGIN, family]) + 2)
-            middle = np.median(roots, axis=0)
-            spread = np.abs(roots - middle).clip(max=2).mean(axis=0) * 0.6 + 0.25
-            standing = (np.sqrt(scores / _MARGIN + 2) - middle) / spread
-            by_chance = ((roots[1:] - middle) / spread).max(axis=1)
-            p_values.append(p_value(standing.max(), by_chance))
-            effects.append(1 - (np.median(by_chance) + 1) / max(standing.max() + 1, 1e-9))
-        return Judgement.of(
-            min(round(float(max(p_values)) / self.weight, 9), 1), max(min(effects), 0), enough_data
-        )
+    def settled(self, claims: Floats, progress: Progress) -> RecurrenceTest:
+        """With as many more surrogates as these claims need."""
 
+        def measure(family: Family, stream: np.random.Generator) -> Floats:
+            return self.search.scores_of(family(stream))
 
-def run_recurrence_test(
-    search: LengthSearch, count: int, weight: float, rng: np.random.Generator, progress: Progress
-) -> RecurrenceTest:
-    def as_test(measured: list[list[Floats]]) -> RecurrenceTest:
-        return RecurrenceTest(search, [np.array(family) for family in measured], weight)
-
-    def measure(draw: Draw, stream: np.random.Generator) -> Floats:
-        return score_lengths(separated(draw(stream)), search.lengths)
-
-    search.scores  # noqa: B018  (computed here, where it can use every core)
-    return as_test(
-        run_surrogates(
-            [partial(measure, draw) for draw in search.families],
-            lambda one: np.array([as_test([one]).judge(search.scores, True).p_value]),
-            count,
-            rng,
+        null = run_surrogates(
+            [partial(measure, family) for family in self.search.families],
+            lambda measured: p_value(*self._standing(claims, measured), _LEAST_SPREAD),
+            _MOST_OF_LONG_SERIES if self.search.values.shape[1] > _LONG else _MOST_SURROGATES,
+            self.rng,
             progress,
+            self.null,
         )
-    )
+        return replace(self, null=null)
+
+    def judge(self, claims: Floats, enough_data: bool) -> list[Judgement]:
+        each = [self._standing(claims, measured) for measured in self.null]
+        p_values = np.max([p_value(own, null, _LEAST_SPREAD) for own, null in each], axis=0)
+        effects = np.min(
+            [1 - np.median(null) / np.maximum(own, 1e-9) for own, null in each], axis=0
+        )
+        return [
+            Judgement.of(p, max(effect, 0), enough_data)
+            for p, effect in zip(p_values, effects, strict=True)
+        ]
+
+    def _standing(self, claims: Floats, measured: list[Floats]) -> tuple[Floats, Floats]:
+        """Chance gives more at some lengths than at others, so each is scaled by what it gives."""
+        null = np.array(measured)
+        # The data helps to set the scale, as each surrogate does, or it would have an advantage.
+        scale = _PRIOR + np.vstack([null, self.search.scores.clip(max=null.max(axis=0))]).mean(
+            axis=0
+        )
+        return (claims / scale).max(axis=1), (null / scale).max(axis=1)
 
 
-def cluster_scores(search: LengthSearch, steps: Ints, labels: Ints, length: int) -> Floats:
+def cluster_scores(search: LengthSearch, clusters: list[Ints], length: int) -> Floats:
     """(clusters, lengths): the evidence that each cluster's members give on their own.
 
-    It comes from the whole members and from their parts. For bursts it also comes from longer
-    windows, since a plain bump is remarkable only for the calm around it.
+    It comes from whole members, from their parts, and from a little more than them, since a plain
+    bump is remarkable only for the calm around it.
     """
-    clusters = [steps[labels == label] for label in range(labels.max(initial=-1) + 1)]
+    nearest = int(np.abs(np.log(np.array(search.lengths) / length)).argmin())
 
-    longest = [
-        8 * length
-        if is_burst(search.values, members, length)
-        else max(1.2 * length, search.lengths[0])
-        for members in clusters
-    ]
-
-    def at_length(part: int) -> list[float]:
-        if not length / 8 <= part <= max(longest):
+    def at_length(index: int) -> list[float]:
+        part, weighed = search.lengths[index], [search.weighed[index]]
+        if index != nearest and not length / 8 <= part <= 3 * length:
             return [0.0] * len(clusters)
-        space, spare = scan_space(search.searched, part), length - part
-        offsets = np.unique([0, spare // 2, spare] if spare > 0 else [spare // 2])
+        starts = [members + (length - part) // 2 for members in clusters]
+        if index in (nearest, nearest - 1):  # the search may have had no seed on a rare shape
+            seeds = np.concatenate([one[:: len(one) // _SEEDS_PER_CLUSTER + 1] for one in starts])
+            weighed.append(search.rung(part).weigh(seeds=seeds.clip(0)))
+        return [max(_own_evidence(one, own, length) for one in weighed) for own in starts]
 
-        def evidence(members: Ints) -> float:
-            seeds = members[:: len(members) // _SEEDS_PER_CLUSTER + 1, None] + offsets
-            found = scan(space, seeds=seeds.ravel().clip(0))
-            reach = max(spare, 0) / 2 + length / 4
-            return float(
-                found.evidence(~away_from(members + spare // 2, found.matches, reach)).max()
-            )
-
-        return [
-            evidence(one) if part <= most else 0
-            for one, most in zip(clusters, longest, strict=True)
-        ]
-
-    return np.array(parallel_map(at_length, search.lengths)).T
+    return np.array(parallel_map(at_length, range(len(search.lengths)))).T
 
 
-def assess(
-    test: RecurrenceTest | None,
-    overall: Judgement,
-    enough: bool,
-    motifs: Motifs,
-    found: Partition,
-    stuck: int,
-) -> Assessment:
-    clusters = [overall] * len(found.centers)
-    is_the_cycle = motifs.period and len(clusters) == 1  # then all of the evidence is its own
-    if test and motifs.length and clusters and not is_the_cycle:
-        scores = cluster_scores(test.search, motifs.steps, found.labels, motifs.length)
-        each = (test.judge(one, enough) for one in scores)
-        clusters = [
-            Judgement.of(max(one.p_value or 1, overall.p_value or 1), one.effect_size or 0, enough)
-            for one in each
-        ]
-    named: list[Finding] = ["periodic"] if motifs.period else []
-    surrogates = test.surrogates if test else 0
-    return Assessment(overall, clusters, surrogates, [*named, "stuck_sensor"] if stuck else named)
+def _own_evidence(weighed: Weighed, starts: Ints, length: int) -> float:
+    """Of the seeds that lie on a member, counting only matches at the same place on another."""
+    found, chance, _ = weighed
+    offsets = _offsets(starts, found.seeds)
+    counted: Flags = abs(_offsets(starts, found.matches - offsets[:, None])) <= length / 4
+    counted &= abs(offsets[:, None]) <= length / 2
+    return float(chance.evidence(found.surprises * counted).max(initial=0))
 
 
-def chance_shapes(
-    search: LengthSearch, length: int, sizes: Ints, normalization: Normalization
-) -> Floats:
-    """One for each cluster: a best seed, averaged with matches up to that cluster's size.
+def _offsets(anchors: Ints, positions: Ints) -> Ints:
+    """From the nearest of the ascending anchors."""
+    return positions - anchors[np.searchsorted((anchors[1:] + anchors[:-1]) / 2, positions)]
 
-    The surrogate is one that the search has already drawn, so no random stream is disturbed.
-    """
-    values = bridge_gaps(search.pilots[0], length)
-    found = scan(scan_space(values, length))
-    cores = best_cores(found, length, -1, min(len(sizes), MOST_SURROGATE_CENTERS))
-    shapes = []
-    for core, size in zip(cores, sizes, strict=False):
-        seed = np.searchsorted(found.seeds, core[0])
-        matches = found.matches[seed, found.surprises[seed] > 0][: size - 1]
-        # The scan's coarse windows can be a few steps shorter than these.
-        whole = [
-            window
-            for start in (core[0], *matches)
-            if np.isfinite(window := values[:, start : start + length]).sum()
-            == len(values) * length
-        ]
-        if whole:
-            windows = windows_of_rows(np.array(whole), normalization)
-            shapes.append(windows.to_user_units(windows.rows().mean(axis=0)))
-    return np.array(shapes)
+
+def with_cycle(own: Judgement, line: Line | None, members: Ints, enough_data: bool) -> Judgement:
+    """A plain cycle is as common in its surrogates, so members that keep its time get its own test."""
+    if line is None or line.p_value >= (own.p_value or 1):
+        return own
+    if abs(np.exp(2j * np.pi * np.diff(members) / line.period).sum()) < _IN_PHASE * len(
+        members[1:]
+    ):
+        return own
+    return Judgement.of(line.p_value, line.share, enough_data)

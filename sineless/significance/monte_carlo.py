@@ -13,7 +13,7 @@ from sineless.significance.verdict import ALPHA, Finding, Grounds
 _FIRST_BATCH, _FEWEST_TO_PASS = 4, 8
 _RISK = 0.02  # of giving up on a claim that is just at the level of the test
 _MOST_IN_TAIL = 12
-_LEAST_P_VALUE = 1e-6  # a fitted tail is not to be trusted further
+LEAST_P_VALUE = 1e-6  # a fitted tail is not to be trusted further
 MOST_SURROGATE_CENTERS = 12
 
 
@@ -63,7 +63,7 @@ def p_value(observed: Floats | float, null: Floats, least_spread: float | None =
     excess = max(np.sum(best - base), least_spread * len(best))
     # A power law, because it allows for the error in the tail's fitted scale.
     beyond = (1 + np.maximum(observed - base, 0) / excess) ** -len(best)
-    fitted = np.maximum((len(best) + 1) / (len(null) + 1) * beyond, _LEAST_P_VALUE)
+    fitted = np.maximum((len(best) + 1) / (len(null) + 1) * beyond, LEAST_P_VALUE)
     return np.where(beaten_by == 0, np.minimum(counted, fitted), counted)
 
 
@@ -73,27 +73,40 @@ def run_surrogates[Measure](
     most: int,
     rng: np.random.Generator,
     progress: Progress,
+    earlier: Sequence[list[Measure]] = (),
 ) -> list[list[Measure]]:
     """Measurements from each family, drawn in doubling batches until every claim is settled.
 
     `p_values` gives those of some claims against one family's measurements. A claim has to beat all
     families, so one that clearly does as well ends it. Only the close families go on, up to `most`.
+    The `earlier` measurements of a run for other claims count towards these.
     """
-    measured: list[list[Measure]] = [[] for _ in families]
-    streams, close, total = rng.spawn(len(families)), list(range(len(families))), _FIRST_BATCH
-    done = 0.0
-    while close:
-        tasks = [(i, one) for i in close for one in streams[i].spawn(total - len(measured[i]))]
+    measured = [list(one) for one in earlier] or [[] for _ in families]
+    streams, done = rng.spawn(len(families)), 0.0
+    while close := _close_families(measured, p_values, most):
+        tasks = [
+            (index, stream)
+            for index in close
+            for count in [len(measured[index])]
+            for stream in streams[index].spawn(min(count or _FIRST_BATCH, most - count))
+        ]
         stage = portion(progress, done, done := (1 + done) / 2)
         results = tracked_map(lambda task: families[task[0]](task[1]), tasks, stage)
         for (index, _), result in zip(tasks, results, strict=True):
             measured[index].append(result)
-        so_far = np.array([np.atleast_1d(p_values(family)) for family in measured])
-        counts = np.array([[len(family)] for family in measured])
-        is_lost = _clearly_fails(so_far, counts).any(axis=0)
-        is_open = ~_clearly_passes(so_far, counts) & ~is_lost & (counts < most)
-        close, total = np.flatnonzero(is_open.any(axis=1)).tolist(), min(2 * total, most)
     return measured
+
+
+def _close_families[Measure](
+    measured: list[list[Measure]], p_values: Callable[[list[Measure]], Floats], most: int
+) -> list[int]:
+    if not all(measured):
+        return list(range(len(measured)))
+    so_far = np.array([np.atleast_1d(p_values(family)) for family in measured])
+    counts = np.array([[len(family)] for family in measured])
+    is_lost = _clearly_fails(so_far, counts).any(axis=0)
+    is_open = ~_clearly_passes(so_far, counts) & ~is_lost & (counts < most)
+    return [int(index) for index in np.flatnonzero(is_open.any(axis=1))]
 
 
 def _clearly_fails(p_values: Floats, counts: Ints) -> Flags:

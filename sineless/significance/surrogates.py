@@ -63,14 +63,6 @@ def fit_family(data: Recordings, family: str) -> Draw:
     return draw
 
 
-def fits_linear(data: Recordings) -> bool:
-    """Whether the `linear` model leaves innovations that look independent, in the longest series."""
-    row = data.series(int(data.lengths.argmax()))[0]
-    innovations = _fit(row[~np.isnan(row)], "linear").innovations
-    signs = np.sign(innovations - np.median(innovations))
-    return bool(abs(signs[1:] @ signs[:-1]) < 0.3 * len(signs))
-
-
 def _fit(values: Floats, family: str) -> _Model:
     ordered = None
     if family == "amplitude_adjusted":

@@ -3,7 +3,8 @@ import pytest
 from scipy.signal import lfilter
 
 from benchmarks.collection_data import ONE_GROUP
-from benchmarks.motif_data import SHAPE_FREE, joined_cbf
+from benchmarks.motif_data import joined_cbf
+from benchmarks.shape_free import SHAPE_FREE
 from sineless.data.generators import cylinder_bell_funnel
 from sineless.data.recordings import Recordings
 from sineless.significance.surrogates import FAMILIES, _autoregress, burg, fit_family

@@ -1,0 +1,58 @@
+"""The verdict on the motif clusters that a job returns."""
+
+import numpy as np
+
+from sineless.clustering.options import Parameters
+from sineless.kernels.progress import silent
+from sineless.motifs.sorting import Sorted, is_k_open, leaders, sort
+from sineless.motifs.verdict import RecurrenceTest, cluster_scores, with_cycle
+from sineless.significance.monte_carlo import Assessment, Judgement
+
+
+def judge_clusters(
+    found: Sorted,
+    parameters: Parameters,
+    test: RecurrenceTest,
+    searched: Judgement,
+    enough_data: bool,
+    rng: np.random.Generator,
+) -> tuple[Sorted, Assessment]:
+    """With k left out, a result that has a real cluster loses the others, or merges them.
+
+    `searched` is the judgement of the best that the search found anywhere.
+    """
+    while len(found.partition.centers):
+        motifs, labels, heads = found.motifs, found.partition.labels, leaders(found, parameters)
+        names, merged = np.unique(heads), np.append(heads, -1)[labels]
+        groups = [motifs.steps[merged == name] for name in names]
+        # A cluster's own seeds were not among those that chance was allowed, so it gets no more.
+        claims = cluster_scores(test.search, groups, found.windows.length)
+        if searched.meaningful:
+            test = test.settled(claims, silent)
+        own = {
+            name: with_cycle(
+                _no_better(one, searched, enough_data), motifs.line, members, enough_data
+            )
+            for name, one, members in zip(
+                names, test.judge(claims, enough_data), groups, strict=True
+            )
+        }
+        real = [name for name, one in own.items() if one.meaningful]
+        if is_k_open(parameters) and 0 < len(real) < len(heads):
+            kept = motifs.relabelled(np.where(np.isin(merged, real), merged, -1))
+            found = sort(found.windows.values, kept, parameters, rng)
+            continue
+        clusters = [
+            own[head] if head == index else Judgement(False, same_as=int(head))
+            for index, head in enumerate(heads)
+        ]
+        best = min(own.values(), key=lambda one: one.p_value or 1)
+        return found, Assessment(best, clusters, test.surrogates)
+    nothing = Judgement.of(1, 0, enough_data) if searched.meaningful else searched
+    return found, Assessment(nothing, [], test.surrogates)
+
+
+def _no_better(own: Judgement, searched: Judgement, enough_data: bool) -> Judgement:
+    return Judgement.of(
+        max(own.p_value or 1, searched.p_value or 1), own.effect_size or 0, enough_data
+    )

@@ -1,0 +1,53 @@
+"""The shape-free series that a recurring shape has to beat: four families, each unlike the others."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from sineless.data.recordings import Recordings
+from sineless.kernels.arrays import Floats
+from sineless.kernels.parallel import parallel_map
+from sineless.significance.processing import find_filling, rolling_width
+from sineless.significance.shuffles import Shuffle, block_shuffle
+from sineless.significance.surrogates import FAMILIES, Draw, dither, fit_family
+
+Surrogate = Callable[[int], Floats]  # its values, for a search at some length
+Family = Callable[[np.random.Generator], Surrogate]
+
+_PARTS = 4  # of a shape
+_GRAINS_PER_BLOCK = 4  # so that most of what one reading leaves behind stays in one piece
+
+
+class SeriesNull(NamedTuple):
+    values: Floats  # the data's own, dithered as the surrogates' are
+    families: list[Family]
+
+
+def fit_null(data: Recordings, rng: np.random.Generator) -> SeriesNull:
+    filling, grain = find_filling(data), float(rolling_width(data))
+    measured = dither(filling.removed_from(data), rng)
+    whole = Recordings(filling.apply(measured.values.copy()), data.offsets)
+    if len(filling.steps):  # a reading that falls between two steps leaves both unfilled
+        grain = max(grain, 2 / (1 - len(filling.steps) / data.values.shape[1]))
+    shortest = _GRAINS_PER_BLOCK * grain if grain > 1 else 1
+
+    def shuffled(draw: Shuffle) -> Family:
+        def family(stream: np.random.Generator) -> Surrogate:
+            seed = stream.integers(2**62)  # so that it is the same whenever it is asked for
+            return lambda length: draw(
+                max(length / _PARTS, shortest), np.random.default_rng([seed, length])
+            )
+
+        return family
+
+    def modelled(draw: Draw) -> Family:
+        def family(stream: np.random.Generator) -> Surrogate:
+            values = filling.apply(draw(stream).values)
+            return lambda _length: values
+
+        return family
+
+    models = parallel_map(lambda name: modelled(fit_family(measured, name)), FAMILIES)
+    shuffles = [shuffled(block_shuffle(whole, of_moves)) for of_moves in (False, True)]
+    return SeriesNull(whole.values, models + shuffles)
