@@ -11,7 +11,7 @@ from sineless.motifs.cycles import Line, find_cycles, find_line
 from sineless.motifs.length import choose_length
 from sineless.motifs.occurrences import find_occurrences
 from sineless.motifs.scan import FEWEST_OCCURRENCES
-from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, make_search, unseparated
+from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, ladder, make_search, unseparated
 from sineless.motifs.shapes import sort_into_shapes
 
 # The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
@@ -66,7 +66,7 @@ def discover(
 
 def natural_length(data: Recordings, rng: np.random.Generator) -> int:
     """For the modes that need a window whether or not anything recurs."""
-    search = make_search(data, None, rng)
+    search = make_search(data, ladder(data), rng)
     period = line.period if (line := find_line(data, *_DOMINANT)) else None
     if (search.scores > NOTABLE).any():
         return choose_length(search, period).length
@@ -80,6 +80,6 @@ def natural_length(data: Recordings, rng: np.random.Generator) -> int:
 def motif_starts(data: Recordings, length: int, k: int, rng: np.random.Generator) -> Ints:
     """Enough occurrences for k clusters, however weak, for the paper's experiment."""
     found = find_occurrences(
-        make_search(data, length, rng), length, FEWEST_OCCURRENCES * k, tiles=False
+        make_search(data, [length], rng), length, FEWEST_OCCURRENCES * k, tiles=False
     )
     return np.intersect1d(unseparated(data, found.starts), data.window_starts(length))

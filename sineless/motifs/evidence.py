@@ -14,10 +14,8 @@ from sineless.kernels.compiled import kernel
 from sineless.motifs.scan import FEWEST_OCCURRENCES, Probes
 
 _TAIL = 6  # of the pilots' best matches, to which the chance of still better ones is fitted
-# No surrogate is just like the data, so a match counts only for being more than twice as common.
-import os
-
-_ALLOWANCE = float(os.environ.get("A", 3))
+# No surrogate is just like the data, so a match counts only for being over three times as common.
+_ALLOWANCE = 3.0
 
 
 class Chance(NamedTuple):
@@ -39,14 +37,12 @@ class Chance(NamedTuple):
     def evidence(self, surprises: Floats) -> Floats:
         """For each seed, in nats. Matches with a surprise of 0 are left out."""
         return _evidence(
-            surprises, self.surprises, self.pilots, self.probes.tries, self.probes.least, _ALLOWANCE
+            surprises, self.surprises, self.pilots, self.probes.tries, self.probes.least
         )
 
 
 @kernel
-def _evidence(
-    found: Floats, chance: Floats, pilots: int, tries: float, least: float, _ALLOWANCE: float
-) -> Floats:
+def _evidence(found: Floats, chance: Floats, pilots: int, tries: float, least: float) -> Floats:
     """The m-th best match earns the log of m over the matches as good that chance is expected to give.
 
     Chance is whichever explains most: a family of surrogates, or a Gaussian series.

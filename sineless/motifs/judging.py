@@ -10,12 +10,12 @@ from sineless.significance.monte_carlo import Assessment, Judgement
 
 
 def judge_clusters(
-    found: Sorted,
     parameters: Parameters,
     test: RecurrenceTest,
     searched: Judgement,
     enough_data: bool,
     rng: np.random.Generator,
+    found: Sorted,
 ) -> tuple[Sorted, Assessment]:
     """With k left out, a result that has a real cluster loses the others, or merges them.
 
@@ -25,7 +25,6 @@ def judge_clusters(
         motifs, labels, heads = found.motifs, found.partition.labels, leaders(found, parameters)
         names, merged = np.unique(heads), np.append(heads, -1)[labels]
         groups = [motifs.steps[merged == name] for name in names]
-        # A cluster's own seeds were not among those that chance was allowed, so it gets no more.
         claims = cluster_scores(test.search, groups, found.windows.length)
         if searched.meaningful:
             test = test.settled(claims, silent)
@@ -53,6 +52,7 @@ def judge_clusters(
 
 
 def _no_better(own: Judgement, searched: Judgement, enough_data: bool) -> Judgement:
+    """A cluster's own seeds were not among those that the surrogates were allowed."""
     return Judgement.of(
         max(own.p_value or 1, searched.p_value or 1), own.effect_size or 0, enough_data
     )

@@ -1,12 +1,14 @@
 """The paper's cure: cluster only what recurs, and leave the rest of the series out."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from sineless.clustering.algorithms import given_k
 from sineless.clustering.assembly import Found, assemble
+from sineless.clustering.options import Parameters
 from sineless.clustering.result import ClusteringResult
 from sineless.clustering.task import Plan
 from sineless.data.gaps import with_bridges
@@ -20,10 +22,11 @@ from sineless.motifs.discovery import Motifs, discover
 from sineless.motifs.judging import judge_clusters
 from sineless.motifs.length import other_lengths
 from sineless.motifs.scan import is_sampled
-from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, make_search
+from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, around, ladder, make_search
 from sineless.motifs.shapes import MOST_GROUPED
 from sineless.motifs.sorting import Sorted, sort
 from sineless.motifs.verdict import RecurrenceTest
+from sineless.significance.kinds import kind_of_series
 from sineless.significance.monte_carlo import Assessment, Judgement
 from sineless.significance.verdict import ALPHA, Finding
 from sineless.task import Inputs, Outcome
@@ -41,7 +44,7 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
     enough = with_bridges(data, asked_length or 1).random_window_count(asked_length or 1) >= (
         _ENOUGH_WINDOWS if asked_length else _ENOUGH_STEPS
     )
-    search = make_search(data, asked_length, searching)
+    search = make_search(data, _lengths(data, parameters), searching)
     recurs, test, overall = bool((search.scores > NOTABLE).any()), None, Judgement()
     if parameters.verdict and search.lengths:
         claim = search.scores[None]
@@ -61,7 +64,11 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
     found, verdict = find(asked_length), None
     progress(0.9)
     if test:
-        found, verdict = judge_clusters(found, parameters, test, overall, enough, sorting)
+        judged = partial(judge_clusters, parameters, test, overall, enough, sorting)
+        found, verdict = judged(found)
+        if overall.meaningful and not verdict.overall.meaningful and asked_length is None:
+            # The length that seemed the shape's own is not where the evidence is.
+            found, verdict = judged(find(search.lengths[search.scores.argmax()]))
     elif parameters.verdict:
         verdict = Assessment(overall, [], 0)
     motifs, windows, metric, partition = found
@@ -84,8 +91,16 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
     return assemble(plan, Found(used, objects, partition, metric, verdict))
 
 
+def _lengths(data: Recordings, parameters: Parameters) -> list[int]:
+    if not (length := parameters.windows.length):
+        return ladder(data)
+    return around(data, length) if parameters.verdict else [length]
+
+
 def _findings(data: Recordings, motifs: Motifs, overall: Judgement, stuck: int) -> list[Finding]:
     named: list[Finding] = ["periodic"] if motifs.period else []
+    if overall.meaningful is False and (kind := kind_of_series(data)):
+        named.append(kind)
     return [*named, "stuck_sensor"] if stuck else named
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import count, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +18,7 @@ from sineless.motifs.view import View
 from sineless.significance.series_null import Family, Surrogate, fit_null
 
 SHORTEST = 8
-import os
-
-NOTABLE = float(
-    os.environ.get("N", 6)
-)  # evidence that shape-free series seldom reach at one length
+NOTABLE = 4.0  # evidence that shape-free series seldom reach at one length
 _PILOTS_PER_FAMILY = 2
 
 
@@ -83,9 +79,7 @@ class LengthSearch:
         )
 
 
-def make_search(data: Recordings, length: int | None, rng: np.random.Generator) -> LengthSearch:
-    """Of the one length given, or else of all at which a shape could occur often enough."""
-
+def make_search(data: Recordings, lengths: list[int], rng: np.random.Generator) -> LengthSearch:
     def parted(family: Family) -> Family:
         def draw(stream: np.random.Generator) -> Surrogate:
             surrogate = family(stream)
@@ -97,7 +91,7 @@ def make_search(data: Recordings, length: int | None, rng: np.random.Generator) 
     families = [parted(family) for family in null.families]
     draws = [(family, stream) for family in families for stream in rng.spawn(_PILOTS_PER_FAMILY)]
     return LengthSearch(
-        [length] if length else ladder(data),
+        lengths,
         separated(data),
         separated(Recordings(null.values, data.offsets)),
         families,
@@ -106,15 +100,20 @@ def make_search(data: Recordings, length: int | None, rng: np.random.Generator) 
 
 
 def ladder(data: Recordings) -> list[int]:
-    """Lengths that are each 1.4 times the last."""
-    lengths: list[int] = []
-    for rung in count():
-        length = round(SHORTEST * 2 ** (rung / 2))
-        if FEWEST_OCCURRENCES * length > data.values.shape[1] or length > data.lengths.max():
-            break
-        if with_bridges(data, length).random_window_count(length) >= FEWEST_OCCURRENCES:
-            lengths.append(length)
-    return lengths
+    """All lengths at which a shape could occur often enough, each 1.4 times the last."""
+    rungs = (round(SHORTEST * 2 ** (rung / 2)) for rung in count())
+    longest = min(data.values.shape[1] // FEWEST_OCCURRENCES, data.lengths.max())
+    return [one for one in takewhile(lambda one: one <= longest, rungs) if _fits(data, one)]
+
+
+def around(data: Recordings, length: int) -> list[int]:
+    """A shape also shows in its parts, and a plain bump only with the calm around it."""
+    others = (one for one in (length // 2, 3 * length // 2) if one >= SHORTEST and _fits(data, one))
+    return sorted({length, *others})
+
+
+def _fits(data: Recordings, length: int) -> bool:
+    return with_bridges(data, length).random_window_count(length) >= FEWEST_OCCURRENCES
 
 
 def separated(data: Recordings) -> Floats:

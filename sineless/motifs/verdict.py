@@ -12,8 +12,10 @@ from sineless.motifs.cycles import Line
 from sineless.motifs.search import LengthSearch, Weighed
 from sineless.significance.monte_carlo import Judgement, p_value, run_surrogates
 from sineless.significance.series_null import Family
+from sineless.significance.verdict import ALPHA
 
-_MOST_SURROGATES, _MOST_OF_LONG_SERIES, _LONG = 200, 64, 50_000  # per family; the last is in steps
+# Per family. A close call on a whole job gets the most, unless the series is so long that each is dear.
+_MOST_SURROGATES, _MOST_OTHERWISE, _LONG = 200, 32, 50_000
 _PRIOR = 3.0  # evidence added to a length's mean, so that a few quiet surrogates do not inflate it
 _LEAST_SPREAD = 0.125  # about one nat, on the scale of `_standing`
 _SEEDS_PER_CLUSTER = 12
@@ -38,10 +40,15 @@ class RecurrenceTest:
         def measure(family: Family, stream: np.random.Generator) -> Floats:
             return self.search.scores_of(family(stream))
 
+        is_decided = self.null and any(
+            (one.p_value or 1) < ALPHA / 5 for one in self.judge(claims, True)
+        )
         null = run_surrogates(
             [partial(measure, family) for family in self.search.families],
             lambda measured: p_value(*self._standing(claims, measured), _LEAST_SPREAD),
-            _MOST_OF_LONG_SERIES if self.search.values.shape[1] > _LONG else _MOST_SURROGATES,
+            _MOST_OTHERWISE
+            if is_decided or self.search.values.shape[1] > _LONG
+            else _MOST_SURROGATES,
             self.rng,
             progress,
             self.null,

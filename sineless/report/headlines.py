@@ -54,16 +54,16 @@ def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> Headlin
     if not verdict.meaningful:
         return Headline("no", "Not meaningful", _why_not(subject, verdict), detail)
     passed = sum(bool(one.meaningful) for one in clusters)
-    if not clusters:
-        sentence = "Something recurs, but no clear shape came out: try another window length."
-    elif passed == len(clusters):
+    real = counted(passed, "recurring shape" if subject.mode == "motif" else "cluster")
+    if passed == len(clusters):
         them = "it" if passed == 1 else "them"
-        sentence = f"Found {found} that chance does not explain: you can build on {them}."
+        sentence = f"Found {real} that chance does not explain: you can build on {them}."
     elif passed:
         sentence = (
-            f"Found {found}, {passed:,} of them beyond chance: rely only on what is marked real."
+            f"Found {real} that chance does not explain, of the {len(clusters):,} returned: rely "
+            "only on what is marked real."
         )
-    else:
+    else:  # only in results that earlier releases stored
         sentence = "The structure is real as a whole, but do not rely on any one cluster alone."
     return Headline("yes", "Meaningful", sentence, detail)
 
@@ -74,8 +74,8 @@ def _why_not(subject: Subject, verdict: Verdict) -> str:
         return "No separate groups were found: treat the data as one group."
     if not count:
         return "Nothing recurs beyond chance: there is no pattern here to act on."
-    if "periodic" in verdict.findings:
-        return "The data follows a plain cycle: read no other pattern into it."
+    if "continuum" in map(str, verdict.findings):
+        return "The data is one continuum: use these clusters only as a convenient division."
     return "These clusters could be chance: do not base decisions on them."
 
 

@@ -11,7 +11,7 @@ from sineless.kernels.progress import Progress, portion, tracked_map
 from sineless.significance.verdict import ALPHA, Finding, Grounds
 
 _FIRST_BATCH, _FEWEST_TO_PASS = 4, 8
-_RISK = 0.02  # of giving up on a claim that is just at the level of the test
+_RISK = 0.1  # of giving up on a claim that is just at the level of the test
 _MOST_IN_TAIL = 12
 LEAST_P_VALUE = 1e-6  # a fitted tail is not to be trusted further
 MOST_SURROGATE_CENTERS = 12
@@ -104,9 +104,12 @@ def _close_families[Measure](
         return list(range(len(measured)))
     so_far = np.array([np.atleast_1d(p_values(family)) for family in measured])
     counts = np.array([[len(family)] for family in measured])
-    is_lost = _clearly_fails(so_far, counts).any(axis=0)
-    is_open = ~_clearly_passes(so_far, counts) & ~is_lost & (counts < most)
-    return [int(index) for index in np.flatnonzero(is_open.any(axis=1))]
+    is_spent = counts >= most
+    is_lost = (_clearly_fails(so_far, counts) | (is_spent & (so_far > ALPHA))).any(axis=0)
+    is_open = ~(_clearly_passes(so_far, counts) | is_spent | is_lost)
+    # The family that comes closest goes first, since the others matter only if it is beaten.
+    closest = np.where(is_open, so_far, 0).argmax(axis=0)
+    return sorted(set(closest[is_open.any(axis=0)].tolist()))
 
 
 def _clearly_fails(p_values: Floats, counts: Ints) -> Flags:

@@ -31,7 +31,7 @@ def block_shuffle(data: Recordings, of_moves: bool) -> Shuffle:
     def draw(block: float, rng: np.random.Generator) -> Floats:
         count = int(2 * len(known) / block) + 2
         ends = np.cumsum(block * (0.5 + rng.random(count))) - block * rng.random()
-        cuts = np.union1d(ends[(ends > 0) & (ends < len(known))].astype(np.int64), firsts)
+        cuts = np.sort(np.append(ends[(ends > 0) & (ends < len(known))].astype(np.int64), firsts))
         moved = cuts[:-1] + max(_REACH * block, _LEAST_REACH) * rng.standard_normal(len(cuts) - 1)
         series = np.searchsorted(firsts, cuts[:-1], side="right")
         order = np.argsort(moved + series * 2 * np.abs(moved).max(initial=0))

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from sineless.clustering.result import ClusteringResult
-from sineless.significance.verdict import Grounds, Judged, Verdict
+from sineless.clustering.result import Cluster, ClusteringResult
+from sineless.significance.verdict import Grounds, Verdict
 from sineless.task import Outcome
 
 TOO_LITTLE = (
@@ -26,17 +26,19 @@ def into_verdict(
     return explain
 
 
-def doubts(clusters: Sequence[Judged]) -> str:
-    doubtful = [str(index) for index, one in enumerate(clusters) if not one.meaningful]
-    if not doubtful:
-        return ""
-    if len(doubtful) == len(clusters):
-        return " No single cluster is strong enough to pass the test alone."
+def doubts(clusters: Sequence[Cluster]) -> str:
+    """About those that a meaningful job returns and does not call real."""
+    parts = [one for one in clusters if one.same_as is not None]
+    doubtful = [one for one in clusters if not one.meaningful and one.same_as is None]
+    sentences = []
+    if len(parts) > _MOST_NAMED:
+        sentences.append(f"The data does not part {len(parts)} of the clusters from larger ones.")
+    elif parts:
+        pairs = ", or ".join(f"cluster {one.id} from cluster {one.same_as}" for one in parts)
+        sentences.append(f"The data does not part {pairs}.")
     if len(doubtful) > _MOST_NAMED:
-        return f" {len(doubtful)} of the clusters do not pass the test alone."
-    which = (
-        f"Cluster {doubtful[0]} does"
-        if len(doubtful) == 1
-        else f"Clusters {', '.join(doubtful)} do"
-    )
-    return f" {which} not pass the test alone."
+        sentences.append(f"{len(doubtful)} of the clusters may be chance.")
+    elif doubtful:
+        names = ", ".join(str(one.id) for one in doubtful)
+        sentences.append(f"Cluster{'s' * (len(doubtful) > 1)} {names} may be chance.")
+    return "".join(f" {sentence}" for sentence in sentences)
