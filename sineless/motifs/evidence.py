@@ -12,10 +12,11 @@ import numpy as np
 from sineless.kernels.arrays import Floats
 from sineless.kernels.compiled import kernel
 from sineless.motifs.scan import FEWEST_OCCURRENCES, Probes
+from sineless.significance.surrogates import FAMILIES
 
-_TAIL = 6  # of the pilots' best matches, to which the chance of still better ones is fitted
-# No surrogate is just like the data, so a match counts only for being over three times as common.
-_ALLOWANCE = 3.0
+_TAIL = 12  # of the pilots' best matches, to which the chance of still better ones is fitted
+# No surrogate is just like the data, so a match counts only for being over five times as common.
+_ALLOWANCE, _LAX_ALLOWANCE = 5.0, 2.0
 
 
 class Chance(NamedTuple):
@@ -36,13 +37,25 @@ class Chance(NamedTuple):
 
     def evidence(self, surprises: Floats) -> Floats:
         """For each seed, in nats. Matches with a surprise of 0 are left out."""
-        return _evidence(
-            surprises, self.surprises, self.pilots, self.probes.tries, self.probes.least
-        )
+        return self._beyond(surprises, self.surprises, _ALLOWANCE)
+
+    def promise(self, surprises: Floats) -> Floats:
+        """A laxer measure, for choosing the seeds to build shapes from.
+
+        It leaves the shuffles out, since they hold a shape's parts, and so favour seeds at its edge.
+        """
+        modelled = np.ascontiguousarray(self.surprises[:, : len(FAMILIES)])
+        return self._beyond(surprises, modelled, _LAX_ALLOWANCE)
+
+    def _beyond(self, surprises: Floats, chance: Floats, allowance: float) -> Floats:
+        tries, least = self.probes.tries, self.probes.least
+        return _evidence(surprises, chance, self.pilots, tries, least, allowance)
 
 
 @kernel
-def _evidence(found: Floats, chance: Floats, pilots: int, tries: float, least: float) -> Floats:
+def _evidence(
+    found: Floats, chance: Floats, pilots: int, tries: float, least: float, allowance: float
+) -> Floats:
     """The m-th best match earns the log of m over the matches as good that chance is expected to give.
 
     Chance is whichever explains most: a family of surrogates, or a Gaussian series.
@@ -71,7 +84,7 @@ def _evidence(found: Floats, chance: Floats, pilots: int, tries: float, least: f
                 expected = max(expected, count / pilots)
             # One twin is no motif, however exact, so the second best match counts for both.
             if rank >= FEWEST_OCCURRENCES - 1:
-                earned = np.log(rank / (_ALLOWANCE * expected))
+                earned = np.log(rank / (allowance * expected))
                 total += earned if rank > FEWEST_OCCURRENCES - 1 else rank * earned - np.log(2)
                 scores[seed] = max(scores[seed], total)
     return scores

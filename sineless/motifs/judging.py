@@ -5,7 +5,7 @@ import numpy as np
 from sineless.clustering.options import Parameters
 from sineless.kernels.progress import silent
 from sineless.motifs.sorting import Sorted, is_k_open, leaders, sort
-from sineless.motifs.verdict import RecurrenceTest, cluster_scores, with_cycle
+from sineless.motifs.verdict import RecurrenceTest, cluster_claims, with_cycle
 from sineless.significance.monte_carlo import Assessment, Judgement
 
 
@@ -25,17 +25,13 @@ def judge_clusters(
         motifs, labels, heads = found.motifs, found.partition.labels, leaders(found, parameters)
         names, merged = np.unique(heads), np.append(heads, -1)[labels]
         groups = [motifs.steps[merged == name] for name in names]
-        claims = cluster_scores(test.search, groups, found.windows.length)
+        claims = cluster_claims(test.search, groups, found.windows.length)
         if searched.meaningful:
             test = test.settled(claims, silent)
-        own = {
-            name: with_cycle(
-                _no_better(one, searched, enough_data), motifs.line, members, enough_data
-            )
-            for name, one, members in zip(
-                names, test.judge(claims, enough_data), groups, strict=True
-            )
-        }
+        own = {}
+        for name, claim, members in zip(names, claims, groups, strict=True):
+            alone = _no_better(test.judge(claim, enough_data), searched, enough_data)
+            own[name] = with_cycle(alone, motifs.line, members, enough_data)
         real = [name for name, one in own.items() if one.meaningful]
         if is_k_open(parameters) and 0 < len(real) < len(heads):
             kept = motifs.relabelled(np.where(np.isin(merged, real), merged, -1))

@@ -29,8 +29,8 @@ def choose_length(search: LengthSearch, cycle: float | None) -> Choice:
     """`cycle` is the period of a line that dominates the spectrum, if there is one."""
     length = _rough_length(search)
     space = make_space(search.values, length, templates.RESOLUTION)
-    found, _, evidence = search.weighed[search.lengths.index(length)]
-    cores = best_cores(found, evidence, length, 0, 3)
+    weighed = search.weighed[search.lengths.index(length)]
+    cores = best_cores(weighed.found, weighed.promise, length, 0, 3)
     if not cores:
         return Choice(length, None)
     candidates = parallel_map(partial(refine, space), map(space.view.position_of, cores))

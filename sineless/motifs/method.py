@@ -25,7 +25,7 @@ from sineless.motifs.scan import is_sampled
 from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, around, ladder, make_search
 from sineless.motifs.shapes import MOST_GROUPED
 from sineless.motifs.sorting import Sorted, sort
-from sineless.motifs.verdict import RecurrenceTest
+from sineless.motifs.verdict import Claim, RecurrenceTest
 from sineless.significance.kinds import kind_of_series
 from sineless.significance.monte_carlo import Assessment, Judgement
 from sineless.significance.verdict import ALPHA, Finding
@@ -47,9 +47,9 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
     search = make_search(data, _lengths(data, parameters), searching)
     recurs, test, overall = bool((search.scores > NOTABLE).any()), None, Judgement()
     if parameters.verdict and search.lengths:
-        claim = search.scores[None]
-        test = RecurrenceTest(search, judging, []).settled(claim, portion(progress, 0.15, 0.7))
-        (overall,) = test.judge(claim, enough)
+        claim = Claim(search.scores)
+        test = RecurrenceTest(search, judging, []).settled([claim], portion(progress, 0.15, 0.7))
+        overall = test.judge(claim, enough)
         # A user who names a length expects something there, so a near miss is shown, as not meaningful.
         recurs = (overall.p_value or 1) <= (_NEAR_MISS if asked_length else ALPHA)
 

@@ -9,13 +9,14 @@ from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.parallel import parallel_map
 from sineless.motifs import templates
 from sineless.motifs.scan import FEWEST_OCCURRENCES, Scan, separation
-from sineless.motifs.search import NOTABLE, LengthSearch
+from sineless.motifs.search import LengthSearch
 from sineless.motifs.spacing import away_from, schedule_intervals
 from sineless.motifs.surprise import SearchSpace, make_space
 from sineless.motifs.templates import Instances, Template, match, refine
 
 _MOST_ROUNDS = 8
 _SEEDS_PER_ROUND = 8
+_PROMISING = 6.0  # in nats; the best seed of a shape-free series seldom has more
 _DENSE = 0.25  # the share of a series under occurrences from which it counts as mostly pattern
 _FAIR_LIKENESS = 0.75  # of a template's typical correlation
 
@@ -40,9 +41,10 @@ def find_occurrences(search: LengthSearch, length: int, fewest: int, tiles: bool
     positions = owners = np.empty(0, dtype=np.int64)
     for _ in range(_MOST_ROUNDS):
         free = away_from(positions * view.factor, coarse_steps, 0.75 * length)
-        found, _, evidence = rung.weigh(free)
+        weighed = rung.weigh(free)
+        found, evidence = weighed.found, weighed.promise
         # The more of a series is pattern already, the likelier it is that the rest is too.
-        threshold = NOTABLE * float(free.mean())
+        threshold = _PROMISING * float(free.mean())
         if len(positions) < fewest:
             threshold = min(threshold, 0.7 * evidence.max(initial=0))
         if len(positions) < fewest and not threshold:  # only the closest matches are left to go by

@@ -18,7 +18,7 @@ from sineless.motifs.view import View
 from sineless.significance.series_null import Family, Surrogate, fit_null
 
 SHORTEST = 8
-NOTABLE = 4.0  # evidence that shape-free series seldom reach at one length
+NOTABLE = 3.0  # evidence that shape-free series seldom reach at one length
 _PILOTS_PER_FAMILY = 2
 
 
@@ -28,6 +28,10 @@ class Weighed(NamedTuple):
     found: Scan
     chance: Chance
     evidence: Floats
+
+    @property
+    def promise(self) -> Floats:
+        return self.chance.promise(self.found.surprises)
 
 
 class Rung(NamedTuple):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,15 +17,21 @@ from sineless.significance.verdict import ALPHA
 
 # Per family. A close call on a whole job gets the most, unless the series is so long that each is dear.
 _MOST_SURROGATES, _MOST_OTHERWISE, _LONG = 200, 32, 50_000
-_PRIOR = 3.0  # evidence added to a length's mean, so that a few quiet surrogates do not inflate it
-_LEAST_SPREAD = 0.125  # about one nat, on the scale of `_standing`
+_PRIOR = 1.5  # evidence added to a length's mean, so that a few quiet surrogates do not inflate it
+_LEAST_SPREAD = 0.2  # about one nat, once evidence is scaled
 _SEEDS_PER_CLUSTER = 12
 _IN_PHASE = 0.8  # the length of the mean of the members' phases, as unit vectors
 
 
+class Claim(NamedTuple):
+    scores: Floats  # the evidence at each length
+    # A cluster was sought at one length only, so near that it need not beat chance at all others.
+    own_lengths: slice = slice(None)
+
+
 @dataclass(frozen=True)
 class RecurrenceTest:
-    """A claim is some evidence at each length. It is set against each surrogate's best at any."""
+    """A claim is set against the best that any seed has, at any length, in each surrogate."""
 
     search: LengthSearch
     rng: np.random.Generator
@@ -34,50 +41,47 @@ class RecurrenceTest:
     def surrogates(self) -> int:
         return sum(map(len, self.null))
 
-    def settled(self, claims: Floats, progress: Progress) -> RecurrenceTest:
+    def settled(self, claims: list[Claim], progress: Progress) -> RecurrenceTest:
         """With as many more surrogates as these claims need."""
 
         def measure(family: Family, stream: np.random.Generator) -> Floats:
             return self.search.scores_of(family(stream))
 
         is_decided = self.null and any(
-            (one.p_value or 1) < ALPHA / 5 for one in self.judge(claims, True)
+            (self.judge(one, True).p_value or 1) < ALPHA / 5 for one in claims
         )
+        is_long = self.search.values.shape[1] > _LONG
         null = run_surrogates(
             [partial(measure, family) for family in self.search.families],
-            lambda measured: p_value(*self._standing(claims, measured), _LEAST_SPREAD),
-            _MOST_OTHERWISE
-            if is_decided or self.search.values.shape[1] > _LONG
-            else _MOST_SURROGATES,
+            lambda measured: np.array([self._against(one, measured)[0] for one in claims]),
+            _MOST_OTHERWISE if is_decided or is_long else _MOST_SURROGATES,
             self.rng,
             progress,
             self.null,
         )
         return replace(self, null=null)
 
-    def judge(self, claims: Floats, enough_data: bool) -> list[Judgement]:
-        each = [self._standing(claims, measured) for measured in self.null]
-        p_values = np.max([p_value(own, null, _LEAST_SPREAD) for own, null in each], axis=0)
-        effects = np.min(
-            [1 - np.median(null) / np.maximum(own, 1e-9) for own, null in each], axis=0
-        )
-        return [
-            Judgement.of(p, max(effect, 0), enough_data)
-            for p, effect in zip(p_values, effects, strict=True)
-        ]
+    def judge(self, claim: Claim, enough_data: bool) -> Judgement:
+        p_values, effects = zip(*(self._against(claim, one) for one in self.null), strict=True)
+        return Judgement.of(max(p_values), max(min(effects), 0), enough_data)
 
-    def _standing(self, claims: Floats, measured: list[Floats]) -> tuple[Floats, Floats]:
-        """Chance gives more at some lengths than at others, so each is scaled by what it gives."""
+    def _against(self, claim: Claim, measured: list[Floats]) -> tuple[float, float]:
+        """The p-value and the effect size."""
         null = np.array(measured)
-        # The data helps to set the scale, as each surrogate does, or it would have an advantage.
-        scale = _PRIOR + np.vstack([null, self.search.scores.clip(max=null.max(axis=0))]).mean(
-            axis=0
-        )
-        return (claims / scale).max(axis=1), (null / scale).max(axis=1)
+        # Chance gives more at some lengths than at others. The data helps to set that scale, as
+        # each surrogate does, or it would have an advantage.
+        clipped = self.search.scores.clip(max=null.max(axis=0))
+        scale = _PRIOR + np.vstack([null, clipped]).mean(axis=0)
+        own, null = claim.scores / scale, null / scale
+        p_values = [
+            float(p_value(own[some].max(), null[:, some].max(axis=1), _LEAST_SPREAD))
+            for some in (slice(None), claim.own_lengths)
+        ]
+        return min(p_values), float(1 - np.median(null.max(axis=1)) / max(own.max(), 1e-9))
 
 
-def cluster_scores(search: LengthSearch, clusters: list[Ints], length: int) -> Floats:
-    """(clusters, lengths): the evidence that each cluster's members give on their own.
+def cluster_claims(search: LengthSearch, clusters: list[Ints], length: int) -> list[Claim]:
+    """The evidence that each cluster's members give on their own.
 
     It comes from whole members, from their parts, and from a little more than them, since a plain
     bump is remarkable only for the calm around it.
@@ -94,7 +98,8 @@ def cluster_scores(search: LengthSearch, clusters: list[Ints], length: int) -> F
             weighed.append(search.rung(part).weigh(seeds=seeds.clip(0)))
         return [max(_own_evidence(one, own, length) for one in weighed) for own in starts]
 
-    return np.array(parallel_map(at_length, range(len(search.lengths)))).T
+    scores = np.array(parallel_map(at_length, range(len(search.lengths))))
+    return [Claim(one, slice(max(nearest - 1, 0), nearest + 1)) for one in scores.T]
 
 
 def _own_evidence(weighed: Weighed, starts: Ints, length: int) -> float:

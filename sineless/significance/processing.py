@@ -73,7 +73,7 @@ def _interpolated(values: Floats) -> Flags:
         levels = np.unique(row[:_EXAMINED][~np.isnan(row[:_EXAMINED])])
         if len(levels) > 1:
             # Values may have passed through single precision.
-            rounding = 2.5 * max(np.diff(levels).min(), 1e-7 * np.abs(levels).max())
+            rounding = 2.5 * max(np.diff(levels).min(), 1e-7 * np.quantile(np.abs(levels), 0.99))
             others = bends[bends > rounding]
             is_plain = len(others) > 0 and np.median(others) > 5 * rounding
             is_straight[1:-1] &= (bends <= rounding) & is_plain

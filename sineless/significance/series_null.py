@@ -21,7 +21,7 @@ _GRAINS_PER_BLOCK = 4  # so that most of what one reading leaves behind stays in
 
 class SeriesNull(NamedTuple):
     values: Floats  # the data's own, dithered as the surrogates' are
-    families: list[Family]
+    families: list[Family]  # the modelled ones first
 
 
 def fit_null(data: Recordings, rng: np.random.Generator) -> SeriesNull:

@@ -5,7 +5,7 @@ import pytest
 
 import sineless
 from benchmarks.motif_data import joined_cbf, motif_f1, planted
-from sineless.motifs.scan import scan, scan_space, separation
+from sineless.motifs.scan import make_probes, scan, scan_space, separation
 from sineless.motifs.spacing import schedule_intervals, spaced
 from sineless.motifs.surprise import surprises
 from sineless.motifs.view import make_view, unit
@@ -48,7 +48,7 @@ def test_rows_and_samples_match_the_slow_twin(rng):
 
 def test_a_scan_finds_each_seeds_best_match(rng):
     space = scan_space(rng.standard_normal((1, 900)), 24)
-    found, rows = scan(space), space.view.rows(np.arange(space.view.size))
+    found, rows = scan(make_probes(space), space.view), space.view.rows(np.arange(space.view.size))
     agreeing = []
     for seed, matches, values in zip(found.seeds, found.matches, found.surprises, strict=True):
         correlations = np.where(abs(np.arange(len(rows)) - seed) >= 24 + 12, rows @ rows[seed], -1)
