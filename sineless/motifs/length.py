@@ -12,7 +12,7 @@ from sineless.motifs.bursts import burst_length
 from sineless.motifs.cycles import SHORTEST_PERIOD, is_only_a_multiple
 from sineless.motifs.occurrences import best_cores
 from sineless.motifs.scan import FEWEST_OCCURRENCES
-from sineless.motifs.search import NOTABLE, LengthSearch
+from sineless.motifs.search import NOTABLE, PROMISING, LengthSearch
 from sineless.motifs.spacing import spaced
 from sineless.motifs.surprise import SearchSpace, make_space
 from sineless.motifs.templates import Template, refine
@@ -50,7 +50,8 @@ def choose_length(search: LengthSearch, cycle: float | None) -> Choice:
 
 def _rough_length(search: LengthSearch) -> int:
     """The longest with solid evidence. Parts of a shape recur too, but nothing longer than it does."""
-    excess = search.scores - 0.8 * NOTABLE
+    promise = np.array([one.promise.max(initial=0) for one in search.weighed])
+    excess = np.where(search.scores > 1, promise - 0.8 * PROMISING, 0)
     if excess.max() <= 0:
         return search.lengths[int(np.argmax(search.scores))]
     # A length that has a small fraction of the evidence of shorter ones is only their echo.

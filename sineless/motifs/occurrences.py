@@ -9,14 +9,13 @@ from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.parallel import parallel_map
 from sineless.motifs import templates
 from sineless.motifs.scan import FEWEST_OCCURRENCES, Scan, separation
-from sineless.motifs.search import LengthSearch
+from sineless.motifs.search import PROMISING, LengthSearch
 from sineless.motifs.spacing import away_from, schedule_intervals
 from sineless.motifs.surprise import SearchSpace, make_space
 from sineless.motifs.templates import Instances, Template, match, refine
 
 _MOST_ROUNDS = 8
 _SEEDS_PER_ROUND = 8
-_PROMISING = 6.0  # in nats; the best seed of a shape-free series seldom has more
 _DENSE = 0.25  # the share of a series under occurrences from which it counts as mostly pattern
 _FAIR_LIKENESS = 0.75  # of a template's typical correlation
 
@@ -44,7 +43,7 @@ def find_occurrences(search: LengthSearch, length: int, fewest: int, tiles: bool
         weighed = rung.weigh(free)
         found, evidence = weighed.found, weighed.promise
         # The more of a series is pattern already, the likelier it is that the rest is too.
-        threshold = _PROMISING * float(free.mean())
+        threshold = PROMISING * float(free.mean())
         if len(positions) < fewest:
             threshold = min(threshold, 0.7 * evidence.max(initial=0))
         if len(positions) < fewest and not threshold:  # only the closest matches are left to go by

@@ -19,6 +19,8 @@ from sineless.significance.series_null import Family, Surrogate, fit_null
 
 SHORTEST = 8
 NOTABLE = 3.0  # evidence that shape-free series seldom reach at one length
+PROMISING = 6.0  # the same, of `promise`
+_SUPPORT = 0.15  # of the best seed's evidence
 _PILOTS_PER_FAMILY = 2
 
 
@@ -31,7 +33,9 @@ class Weighed(NamedTuple):
 
     @property
     def promise(self) -> Floats:
-        return self.chance.promise(self.found.surprises)
+        """Of the seeds with some evidence. Edges and spikes would otherwise lead."""
+        is_supported = self.evidence >= _SUPPORT * self.evidence.max(initial=0)
+        return np.asarray(self.chance.promise(self.found.surprises) * is_supported)
 
 
 class Rung(NamedTuple):

@@ -63,7 +63,7 @@ def _held(values: Floats) -> Flags:
         return np.zeros_like(repeats)
     _, level, runs = np.unique(values[:, firsts].sum(0), return_inverse=True, return_counts=True)
     is_new = runs[level] == 1
-    return repeats & is_new[np.cumsum(~repeats) - 1] & (is_new.mean() > 0.5)
+    return np.asarray(repeats & is_new[np.cumsum(~repeats) - 1] & (is_new.mean() > 0.5))
 
 
 def _interpolated(values: Floats) -> Flags:

@@ -34,7 +34,7 @@ def fit_null(data: Recordings, rng: np.random.Generator) -> SeriesNull:
 
     def shuffled(draw: Shuffle) -> Family:
         def family(stream: np.random.Generator) -> Surrogate:
-            seed = stream.integers(2**62)  # so that it is the same whenever it is asked for
+            seed = int(stream.integers(2**62))  # so that it is the same whenever it is asked for
             return lambda length: draw(
                 max(length / _PARTS, shortest), np.random.default_rng([seed, length])
             )
