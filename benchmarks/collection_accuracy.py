@@ -1,15 +1,21 @@
-"""Accuracy and calibration of the default for collections."""
+"""Accuracy, false alarms and power of the default for collections."""
 
 import csv
-from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
-from benchmarks.collection_data import ONE_GROUP
+import sineless
+from benchmarks.collection_data import SUITES, planted_groups
 from benchmarks.motif_data import collections
+from sineless.data.generators import cylinder_bell_funnel
 
 PEERS = ("kshape", "kasba", "kmeans")
+DRAWS, SEEDS = 20, 5
+
+_cluster = partial(sineless.cluster, progress=False)
 
 
 def accuracy(server, options):
@@ -22,22 +28,90 @@ def accuracy(server, options):
             data=data, algorithm={"name": "auto", "k": int(labels.max()) + 1}, verdict=False
         )
         chosen = server.run(data=data, verdict=False)
-        ours = [job["result"]["quality"]["ari"] for job in (given, chosen)]
+        ours = [job["result"]["quality"]["ari"] for job in (given, chosen, server.run(data=data))]
         scores.append(ours + [float(published[name][peer]) for peer in PEERS])
-    names = ("auto, k given", "auto, k chosen", *(f"{peer}, published" for peer in PEERS))
+    names = (
+        "auto, k given",
+        "auto, k chosen",
+        "auto, k chosen and tested",
+        *(f"{peer}, published" for peer in PEERS),
+    )
     yield f"| Mean ARI over {len(scores)} UCR sets | |\n|---|---|"
     for name, score in zip(names, np.mean(scores, axis=0), strict=True):
         yield f"| {name} | {score:.3f} |"
 
 
-def calibration(server, _options):
-    rng, alarms = np.random.default_rng(99), Counter()
-    for kind, make in ONE_GROUP.items():
-        for _ in range(10):
-            series = make(rng, rng.integers(30, 150), rng.integers(30, 130))
-            alarms[kind] += (
-                server.run(data={"series": series.tolist()})["result"]["verdict"]["meaningful"]
-                is True
-            )
-    kinds = ", ".join(f"{kind} {count}" for kind, count in alarms.most_common() if count)
-    yield f"False alarms on one-group collections: {alarms.total()} of {10 * len(alarms)} ({kinds})."
+def false_alarms(make, draws=DRAWS, seed=99):
+    """For the default job, `auto` with k given and k-means with k given, on 20 to 500 series."""
+    rng, alarms = np.random.default_rng(seed), []
+    for count in np.geomspace(20, 500, draws).astype(int):
+        series, k = make(rng, count, int(rng.integers(30, 130))), int(rng.integers(2, 7))
+        jobs = ({}, {"k": k}, {"k": k, "algorithm": "kmeans"})
+        alarms.append([_cluster(series, **job).verdict.meaningful is True for job in jobs])
+    return np.sum(alarms, axis=0)
+
+
+def calibration(_server, _options):
+    for suite, kinds in SUITES.items():
+        yield (
+            f"| {suite}: false alarms in {DRAWS} | Default | k given | k-means |\n"
+            + "|---" * 4
+            + "|"
+        )
+        counts = []
+        for seed, (kind, make) in enumerate(kinds.items()):
+            counts.append(false_alarms(make, seed=seed))
+            yield _row(kind, counts[-1])
+        shares = np.mean(counts, axis=0) / DRAWS
+        yield _row(f"All {len(kinds)} kinds", [f"{share:.1%}" for share in shares]) + "\n"
+
+
+def power(_server, _options):
+    noises = (0.25, 0.5, 1, 1.5, 2, 3)
+    yield _row("Meaningful, and with the right k, at noise", noises)
+    yield "|---" * (len(noises) + 1) + "|"
+    for count, k in ((20, 2), (20, 4), (60, 3), (200, 2), (200, 5)):
+        cells = []
+        for noise in noises:
+            rng = np.random.default_rng([count, k])
+            found = [_cluster(planted_groups(rng, count, 64, k, noise)[0]) for _ in range(DRAWS)]
+            real = [len(one.clusters) for one in found if one.verdict.meaningful]
+            cells.append(f"{len(real) / DRAWS:.0%}, {real.count(k) / DRAWS:.0%}")
+        yield _row(f"{count} series in {k} groups", cells)
+
+
+def real_cases(_server, options):
+    yield f"| Over {SEEDS} seeds | Meaningful | Largest p | Real clusters |\n" + "|---" * 4 + "|"
+    for name, (data, job) in _real_cases(Path(options.data)).items():
+        found = [_cluster(data, seed=seed, **job) for seed in range(SEEDS)]
+        real = [sum(bool(cluster.meaningful) for cluster in one.clusters) for one in found]
+        passed = sum(one.verdict.meaningful is True for one in found)
+        largest = max(one.verdict.p_value for one in found)
+        yield _row(name, [passed, f"{largest:.2g}", ", ".join(map(str, real))])
+
+
+def _real_cases(folder):
+    def tiles(length):
+        return {"windows": {"mode": "sliding", "length": length, "step": length}}
+
+    def ucr(name):
+        return np.loadtxt(folder / f"ucr/{name}.csv.gz", delimiter=",")[:, 1:]
+
+    lives = pl.read_csv(folder / "dated/gapminder.csv").select("country", "year", "lifeExp")
+    returns = {"transform": "returns", "windows": {"mode": "whole"}}
+    return {
+        "Taxi days": (folder / "dated/nyc_taxi.csv", tiles("1d")),
+        "Taxi days, k 2": (folder / "dated/nyc_taxi.csv", tiles("1d") | {"k": 2}),
+        "Taxi days, undated": (folder / "long/nyc_taxi.csv", tiles(48)),
+        "Dutch office days": (folder / "long/power_demand_dutch.csv", tiles(96)),
+        "Coffee": (ucr("Coffee"), {}),
+        "Coffee, k 2": (ucr("Coffee"), {"k": 2}),
+        "FaceFour": (ucr("FaceFour"), {}),
+        "Cylinder, bell and funnel": (cylinder_bell_funnel(30, np.random.default_rng(0))[0], {}),
+        "Life expectancy": (lives, {}),
+        "Returns of 20 stocks": (folder / "dated/stocks.csv.gz", returns),
+    }
+
+
+def _row(name, cells):
+    return f"| {name} | {' | '.join(map(str, cells))} |"

@@ -260,5 +260,11 @@ def takes_k(algorithm: Algorithm) -> bool:
     return isinstance(algorithm, _Counted)
 
 
+def leaves_count_open(algorithm: Algorithm) -> bool:
+    """Whether the user set nothing that decides how many clusters there are."""
+    deciding = ("k", "radius", "min_points", "neighbors", "min_shared")
+    return all(getattr(algorithm, name, None) is None for name in deciding)
+
+
 def with_k(algorithm: Algorithm, k: int) -> Algorithm:
     return algorithm.model_copy(update={"k": k}) if takes_k(algorithm) else algorithm

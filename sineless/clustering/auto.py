@@ -13,7 +13,7 @@ from scipy.linalg import eigh
 from sineless.clustering import kmeans
 from sineless.clustering.algorithms import Auto, KMeans
 from sineless.clustering.dendrogram import merge_all
-from sineless.clustering.partition import Partition, from_labels, training_sample
+from sineless.clustering.partition import Compared, Partition, from_labels, training_sample
 from sineless.clustering.scores import silhouette, silhouettes
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import Blend
@@ -48,6 +48,13 @@ def fit(
         all_pairs(one.rows(), how, portion(progress, i * share, (i + 1) * share))
         for i, (one, how) in enumerate(views)
     ]
+    objects = np.searchsorted(windows.starts, sample.starts)
+    # A distance without units, one minus a correlation, is already a square.
+    lengths = [
+        table if how.traits.has_units else np.sqrt(np.maximum(table, 0))
+        for table, (_, how) in zip(tables, views, strict=True)
+    ]
+    compared = Compared(objects, sample.rows(), lengths)
 
     # Copies count once, or they would fill each other's neighbour lists and could be parted.
     originals = (tables[0] <= 1e-7 * tables[0].max() + 1e-12).argmax(axis=1)
@@ -61,9 +68,9 @@ def fit(
         else range(2, max(min(_MOST_CHOSEN, count // 3), min(count, 3)) + 1)
     )
     ranked = _plain_groups(tables[0], copy_of, ks)
-    is_plain, is_rest = bool(ranked) and (count >= _TOO_FEW or ranked[0][0] >= _PLAIN), False
+    is_plain, rest = bool(ranked) and (count >= _TOO_FEW or ranked[0][0] >= _PLAIN), None
     if is_lockstep(metric) and count > 3 and max(ks) > 1 and not is_plain:
-        ranked, is_rest = _lockstep_groups(sample.rows(distinct), tables[0], metric, ks, rng)
+        ranked, rest = _lockstep_groups(sample.rows(distinct), tables[0], metric, ks, rng)
     ranked = ranked or _spectral_groups(tables, ks, rng)
     labels = ranked[0][1][copy_of] if ranked else np.zeros(sample.size, dtype=np.int64)
     if sample.size < windows.size:
@@ -73,7 +80,7 @@ def fit(
             extended = nearest(windows, centers, metric, stage)[0]
         else:
             extended = _extend(windows, views[0], labels, metric, stage)
-        extended[np.searchsorted(windows.starts, sample.starts)] = labels
+        extended[objects] = labels
         labels = extended
 
     if isinstance(metric, Blend):
@@ -81,13 +88,14 @@ def fit(
             "Neighbours were found under several distances, on at most 128 steps per series. Centers, "
             f"distances and scores are under DTW with a band of {metric.band} steps."
         )
-    if is_rest:
+    if rest:
+        compared = rest.take(copy_of)._replace(objects=objects)
         notes.append("The series all follow one shape, and were grouped by what it leaves of them.")
     found = from_labels(windows, labels, metric)
     tried = [{"k": int(one.max()) + 1, "score": score} for score, one in ranked]
     details: dict[str, Any] = {} if options.k else {"k_candidates": tried}
     return replace(
-        found, settings={"k": len(found.centers)}, notes=notes, details=details, is_of_rest=is_rest
+        found, settings={"k": len(found.centers)}, notes=notes, details=details, compared=compared
     )
 
 
@@ -97,16 +105,17 @@ def _best_first(candidates: list[_Candidate]) -> list[_Candidate]:
 
 def _lockstep_groups(
     rows: Floats, distances: Floats, metric: Metric, ks: Sequence[int], rng: np.random.Generator
-) -> tuple[list[_Candidate], bool]:
-    """And whether they are of what the shape that nearly all series follow leaves of them."""
+) -> tuple[list[_Candidate], Compared | None]:
+    """And what the shape that nearly all series follow leaves of them, if they are groups of that."""
     rest = without_common_shape(rows, metric)
     tables = [distances, *([all_pairs(rest[0].rows(), rest[1])] if rest else [])]
+    left = Compared(np.arange(len(rows)), rest[0].rows(), tables[1:]) if rest else None
     if len(rows) < _FEW_FOR_A_GRAPH:  # linkage would only peel off those that follow it least
-        return _linked_groups(tables[-1], np.arange(len(rows)), ks), bool(rest)
+        return _linked_groups(tables[-1], np.arange(len(rows)), ks), left
     few = list(ks)[1::4][:2] or ks  # enough to tell which of the two divides better
     scores = [_spectral_groups([table], few, rng)[0][0] for table in tables] if rest else [0]
     is_rest = scores[-1] > scores[0]
-    return _spectral_groups([tables[is_rest]], ks, rng), is_rest
+    return _spectral_groups([tables[is_rest]], ks, rng), left if is_rest else None
 
 
 def _linked_groups(distances: Floats, copy_of: Ints, ks: Sequence[int]) -> list[_Candidate]:

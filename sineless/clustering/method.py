@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.clustering import fitting
+from sineless.clustering.algorithms import leaves_count_open
 from sineless.clustering.assembly import Found, assemble
+from sineless.clustering.merging import keep_real
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Partition
 from sineless.clustering.result import ClusteringResult
@@ -60,9 +62,11 @@ def divide(
     assessment, tested = judge(
         used, windows, metric, found, streams.judging, portion(progress, share, 0.95)
     )
+    if judge is judge_collection and leaves_count_open(used.algorithm):
+        found, assessment = keep_real(windows, metric, found, assessment)
     if objects.clustered is not None:
         assessment.findings.append("stuck_sensor")
     if 0 < tested < windows.size:
-        note = f"The verdict is from a sample of {tested} objects, in data and surrogates alike."
+        note = f"The verdict is from a sample of {tested} objects."
         found = replace(found, notes=[*found.notes, note])
     return Found(used, objects, found, metric, assessment)

@@ -1,7 +1,7 @@
 """What every clustering algorithm returns."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,18 @@ from sineless.kernels.compiled import kernel
 from sineless.kernels.parallel import parallel_map
 
 
+class Compared(NamedTuple):
+    """Some of the objects as an algorithm saw them, which the verdict need not measure again."""
+
+    objects: Ints
+    rows: Floats
+    tables: list[Floats]  # between all pairs, under each distance that it used
+
+    def take(self, indices: Ints) -> Compared:
+        tables = [table[np.ix_(indices, indices)] for table in self.tables]
+        return Compared(self.objects[indices], self.rows[indices], tables)
+
+
 @dataclass(frozen=True)
 class Partition:
     labels: Ints  # one per object; every center has members
@@ -22,7 +34,7 @@ class Partition:
     notes: list[str] = field(default_factory=list)
     columns: Members = field(default_factory=dict)  # more to say about each object
     details: dict[str, Any] = field(default_factory=dict)  # facts about the fit, for the result
-    is_of_rest: bool = False  # it groups what a shape common to the objects leaves of them
+    compared: Compared | None = None
 
     @property
     def sizes(self) -> Ints:

@@ -1,37 +1,26 @@
-"""Putting a clustering of a collection through its surrogates."""
+"""Judging a clustering of a collection by the valleys between its clusters."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from sineless.clustering import fitting
-from sineless.clustering.algorithms import takes_k
-from sineless.clustering.fitting import metric_for
+from sineless.clustering.algorithms import KMeans, takes_k, with_k
 from sineless.clustering.options import Parameters
-from sineless.clustering.partition import Partition
-from sineless.clustering.partition_test import run_partition_test
-from sineless.clustering.structure import Structure, measure_collection
-from sineless.data.options import Normalization
+from sineless.clustering.partition import Compared, Partition
 from sineless.data.windows import Windows, windows_of_rows
-from sineless.distances.metric import Metric
+from sineless.distances.metric import Metric, all_pairs
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, sample_indices
-from sineless.kernels.progress import Progress
+from sineless.kernels.progress import Progress, portion
 from sineless.significance import collections
-from sineless.significance.monte_carlo import Assessment, Judgement
+from sineless.significance.monte_carlo import MOST_SURROGATE_CENTERS, Assessment, Judgement
+from sineless.significance.splits import ENOUGH_OBJECTS, judge_splits
+from sineless.significance.verdict import Finding
 
-_FEWEST_TESTED, _ENOUGH_OBJECTS = 6, 16
-
-
-def tested_sample_size(parameters: Parameters, metric: Metric, found: Partition) -> int:
-    """Every surrogate is clustered afresh, so dear distances and algorithms get fewer objects."""
-    if not takes_k(parameters.algorithm):
-        # A given radius or count of neighbours would mean something else in a small sample.
-        is_given = not {"radius", "neighbors"} & {*found.chosen}
-        return int(np.clip(np.sqrt(2e9 / metric.cost), 300, 10_000 if is_given else 2000))
-    most = 1000 if parameters.algorithm.name == "kmeans" and metric.traits.is_plain else 400
-    return int(np.clip(max(np.sqrt(1.5e8 / metric.cost), 8 * len(found.centers)), 120, most))
+_MOST_TESTED = 1000
+_MOST_TESTED_BY_DENSITY = 2500  # such clusters may be parted by gaps too thin for a small sample
+_MOST_SHOWN = 60
 
 
 def judge_collection(
@@ -42,53 +31,84 @@ def judge_collection(
     rng: np.random.Generator,
     progress: Progress,
 ) -> tuple[Assessment, int]:
-    k = len(found.centers)
-    if windows.size < _FEWEST_TESTED or k < 2:
-        judgement = Judgement.of(1, 0, True) if windows.size >= _ENOUGH_OBJECTS else Judgement()
+    """The verdict, and the number of objects that it rests on."""
+    k, untested = len(found.centers), Judgement.of(1, 0, True)
+    if k < 2:
+        judgement = untested if windows.size >= ENOUGH_OBJECTS else Judgement()
         return Assessment(judgement, [judgement] * k, 0), 0
-    sample = sample_indices(windows.size, tested_sample_size(parameters, metric, found), rng)
-    tested = windows.take(sample)
-    rows = metric.on_one_scale(tested.rows()) if isinstance(metric, Shared) else tested.rows()
-    rows = tested.to_user_units(rows).reshape(tested.size, -1, windows.length)
-    gaps = np.isnan(rows)  # surrogates get the same, so that the pattern of gaps is no evidence
-
-    def rerun(theirs: Windows, stream: np.random.Generator) -> Structure:
-        how = metric_for(parameters, theirs)
-        return measure_collection(
-            theirs, fitting.fit(theirs, parameters.algorithm, how, stream), how
+    most = _MOST_TESTED if takes_k(parameters.algorithm) else _MOST_TESTED_BY_DENSITY
+    if compared := found.compared:
+        compared = compared.take(sample_indices(len(compared.objects), most, rng))
+    else:
+        sample = sample_indices(
+            windows.size, int(np.clip(np.sqrt(4e9 / metric.cost), 200, most)), rng
         )
+        rows = windows.rows(sample)
+        compared = Compared(sample, rows, [all_pairs(rows, metric, portion(progress, 0, 0.7))])
+    distances, tested = _combined(compared.tables), windows.take(compared.objects)
+    shapes = _shapes(compared.rows, metric) if _is_scaled(parameters, tested) else None
+    test = judge_splits(distances, found.labels[compared.objects], shapes)
+    return replace(
+        test,
+        clusters=test.clusters + [untested] * (k - len(test.clusters)),
+        findings=[] if test.overall.meaningful is not False else [_kind(distances, tested, metric)],
+        surrogate_centers=_surrogate_centers(parameters, tested, metric, k, rng),
+    ), tested.size
 
-    def on_surrogate(
-        draw: collections.DrawRows, normalization: Normalization, stream: np.random.Generator
-    ) -> Structure:
-        drawn = draw(stream)
-        drawn[gaps] = np.nan
-        return rerun(windows_of_rows(drawn, normalization), stream)
 
-    # A distance for gaps normalises each pair again, and expects rows that have been already.
-    own = parameters.normalization if gaps.any() else None
-    families = [partial(on_surrogate, collections.gaussian(rows), own or "none")]
-    if windows.length >= collections.SHORTEST_SERIES:
-        families.append(
-            partial(
-                on_surrogate,
-                collections.autoregressive(rows),
-                own or _as_normalized(rows, parameters),
-            )
-        )
-    observed = measure_collection(
-        tested, replace(found, labels=found.labels[sample]), metric_for(parameters, tested)
+def _combined(tables: list[Floats]) -> Floats:
+    """A distance counts for more, the nearer it puts neighbours beside the rest: noise does not."""
+    if len(tables) == 1:
+        return tables[0]
+    squares = [np.square(table) / (np.square(table).mean() + 1e-300) for table in tables]
+    weights = [(_nearness(one) + 0.01) ** -3 for one in squares]
+    return np.asarray(np.sqrt(np.average(squares, axis=0, weights=weights)))
+
+
+def _nearness(squares: Floats) -> float:
+    """The squared distance to the nearest few objects, over that to all."""
+    few = min(6, len(squares) - 1)
+    nearest = np.partition(squares, few, axis=1)[:, : few + 1].sum(axis=1) / few
+    return float(nearest.mean() / (squares.mean() + 1e-300))
+
+
+def _is_scaled(parameters: Parameters, windows: Windows) -> bool:
+    """Whether the objects have been brought to one level and size, by us or before they came."""
+    if parameters.normalization in ("z", "minmax"):
+        return True
+    rows = windows.rows()
+    size = np.nanstd(rows, axis=1).mean()
+    return any(
+        all(measure(rows, axis=1).std() < 0.03 * size for measure in pair)
+        for pair in ((np.nanmean, np.nanstd), (np.nanmin, np.nanmax))
     )
-    if tested.size < windows.size:  # the surrogates' clusters are fitted to a sample, so ours too
-        observed = observed._replace(overall_tightness=rerun(tested, rng).overall_tightness)
-    test = run_partition_test(observed, families, windows.size >= _ENOUGH_OBJECTS, rng, progress)
-    return test, tested.size
 
 
-def _as_normalized(rows: Floats, parameters: Parameters) -> Normalization:
-    """The normalization that the rows have had, from us or before they came."""
-    if np.allclose(rows.std(axis=2), 1, atol=0.03) and np.allclose(rows.mean(axis=2), 0, atol=0.03):
-        return "z"
-    if np.allclose(rows.min(axis=2), 0) and np.allclose(rows.max(axis=2), 1):
-        return "minmax"
-    return parameters.normalization or "z"
+def _shapes(rows: Floats, metric: Metric) -> Floats:
+    values = rows.reshape(len(rows), metric.channels, -1)
+    known = np.maximum(np.count_nonzero(~np.isnan(values), axis=2, keepdims=True), 1)
+    shapes = np.nan_to_num(values - np.nansum(values, axis=2, keepdims=True) / known)
+    shapes = shapes.reshape(len(rows), -1)
+    return np.asarray(shapes / (np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-300))
+
+
+def _kind(distances: Floats, windows: Windows, metric: Metric) -> Finding:
+    """What a collection without groups is. This explains a verdict, and does not decide it."""
+    if _nearness(np.square(distances)) < 0.4:
+        return "continuum"
+    shared = np.square(_shapes(windows.rows(), metric).mean(axis=0)).sum()
+    return "one_shape" if shared > 0.25 else "unrelated"
+
+
+def _surrogate_centers(
+    parameters: Parameters, windows: Windows, metric: Metric, k: int, rng: np.random.Generator
+) -> Floats:
+    rows = windows.rows(sample_indices(windows.size, _MOST_SHOWN, rng))
+    rows = windows.to_user_units(metric.on_one_scale(rows) if isinstance(metric, Shared) else rows)
+    drawn = collections.gaussian(rows.reshape(len(rows), -1, windows.length), rng)
+    theirs = windows_of_rows(drawn, parameters.normalization or "z")
+    algorithm = with_k(parameters.algorithm, min(k, MOST_SURROGATE_CENTERS))
+    if not takes_k(algorithm):
+        algorithm = KMeans(name="kmeans", k=min(k, MOST_SURROGATE_CENTERS))
+    found = fitting.fit(theirs, algorithm, fitting.metric_for(parameters, theirs), rng)
+    return theirs.to_user_units(found.centers)

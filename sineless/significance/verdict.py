@@ -14,6 +14,9 @@ Finding = Literal[
     "periodic",
     "stuck_sensor",
     "too_little_data",
+    "continuum",
+    "one_shape",
+    "unrelated",
 ]
 
 

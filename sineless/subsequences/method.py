@@ -10,12 +10,14 @@ from sineless.clustering.method import Streams, divide
 from sineless.clustering.options import Parameters
 from sineless.clustering.result import ClusteringResult
 from sineless.clustering.task import Plan
+from sineless.clustering.verdict import judge_collection
 from sineless.data.checks import SHORTEST_CHOSEN_WINDOW
 from sineless.data.objects import extract
 from sineless.data.options import WindowOptions
 from sineless.data.recordings import Recordings
 from sineless.kernels.progress import Progress
 from sineless.motifs.discovery import natural_length
+from sineless.subsequences.tiles import are_a_collection
 from sineless.subsequences.verdict import judge_windows
 from sineless.task import Inputs, Outcome
 
@@ -26,7 +28,9 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
     windows = _settle_windows(data, asked, streams.sizing)
     used = asked.model_copy(update={"algorithm": _settle_algorithm(asked), "windows": windows})
     objects = extract(data, windows, used.normalization or "z", streams.drawing)
-    return assemble(plan, divide(objects, used, partial(judge_windows, data), streams, progress))
+    is_collection = used.verdict and are_a_collection(data, windows, objects.windows)
+    judge = judge_collection if is_collection else partial(judge_windows, data)
+    return assemble(plan, divide(objects, used, judge, streams, progress))
 
 
 def _settle_algorithm(parameters: Parameters) -> Algorithm:

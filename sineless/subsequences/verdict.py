@@ -6,12 +6,10 @@ from functools import partial
 import numpy as np
 
 from sineless.clustering import fitting
+from sineless.clustering.algorithms import takes_k
 from sineless.clustering.fitting import metric_for
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Partition
-from sineless.clustering.partition_test import run_partition_test
-from sineless.clustering.structure import Structure, measure_structure
-from sineless.clustering.verdict import tested_sample_size
 from sineless.data.options import KEEP_LEVEL
 from sineless.data.recordings import Recordings
 from sineless.data.windows import Windows, make_windows
@@ -21,6 +19,8 @@ from sineless.kernels.progress import Progress
 from sineless.significance.monte_carlo import Assessment, Judgement
 from sineless.significance.surrogates import FAMILIES, Draw, dither, fit_family
 from sineless.subsequences import findings
+from sineless.subsequences.partition_test import run_partition_test
+from sineless.subsequences.structure import Structure, measure_structure
 
 _RING = 7.0  # isolation that the phases of one wave can reach among themselves
 
@@ -39,7 +39,7 @@ def judge_windows(
         return Assessment(Judgement.of(1, 0, True), [], 0), 0
     normalization = parameters.normalization or "z"
     keeps_level = normalization in KEEP_LEVEL
-    sample = sample_indices(windows.size, tested_sample_size(parameters, metric, found), rng)
+    sample = sample_indices(windows.size, _tested_sample_size(parameters, metric, found), rng)
     tested, everywhere = windows.take(sample), data.window_starts(windows.length)
 
     def rerun(values: Floats, starts: Ints, stream: np.random.Generator) -> Structure:
@@ -74,3 +74,13 @@ def judge_windows(
     )
     each = findings.cluster_findings(windows, found)
     return replace(test, findings=findings.of_most(each), cluster_findings=each), tested.size
+
+
+def _tested_sample_size(parameters: Parameters, metric: Metric, found: Partition) -> int:
+    """Every surrogate is clustered afresh, so dear distances and algorithms get fewer objects."""
+    if not takes_k(parameters.algorithm):
+        # A given radius or count of neighbours would mean something else in a small sample.
+        is_given = not {"radius", "neighbors"} & {*found.chosen}
+        return int(np.clip(np.sqrt(2e9 / metric.cost), 300, 10_000 if is_given else 2000))
+    most = 1000 if parameters.algorithm.name == "kmeans" and metric.traits.is_plain else 400
+    return int(np.clip(max(np.sqrt(1.5e8 / metric.cost), 8 * len(found.centers)), 120, most))

@@ -1,49 +1,83 @@
 """The verdict on a division of whole series or of windows, in words."""
 
-from sineless.clustering.result import ClusteringResult
+from sineless.clustering.result import Cluster, ClusteringResult
 from sineless.data.options import KEEP_LEVEL
 from sineless.report.explanations.verdicts import TOO_LITTLE, doubts, into_verdict
 from sineless.significance.verdict import Grounds, Verdict
 
+_INSTEAD = {
+    "continuum": "The data is one continuum: its members shade into each other, with no gap "
+    "between. The clusters are a convenient division of it, whose borders could as well lie "
+    "elsewhere. Set `k` to the number of parts that suits you.",
+    "one_shape": "The data is one group, whose members scatter around one shape. For that shape, "
+    "set `k` to 1.",
+    "unrelated": "The members have no shape in common, and each is about as far from its nearest "
+    "as from the rest, as in noise. If there are groups, it takes more or cleaner data to see them.",
+}
+_MOST_NAMED = 6
+
 
 @into_verdict
-def of_collection(result: ClusteringResult, verdict: Verdict, grounds: Grounds | None) -> str:
-    if grounds is None and verdict.meaningful is None:
+def of_collection(result: ClusteringResult, verdict: Verdict, _grounds: Grounds | None) -> str:
+    return _of_groups(result, verdict)
+
+
+def _of_groups(result: ClusteringResult, verdict: Verdict) -> str:
+    if verdict.meaningful is None:
         return TOO_LITTLE.format("the collection has groups", "send more series")
-    if grounds is None:
+    if len(result.clusters) < 2:
         return (
             "The collection was not divided into groups, so there is nothing to call real. "
             "Treat it as one."
         )
-    if verdict.meaningful is None:
-        return TOO_LITTLE.format("these clusters are real", "send more data")
-    if verdict.meaningful:
-        cleanly = (
-            "They divide the collection more cleanly than any one-group collection like it divides."
+    if not verdict.meaningful:
+        instead = "".join(f" {_INSTEAD[name]}" for name in verdict.findings if name in _INSTEAD)
+        return (
+            "These clusters are not meaningful: the borders between them are no emptier than "
+            f"borders drawn through one group.{instead}"
         )
-        return _real(grounds, cleanly) + doubts(result.clusters)
+    between = "Fewer members lie between them than chance leaves anywhere in one group."
+    real = sum(bool(one.meaningful) for one in result.clusters)
+    if real == len(result.clusters):
+        return f"These clusters are real. {between}"
     return (
-        "These clusters are not meaningful: a collection with no groups divides just as cleanly. "
-        "The series may be one group, or shade into each other. Try a smaller k, another "
-        "normalization or distance or, if they share a cycle, `season`."
+        f"The data has {real} real groups, not {len(result.clusters)}. {between}"
+        f"{_unsupported(result.clusters)} To get only real clusters, leave `k` and the "
+        "algorithm's other parameters out."
+    )
+
+
+def _unsupported(clusters: list[Cluster]) -> str:
+    doubtful = [one for one in clusters if not one.meaningful]
+    if len(doubtful) > _MOST_NAMED:
+        return f" The other {len(doubtful)} clusters are parts of those, or too small to test."
+    return "".join(
+        f" Cluster {one.id} is too small to test."
+        if one.same_as is None
+        else f" Cluster {one.id} is one group with cluster {one.same_as}."
+        for one in doubtful
     )
 
 
 @into_verdict
 def of_windows(result: ClusteringResult, verdict: Verdict, grounds: Grounds | None) -> str:
-    if grounds is None:
+    if not result.clusters:
         return "There are no clusters to judge."
+    if grounds is None:  # they were judged as a collection
+        return _of_groups(result, verdict)
     if verdict.meaningful is None:
         return TOO_LITTLE.format("these clusters are real", "send more data")
     findings = verdict.findings
     by_level = result.parameters.normalization in KEEP_LEVEL and "flat_centers" in findings
     if verdict.meaningful:
-        tighter = (
-            "They are tighter than clusters of shape-free data, around shapes that such data "
+        how = (
+            "They stand apart, with little in between, which clusters of shape-free data do not."
+            if grounds.stands_apart
+            else "They are tighter than clusters of shape-free data, around shapes that such data "
             "does not give."
         )
         levels = " They differ in level, not in shape." if by_level else ""
-        return _real(grounds, tighter) + levels + doubts(result.clusters)
+        return f"These clusters are real. {how}{levels}{doubts(result.clusters)}"
     if "sinusoidal_centers" in findings:
         why = "Their centers are sine waves, which windows cut at arbitrary offsets give whatever the data."
     elif "flat_centers" in findings and not by_level:
@@ -65,8 +99,3 @@ def of_windows(result: ClusteringResult, verdict: Verdict, grounds: Grounds | No
         f"These clusters are not meaningful. {why}{trivial} To find the shapes that really recur, "
         "use windows.mode 'motif'."
     )
-
-
-def _real(grounds: Grounds, otherwise: str) -> str:
-    apart = "They stand apart, with little in between, which clusters of shape-free data do not."
-    return f"These clusters are real. {apart if grounds.stands_apart else otherwise}"

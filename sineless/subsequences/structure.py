@@ -1,6 +1,5 @@
 """What the test of a partition measures, in the data and in each surrogate alike."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +7,6 @@ from scipy.spatial.distance import cdist
 
 from sineless.clustering.partition import Partition
 from sineless.data.windows import Windows
-from sineless.distances.lockstep import without_common_shape
-from sineless.distances.metric import Metric
-from sineless.distances.neighbors import nearest_neighbors
-from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, Ints
 from sineless.significance.monte_carlo import MOST_SURROGATE_CENTERS
 
@@ -88,34 +83,3 @@ def _separation(first: Floats, second: Floats) -> float:
         return 0.0
     spread = np.sqrt((places[0].var(ddof=1) + places[1].var(ddof=1)) / 2)
     return float((high - low) / (spread + 1e-3 * (high - low)))
-
-
-def measure_collection(windows: Windows, found: Partition, metric: Metric) -> Structure:
-    """Tightness here is how much more rarely than by chance a near neighbour is in another cluster."""
-    if isinstance(metric, Shared):
-        points = metric.as_points(windows)
-        centers = np.zeros((len(found.centers), points.width))
-        structure = measure_structure(points, replace(found, centers=centers))
-        structure = structure._replace(centers=_largest_centers(windows, found))
-    else:
-        structure = measure_structure(windows, found)
-    count = int(np.clip(windows.size // (3 * max(len(found.centers), 2)), 1, 10))
-    rest = without_common_shape(windows.rows(), metric) if found.is_of_rest else None
-    neighbors = nearest_neighbors(*rest or (windows, metric), count)
-    return _with_neighbors(structure, found.labels, neighbors)
-
-
-def _with_neighbors(structure: Structure, labels: Ints, neighbors: Ints) -> Structure:
-    k, members = len(structure.isolation), labels >= 0
-    sizes = np.bincount(labels[members], minlength=k)
-    # A link to noise counts half: dropping the objects between clusters should not look like a gap.
-    theirs = labels[neighbors[members]]
-    leaving = np.where(theirs < 0, 0.5, theirs != labels[members, None]).sum(axis=1)
-    crossed = np.bincount(labels[members], leaving, k)
-    expected = sizes * neighbors.shape[1] * (members.sum() - sizes) / len(labels)
-    prior = 0.3 * neighbors.shape[1]
-    return structure._replace(
-        tightness=np.where(structure.tightness > 0, expected / (crossed + prior), 0),
-        overall_tightness=float(expected.sum() / (crossed.sum() + 2 * prior)),
-        outlines=structure.outlines[:, :0],
-    )

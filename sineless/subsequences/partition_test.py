@@ -1,4 +1,4 @@
-"""The test for a partition of windows or series.
+"""The test for a partition of windows at arbitrary offsets.
 
 Clusters can be real in two ways. They may stand apart, with little in between, as two regimes do.
 Or they may be tighter than the surrogates' clusters, around shapes that surrogates do not give and
@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sineless.clustering.structure import Structure
 from sineless.kernels.arrays import Floats
 from sineless.kernels.progress import Progress
 from sineless.significance.monte_carlo import Assessment, Judgement, p_value, run_surrogates
 from sineless.significance.verdict import ALPHA, Grounds
+from sineless.subsequences.structure import Structure
 
 _SURROGATES = 44  # a doubled p-value needs 40 to get below 0.05
 _LEAST_ISOLATION = 4.0  # halving one cloud gives 2.7 to 3.5

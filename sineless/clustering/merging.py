@@ -1,0 +1,54 @@
+"""Returning only the clusters that are real, where their number was left to us."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sineless.clustering.partition import Partition, from_labels
+from sineless.data.members import NOISE, ROLES
+from sineless.data.windows import Windows
+from sineless.distances.metric import Metric
+from sineless.significance.monte_carlo import Assessment
+
+
+def keep_real(
+    windows: Windows, metric: Metric, found: Partition, test: Assessment
+) -> tuple[Partition, Assessment]:
+    """Clusters that the data does not part become one. Those too small to test become noise."""
+    real = np.flatnonzero([one.meaningful for one in test.clusters])
+    if len(real) in (0, len(test.clusters)):
+        return found, test
+    joined = np.array(
+        [i if one.same_as is None else one.same_as for i, one in enumerate(test.clusters)]
+    )
+    sizes = np.bincount(joined, found.sizes)
+    real = real[np.argsort(-sizes[real], kind="stable")]
+    numbers = np.full(len(joined), NOISE)
+    numbers[real] = np.arange(len(real))
+    renumbered = np.append(numbers[joined], NOISE)
+    labels = renumbered[found.labels]
+
+    columns, details, k = dict(found.columns), dict(found.details), len(real)
+    if "role" in columns:
+        columns["role"] = np.where(labels == NOISE, ROLES.index("noise"), columns["role"])
+    if tree := details.get("dendrogram"):
+        details["dendrogram"] = tree | {"clusters": renumbered[tree["clusters"]].tolist()}
+    if tried := details.get("k_candidates"):
+        # The merged clusters take the place of the best, from which they were made.
+        details["k_candidates"] = [tried[0] | {"k": k}, *(one for one in tried if one["k"] != k)]
+    note = (
+        f"The algorithm gave {len(joined)} clusters, in which the data parts {k} groups. The others "
+        "were merged with them or, if too small to test, listed with cluster -1."
+    )
+    merged = replace(
+        found,
+        labels=labels,
+        centers=from_labels(windows, labels, metric).centers,
+        settings=found.settings | ({"k": k} if "k" in found.chosen else {}),
+        notes=[*found.notes, note],
+        columns=columns,
+        details=details,
+    )
+    findings = test.cluster_findings and [test.cluster_findings[index] for index in real]
+    clusters = [test.clusters[index] for index in real]
+    return merged, replace(test, clusters=clusters, cluster_findings=findings)
