@@ -94,6 +94,12 @@ ONE_GROUP = {
     "a peak of any time and width": _continuum(
         lambda t, u, v: _peak(t - 0.2 - 0.6 * u, 0.03 + 0.1 * v)
     ),
+    "a decay at any rate": _continuum(lambda t, u, _: np.exp(-t * 30**u)),
+    "two peaks in any ratio": _continuum(
+        lambda t, u, _: u * _peak(t - 0.3, 0.06) + (1 - u) * _peak(t - 0.75, 0.06)
+    ),
+    "on for any time": _continuum(lambda t, u, v: 1.0 * (abs(t - 0.4 - 0.2 * v) < 0.05 + 0.3 * u)),
+    "a dip of skewed depth": _continuum(lambda t, u, _: t + np.log(u) / 3 * _peak(t - 0.7, 0.1)),
 }
 
 SUITES = {"Used in development": ONE_GROUP}

@@ -61,7 +61,7 @@ def _combined(tables: list[Floats]) -> Floats:
     if len(tables) == 1:
         return tables[0]
     squares = [np.square(table) / (np.square(table).mean() + 1e-300) for table in tables]
-    weights = [(_nearness(one) + 0.01) ** -3 for one in squares]
+    weights = [(_nearness(one) + 0.1) ** -6 for one in squares]
     return np.asarray(np.sqrt(np.average(squares, axis=0, weights=weights)))
 
 

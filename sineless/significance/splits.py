@@ -19,13 +19,22 @@ ENOUGH_OBJECTS = 16  # among fewer, to find no valley says nothing
 _FEWEST_MEMBERS = 3  # an outlier or two always stand apart
 _MOST_TRIED = 12  # ways to split, the thinnest first
 _LEAST_P_VALUE = 1e-6
-# Where a split's line holds this share of normalised shapes, normalising doubles their density.
-_BENT = 0.37
+_FOLDED = 0.3  # the variance of unit vectors along one line, at which they gather at its two ends
+_FEWEST_SEARCHED = 20
+
+
+class _Evidence(NamedTuple):
+    """The stronger sorts first."""
+
+    p_value: float = 1
+    shared: float = 1  # what chance has of its strength, which is one minus the effect size
+
+    def judged(self, is_enough: bool) -> Judgement:
+        return Judgement.of(self.p_value, 1 - self.shared, is_enough)
 
 
 class _Split(NamedTuple):
-    p_value: float
-    effect_size: float
+    evidence: _Evidence
     parts: list[Ints]  # of clusters
 
 
@@ -36,7 +45,7 @@ def judge_splits(distances: Floats, labels: Ints, shapes: Floats | None = None) 
     `same_as`. `shapes` are the objects as unit vectors, if they were scaled to one size.
     """
     is_enough, sizes = len(labels) >= ENOUGH_OBJECTS, np.bincount(labels[labels >= 0])
-    untested = Judgement.of(1, 0, is_enough)
+    untested = _Evidence().judged(is_enough)
     judged, tested = [untested] * len(sizes), np.flatnonzero(sizes >= _FEWEST_MEMBERS)
     if len(tested) < 2:
         return Assessment(untested, judged, 0)
@@ -48,69 +57,68 @@ def judge_splits(distances: Floats, labels: Ints, shapes: Floats | None = None) 
 
     def split(clusters: Ints) -> _Split:
         own = np.flatnonzero(np.isin(labels, clusters))
-        return _best_split(
-            distances[np.ix_(own, own)], labels[own], None if shapes is None else shapes[own]
-        )
+        among = distances[np.ix_(own, own)]
+        is_first = len(clusters) == len(tested)
+        return _best_split(among, labels[own], None if shapes is None else shapes[own], is_first)
 
     first = split(tested)
-    overall = Judgement.of(first.p_value, first.effect_size, is_enough)
-    waiting = [(tested, first, overall)]
+    waiting = [(tested, first, first.evidence)]
     while waiting:
-        clusters, found, so_far = waiting.pop()
-        here = Judgement.of(found.p_value, found.effect_size, is_enough)
-        if found.p_value > ALPHA:
-            judged[clusters[0]] = so_far
-            for cluster in clusters[1:]:
-                judged[cluster] = replace(here, same_as=int(clusters[0]))
+        clusters, (evidence, parts), weakest = waiting.pop()
+        if evidence.p_value <= ALPHA:
+            waiting += [(part, split(part), max(weakest, evidence)) for part in parts]
             continue
-        weakest = max(so_far, here, key=lambda one: one.p_value or 0)
-        waiting += [(part, split(part), weakest) for part in found.parts]
-    return Assessment(overall, judged, valleys.SURROGATES)
+        judged[clusters[0]] = weakest.judged(is_enough)
+        for cluster in clusters[1:]:
+            judged[cluster] = replace(evidence.judged(is_enough), same_as=int(clusters[0]))
+    return Assessment(first.evidence.judged(is_enough), judged, valleys.SURROGATES)
 
 
-def _best_split(distances: Floats, labels: Ints, shapes: Floats | None) -> _Split:
+def _best_split(distances: Floats, labels: Ints, shapes: Floats | None, is_first: bool) -> _Split:
     clusters, labels = np.unique(labels, return_inverse=True)
     if len(clusters) < 2:
-        return _Split(1, 0, [])
+        return _Split(_Evidence(), [])
     kept = _without_repeats(distances)
-    graph, far = _graph(distances[np.ix_(kept, kept)]), _far_apart(distances, labels)
-    tried = []
-    for half in _halves(graph.weights, labels[kept], len(clusters)):
-        side = half[labels]
-        tried.append((min(far, _valley(graph, side[kept]), key=_weakness), half))
-    best = _Split(2, 0, [])
-    for evidence, half in sorted(tried, key=lambda one: _weakness(one[0])):
-        if evidence[0] >= best.p_value:
+
+    def weigh(table: Floats, graph: valleys.Graph, side: Flags) -> _Evidence:
+        return min(
+            _valley(graph, side[kept], is_first),
+            _all_apart(table, labels),
+            *(_one_apart(table, one) for one in (side, ~side)),
+        )
+
+    graph = _graph(distances, kept)
+    halves = _halves(graph.weights, labels[kept], len(clusters))
+    tried = [_Split(weigh(distances, graph, half[labels]), [half]) for half in halves]
+    best = None
+    for evidence, (half,) in sorted(tried, key=lambda one: one.evidence):
+        if best and evidence >= best.evidence:
             break
-        side = half[labels]
-        if shapes is not None and (line := _unbent(shapes, side)) is not None:
-            along = np.abs(line[:, None] - line)
-            there = _valley(_graph(along[np.ix_(kept, kept)]), side[kept])
-            there = min(there, _far_apart(along, side.astype(np.int64)), key=_weakness)
-            if far[0] <= ALPHA:
-                there = min(there, _far_apart(along, labels), key=_weakness)
-            evidence = max(evidence, there, key=_weakness)
-        if evidence[0] < best.p_value:
-            best = _Split(*evidence, [clusters[half], clusters[~half]])
+        if shapes is not None and evidence.p_value <= ALPHA:
+            table = _unscaled(distances, shapes, half[labels])
+            evidence = max(evidence, weigh(table, _graph(table, kept), half[labels]))
+        if not best or evidence < best.evidence:
+            best = _Split(evidence, [clusters[half], clusters[~half]])
+    assert best
     return best
 
 
-def _weakness(evidence: tuple[float, float]) -> tuple[float, float]:
-    return evidence[0], -evidence[1]
+def _originals(distances: Floats) -> Ints:
+    return np.asarray((distances <= 1e-6 * distances.max()).argmax(axis=1))
 
 
 def _without_repeats(distances: Floats) -> Ints:
     """Copies are no evidence where most objects have as many, so they are thinned by that number."""
-    originals = (distances <= 1e-6 * distances.max()).argmax(axis=1)
+    originals = _originals(distances)
     order, counts = np.argsort(originals, kind="stable"), np.bincount(originals)
     earlier = np.arange(len(order)) - (counts.cumsum() - counts)[originals[order]]
     usual = int(np.median(counts[counts > 0]))
     return np.sort(order[earlier % usual == 0])
 
 
-def _graph(distances: Floats) -> valleys.Graph:
+def _graph(distances: Floats, kept: Ints) -> valleys.Graph:
     """Ties are broken at random, or the first of equally near objects would be everyone's neighbour."""
-    squares = np.square(distances)
+    squares = np.square(distances[np.ix_(kept, kept)])
     squares += 1e-10 * squares.max() * np.random.default_rng(0).random(squares.shape)
     return valleys.neighbor_graph(squares)
 
@@ -139,43 +147,53 @@ def _halves(weights: Floats, labels: Ints, count: int) -> list[Flags]:
     return sorted(found[:-1], key=conductance)[:_MOST_TRIED]  # the last is another's complement
 
 
-def _valley(graph: valleys.Graph, side: Flags) -> tuple[float, float]:
-    """At the border as it was drawn, or as it settles when objects side with their neighbours."""
-    settled = side
-    for _ in range(5):
-        settled = graph.weights @ np.where(settled, 1.0, -1.0) > 0
-    depths = [
-        valleys.depth(graph, one)
-        for one in ([side] if (settled == side).all() else [side, settled])
-        if _FEWEST_MEMBERS <= one.sum() <= len(one) - _FEWEST_MEMBERS
-    ]
-    return valleys.chance_of(max(depths), graph) if depths else (1, 0)
+def _valley(graph: valleys.Graph, side: Flags, is_first: bool) -> _Evidence:
+    """Once there are groups, to merge real ones is as bad as to part one, so a split stands alone."""
+    smaller = int(min(side.sum(), (~side).sum()))
+    if smaller < _FEWEST_MEMBERS:
+        return _Evidence()
+    searched = len(side) if is_first else min(max(2 * smaller, _FEWEST_SEARCHED), len(side))
+    p_value, effect = valleys.judge_valley(graph, side, searched)
+    return _Evidence(p_value, 1 - effect)
 
 
-def _far_apart(distances: Floats, labels: Ints) -> tuple[float, float]:
+def _all_apart(distances: Floats, labels: Ints) -> _Evidence:
     """Groups too small for lists of neighbours still show if every gap is wider than any of them.
 
     The p-value bounds the chance that so few of the spacings on a line hold so much of its length.
     """
-    is_within = labels[:, None] == labels
+    is_within, count, k = labels[:, None] == labels, len(labels), labels.max() + 1
     width, gap = distances[is_within].max(), distances[~is_within].min()
     if gap <= width:
-        return 1, 0
-    count, k = len(labels), labels.max() + 1
-    filled = k * width / (k * width + (k - 1) * (gap - width))
-    with np.errstate(invalid="ignore"):
-        chance = np.nan_to_num(comb(count - 1, k - 1) * betainc(count - k, k - 1, filled))
-    return float(np.clip(chance, _LEAST_P_VALUE, 1)), float(1 - width / gap)
+        return _Evidence()
+    filled = k * width / (k * width + (k - 1) * np.sqrt(gap**2 - width**2))
+    chance = min(comb(count - 1, k - 1), 1e300) * betainc(count - k, k - 1, filled)
+    return _Evidence(float(np.clip(chance, _LEAST_P_VALUE, 1)), float(width / gap))
 
 
-def _unbent(shapes: Floats, side: Flags) -> Floats | None:
-    """Each object's place between the sides, in units of what else it holds; None if it is no matter.
+def _one_apart(distances: Floats, side: Flags) -> _Evidence:
+    """The same for one group, at either end of a line or within it. Its copies count once."""
+    within = distances[np.ix_(side, side)]
+    width, gap = within.max(), distances[np.ix_(side, ~side)].min()
+    spacings = len(np.unique(_originals(within))) - 1
+    if gap <= width or spacings < _FEWEST_MEMBERS:
+        return _Evidence()
+    clear = np.sqrt(gap**2 - width**2)
+    at_ends = 2 * (width / (width + clear)) ** spacings
+    chance = at_ends + len(side) * betainc(spacings, 2, width / (width + 2 * clear))
+    chance *= spacings * (spacings + 1) / _FEWEST_MEMBERS  # so that all sizes share the error
+    return _Evidence(float(np.clip(chance, _LEAST_P_VALUE, 1)), float(width / gap))
 
-    Scaling to one size pushes a single group, such as random walks or lines of any slope, into a
-    rising and a falling half. Measured so, the valley that this makes is gone.
+
+def _unscaled(distances: Floats, shapes: Floats, side: Flags) -> Floats:
+    """The distances if objects were scaled by what they hold apart from the line between the sides.
+
+    Scaling all to one size pushes a single group, such as random walks or lines of any slope, into
+    a rising and a falling half. Measured so, the valley that this makes is gone.
     """
     line = shapes[side].mean(axis=0) - shapes[~side].mean(axis=0)
     along = shapes @ line / (np.linalg.norm(line) + 1e-300)
-    if np.square(along).mean() < _BENT:
-        return None
-    return np.asarray(along / np.sqrt(np.maximum(1 - along**2, 1e-6)))
+    stretch = np.maximum(1 - along**2, 1e-6) ** -0.5
+    if along.var() < _FOLDED:
+        return np.asarray(distances * stretch * stretch[:, None])
+    return np.asarray(np.abs((along * stretch)[:, None] - along * stretch))

@@ -2,7 +2,7 @@
 
 Objects are linked if each is among the other's nearest. A cut is swept through them, and the links
 that it crosses are counted. In one group, however skewed or curved, the count does not fall and
-rise again. The null is the group in which it wavers most: points drawn evenly along a line.
+rise again. The null is the group in which it wavers most: points drawn along a line.
 """
 
 from functools import lru_cache
@@ -18,13 +18,15 @@ from sineless.significance.verdict import ALPHA
 SURROGATES = 1999  # they cost so little that every call is settled as a close one would be
 # A valley shows best in lists of neighbours that are a little shorter than the groups beside it.
 _LIST_LENGTHS = np.array([6, 9, 13, 19, 28, 42])
+_OWN_SHARE = 0.4  # of an object's squared distance to its nearest, taken for its own noise
+_SHALLOW = 1.15  # a valley has to be lower by this factor to have any depth
+_UNEVEN = 3.0  # no continuum is even, so a line of 100 points or more is this much thinner midway
 _LEAST_SPREAD = 0.03  # of the null's tail, in units of the depth that just passes
 
 
 class Graph(NamedTuple):
     weights: Floats  # between all pairs, falling quickly with the rank of the farther neighbour
     links: Ints  # rows of two objects, and the length of list at which each first lists the other
-    lengths: Ints
 
 
 def neighbor_graph(squares: Floats) -> Graph:
@@ -33,51 +35,52 @@ def neighbor_graph(squares: Floats) -> Graph:
     # A noisy object is far from everything. Allowing for that keeps it linked (Conneau et al.).
     last = min(5, count - 1)
     own = np.partition(squares, last, axis=1)[:, : last + 1].sum(axis=1) / last
-    adjusted = squares - own / 4
+    adjusted = squares - _OWN_SHARE * own
     np.fill_diagonal(adjusted, -np.inf)
     ranks = np.empty((count, count), dtype=np.int32)
     ranks[rows, adjusted.argsort(axis=1)] = rows.T
     ranks = np.maximum(ranks, ranks.T)
-    lengths = _LIST_LENGTHS[: max(np.count_nonzero(0.55 * count >= _LIST_LENGTHS), 1)]
-    first, second = np.nonzero(np.triu(ranks <= lengths[-1], 1))
+    first, second = np.nonzero(np.triu(ranks <= _lengths(count)[-1], 1))
     weights = np.append(0, (np.arange(1, count) + 3.0) ** -3)[ranks]
-    return Graph(weights, np.column_stack([first, second, ranks[first, second]]), lengths)
+    return Graph(weights, np.column_stack([first, second, ranks[first, second]]))
 
 
-def depth(graph: Graph, side: Flags) -> float:
-    """Of the deepest valley at the border of one `side`, over the depth that chance rarely reaches."""
+def judge_valley(graph: Graph, side: Flags, searched: int) -> tuple[float, float]:
+    """The p-value and effect size of the valley at the border of one `side`.
+
+    It is set against the deepest valley anywhere on a line of as many points as were `searched`.
+    """
     count, size = len(side), np.count_nonzero(side)
     order = np.append(_sweep(graph.weights, side)[::-1], _sweep(graph.weights, ~side))
     slack = min(size, count - size) // 4  # no algorithm puts every object on its proper side
-    places = np.argsort(order)[graph.links[:, :2]]
+    places = np.sort(np.argsort(order)[graph.links[:, :2]], axis=1)
     depths = []
-    for length in graph.lengths:
-        ends = places[graph.links[:, 2] <= length]
-        steps = np.bincount(ends.min(axis=1), minlength=count)
-        crossing = np.cumsum(steps - np.bincount(ends.max(axis=1), minlength=count))
-        depths.append(_depths(crossing, len(ends), length)[size - 1 - slack : size + slack].max())
-    return float(np.max(depths / _null(count, len(graph.lengths))[0]))
+    for length in _lengths(searched):
+        opened, closed = (
+            np.bincount(ends, minlength=count) for ends in places[graph.links[:, 2] <= length].T
+        )
+        degree = (opened + closed)[max(size - 2 * length, 0) : size + 2 * length].mean()
+        profile = _depths(np.cumsum(opened - closed), degree / length)
+        depths.append(profile[size - 1 - slack : size + slack].max())
+    # The null changes so slowly with the number of points that near numbers can share their draws.
+    step = 1 << max(searched.bit_length() - 4, 0)
+    units, null = _null(-(-searched // step) * step, len(depths))
+    depth, usual = np.max(depths / units), max(np.median(null), 1e-9)
+    return float(p_value(depth, null, _LEAST_SPREAD)), float(1 - usual / max(depth, usual))
 
 
-def chance_of(observed: float, graph: Graph) -> tuple[float, float]:
-    """The p-value of a depth, against the deepest valley anywhere on a line; and the effect size."""
-    null = _null(len(graph.weights), len(graph.lengths))[1]
-    effect = 1 - np.median(null) / max(observed, np.median(null))
-    return float(p_value(observed, null, _LEAST_SPREAD)), float(effect)
-
-
-def _null(count: int, lengths: int) -> tuple[Floats, Floats]:
-    """The depth changes so slowly with the number of points that near numbers can share their draws."""
-    step = 1 << max(count.bit_length() - 4, 0)
-    return _drawn(-(-count // step) * step, lengths)
+def _lengths(count: int) -> Ints:
+    fitting = _LIST_LENGTHS[0.55 * count >= _LIST_LENGTHS]
+    return fitting if len(fitting) else np.array([count // 2])
 
 
 @lru_cache(maxsize=256)
-def _drawn(count: int, lengths: int) -> tuple[Floats, Floats]:
+def _null(count: int, lengths: int) -> tuple[Floats, Floats]:
     """The depth that few lines reach at each length of list, and each line's best in those units."""
     spacings = np.random.default_rng(count).standard_exponential((SURROGATES, count))
-    depths = _on_lines(spacings.cumsum(axis=1), np.minimum(_LIST_LENGTHS[:lengths], count // 2))
-    units = np.quantile(depths, 1 - ALPHA, axis=0) + 1e-9
+    spacings *= _UNEVEN ** (min(count / 100, 1) * np.sin(np.linspace(0, np.pi, count)))
+    depths = _on_lines(spacings.cumsum(axis=1), _lengths(count)[:lengths])
+    units = np.quantile(depths, 1 - ALPHA, axis=0).clip(min=0.1)
     return units, (depths / units).max(axis=1)
 
 
@@ -100,20 +103,20 @@ def _sweep(weights: Floats, side: Flags) -> Ints:
 
 
 @kernel
-def _depths(crossing: Ints, links: int, length: int) -> Floats:
+def _depths(crossing: Ints, mutual: float) -> Floats:
     """How far each cut lies below the highest on both sides of it.
 
     Square roots give counts an even spread, so that thin and thick clouds compare. In many
-    dimensions fewer neighbours are mutual, and the depth is scaled up by as much.
+    dimensions a smaller share of neighbours is `mutual`, and the depth is scaled up, at most twice.
     """
-    heights = np.sqrt(crossing) * (len(crossing) * length / (2 * max(links, 1)))
+    heights = np.sqrt(crossing) / max(mutual, 0.5)
     out, highest = np.empty(len(heights)), 0.0
     for cut in range(len(heights)):
         out[cut] = highest = max(highest, heights[cut])
     highest = 0.0
     for cut in range(len(heights) - 1, -1, -1):
         highest = max(highest, heights[cut])
-        out[cut] = min(out[cut], highest) - heights[cut]
+        out[cut] = min(out[cut], highest) - _SHALLOW * heights[cut]
     return out
 
 
@@ -139,5 +142,5 @@ def _on_lines(lines: Floats, lengths: Ints) -> Floats:
                     last += 1
                 links, level = links + last - i, level + (last - i) - (i - first)
                 crossing[i] = level
-            out[row, column] = _depths(crossing, links, length).max()
+            out[row, column] = _depths(crossing, 2 * links / (count * length)).max()
     return out
