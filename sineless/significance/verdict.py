@@ -22,6 +22,9 @@ Finding = Literal[
     "noise",
     "stuck_sensor",
     "too_little_data",
+    "continuum",
+    "one_shape",
+    "unrelated",
 ]
 
 

@@ -1,0 +1,199 @@
+"""Which clusters the data parts from each other, told from their distances alone.
+
+The clusters are split in two at the deepest valley among them, and each half again, until a split
+fails. One group can thus raise a false alarm only at the first split (as in Kimes et al.).
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betainc, comb
+
+from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.significance import valleys
+from sineless.significance.monte_carlo import Assessment, Judgement
+from sineless.significance.verdict import ALPHA
+
+ENOUGH_OBJECTS = 16  # among fewer, to find no valley says nothing
+_FEWEST_MEMBERS = 3  # an outlier or two always stand apart
+_MOST_TRIED = 12  # ways to split, the thinnest first
+_LEAST_P_VALUE = 1e-6
+_FOLDED = 0.3  # the variance of unit vectors along one line, at which they gather at its two ends
+_FEWEST_SEARCHED = 20
+
+
+class _Evidence(NamedTuple):
+    """The stronger sorts first."""
+
+    p_value: float = 1
+    shared: float = 1  # what chance has of its strength, which is one minus the effect size
+
+    def judged(self, is_enough: bool) -> Judgement:
+        return Judgement.of(self.p_value, 1 - self.shared, is_enough)
+
+
+class _Split(NamedTuple):
+    evidence: _Evidence
+    parts: list[Ints]  # of clusters
+
+
+def judge_splits(distances: Floats, labels: Ints, shapes: Floats | None = None) -> Assessment:
+    """Clusters are numbered from the largest, with -1 for noise.
+
+    Of those that the data does not part, the first bears their verdict and the others name it as
+    `same_as`. `shapes` are the objects as unit vectors, if they were scaled to one size.
+    """
+    is_enough, sizes = len(labels) >= ENOUGH_OBJECTS, np.bincount(labels[labels >= 0])
+    untested = _Evidence().judged(is_enough)
+    judged, tested = [untested] * len(sizes), np.flatnonzero(sizes >= _FEWEST_MEMBERS)
+    if len(tested) < 2:
+        return Assessment(untested, judged, 0)
+    # Noise stays in: leaving out the objects between two clusters would dig a valley.
+    members = np.flatnonzero(np.isin(labels, tested))
+    labels = np.where(
+        np.isin(labels, tested), labels, labels[members[distances[:, members].argmin(axis=1)]]
+    )
+
+    def split(clusters: Ints) -> _Split:
+        own = np.flatnonzero(np.isin(labels, clusters))
+        among = distances[np.ix_(own, own)]
+        is_first = len(clusters) == len(tested)
+        return _best_split(among, labels[own], None if shapes is None else shapes[own], is_first)
+
+    first = split(tested)
+    waiting = [(tested, first, first.evidence)]
+    while waiting:
+        clusters, (evidence, parts), weakest = waiting.pop()
+        if evidence.p_value <= ALPHA:
+            waiting += [(part, split(part), max(weakest, evidence)) for part in parts]
+            continue
+        judged[clusters[0]] = weakest.judged(is_enough)
+        for cluster in clusters[1:]:
+            judged[cluster] = replace(evidence.judged(is_enough), same_as=int(clusters[0]))
+    return Assessment(first.evidence.judged(is_enough), judged, valleys.SURROGATES)
+
+
+def _best_split(distances: Floats, labels: Ints, shapes: Floats | None, is_first: bool) -> _Split:
+    clusters, labels = np.unique(labels, return_inverse=True)
+    if len(clusters) < 2:
+        return _Split(_Evidence(), [])
+    kept = _without_repeats(distances)
+
+    def weigh(table: Floats, graph: valleys.Graph, side: Flags) -> _Evidence:
+        return min(
+            _valley(graph, side[kept], is_first),
+            _all_apart(table, labels),
+            *(_one_apart(table, one) for one in (side, ~side)),
+        )
+
+    graph = _graph(distances, kept)
+    halves = _halves(graph.weights, labels[kept], len(clusters))
+    tried = [_Split(weigh(distances, graph, half[labels]), [half]) for half in halves]
+    best = None
+    for evidence, (half,) in sorted(tried, key=lambda one: one.evidence):
+        if best and evidence >= best.evidence:
+            break
+        if shapes is not None and evidence.p_value <= ALPHA:
+            table = _unscaled(distances, shapes, half[labels])
+            evidence = max(evidence, weigh(table, _graph(table, kept), half[labels]))
+        if not best or evidence < best.evidence:
+            best = _Split(evidence, [clusters[half], clusters[~half]])
+    assert best
+    return best
+
+
+def _originals(distances: Floats) -> Ints:
+    return np.asarray((distances <= 1e-6 * distances.max()).argmax(axis=1))
+
+
+def _without_repeats(distances: Floats) -> Ints:
+    """Copies are no evidence where most objects have as many, so they are thinned by that number."""
+    originals = _originals(distances)
+    order, counts = np.argsort(originals, kind="stable"), np.bincount(originals)
+    earlier = np.arange(len(order)) - (counts.cumsum() - counts)[originals[order]]
+    usual = int(np.median(counts[counts > 0]))
+    return np.sort(order[earlier % usual == 0])
+
+
+def _graph(distances: Floats, kept: Ints) -> valleys.Graph:
+    """Ties are broken at random, or the first of equally near objects would be everyone's neighbour."""
+    squares = np.square(distances[np.ix_(kept, kept)])
+    squares += 1e-10 * squares.max() * np.random.default_rng(0).random(squares.shape)
+    return valleys.neighbor_graph(squares)
+
+
+def _halves(weights: Floats, labels: Ints, count: int) -> list[Flags]:
+    """Sets of clusters to part from the rest: those met in joining the most closely linked in turn."""
+    membership = np.eye(count)[labels]
+    flows = between = membership.T @ weights @ membership
+    groups = np.eye(count, dtype=bool)
+    found = list(groups.copy())
+    while len(groups) > 2:
+        volumes = flows.sum(axis=1) + 1e-300
+        closeness = np.triu(flows / volumes / volumes[:, None] + 1e-300, 1)
+        a, b = np.unravel_index(closeness.argmax(), closeness.shape)
+        groups[a] |= groups[b]
+        flows = flows.copy()
+        flows[a] += flows[b]
+        flows[:, a] += flows[:, b]
+        found.append(groups[a].copy())
+        groups, flows = np.delete(groups, b, 0), np.delete(np.delete(flows, b, 0), b, 1)
+
+    def conductance(half: Flags) -> float:
+        volume = min(between[half].sum(), between[~half].sum())
+        return float(between[np.ix_(half, ~half)].sum() / (volume + 1e-300))
+
+    return sorted(found[:-1], key=conductance)[:_MOST_TRIED]  # the last is another's complement
+
+
+def _valley(graph: valleys.Graph, side: Flags, is_first: bool) -> _Evidence:
+    """Once there are groups, to merge real ones is as bad as to part one, so a split stands alone."""
+    smaller = int(min(side.sum(), (~side).sum()))
+    if smaller < _FEWEST_MEMBERS:
+        return _Evidence()
+    searched = len(side) if is_first else min(max(2 * smaller, _FEWEST_SEARCHED), len(side))
+    p_value, effect = valleys.judge_valley(graph, side, searched)
+    return _Evidence(p_value, 1 - effect)
+
+
+def _all_apart(distances: Floats, labels: Ints) -> _Evidence:
+    """Groups too small for lists of neighbours still show if every gap is wider than any of them.
+
+    The p-value bounds the chance that so few of the spacings on a line hold so much of its length.
+    """
+    is_within, count, k = labels[:, None] == labels, len(labels), labels.max() + 1
+    width, gap = distances[is_within].max(), distances[~is_within].min()
+    if gap <= width:
+        return _Evidence()
+    filled = k * width / (k * width + (k - 1) * np.sqrt(gap**2 - width**2))
+    chance = min(comb(count - 1, k - 1), 1e300) * betainc(count - k, k - 1, filled)
+    return _Evidence(float(np.clip(chance, _LEAST_P_VALUE, 1)), float(width / gap))
+
+
+def _one_apart(distances: Floats, side: Flags) -> _Evidence:
+    """The same for one group, at either end of a line or within it. Its copies count once."""
+    within = distances[np.ix_(side, side)]
+    width, gap = within.max(), distances[np.ix_(side, ~side)].min()
+    spacings = len(np.unique(_originals(within))) - 1
+    if gap <= width or spacings < _FEWEST_MEMBERS:
+        return _Evidence()
+    clear = np.sqrt(gap**2 - width**2)
+    at_ends = 2 * (width / (width + clear)) ** spacings
+    chance = at_ends + len(side) * betainc(spacings, 2, width / (width + 2 * clear))
+    chance *= spacings * (spacings + 1) / _FEWEST_MEMBERS  # so that all sizes share the error
+    return _Evidence(float(np.clip(chance, _LEAST_P_VALUE, 1)), float(width / gap))
+
+
+def _unscaled(distances: Floats, shapes: Floats, side: Flags) -> Floats:
+    """The distances if objects were scaled by what they hold apart from the line between the sides.
+
+    Scaling all to one size pushes a single group, such as random walks or lines of any slope, into
+    a rising and a falling half. Measured so, the valley that this makes is gone.
+    """
+    line = shapes[side].mean(axis=0) - shapes[~side].mean(axis=0)
+    along = shapes @ line / (np.linalg.norm(line) + 1e-300)
+    stretch = np.maximum(1 - along**2, 1e-6) ** -0.5
+    if along.var() < _FOLDED:
+        return np.asarray(distances * stretch * stretch[:, None])
+    return np.asarray(np.abs((along * stretch)[:, None] - along * stretch))
