@@ -15,6 +15,7 @@ from sineless.motifs.view import View, unit
 RESOLUTION = 128
 _STRETCHES: Floats = np.geomspace(1.03**-6, 1.03**6, 13)
 _MOST_SHAPES = 24
+_ALIKE = 0.1  # the squared distance of two shapes that correlate at 0.95
 
 
 def aligned_distances(view: View, positions: Ints) -> Floats:
@@ -78,12 +79,16 @@ def group(distances: Floats, owners: Ints, k: int | None) -> Ints:
     return labels if k is None else np.asarray(cuts[min(k, count) - 1])
 
 
-def merge_alike(distances: Floats, labels: Ints) -> Ints:
-    """For each group, the first one that it cannot be told from, which may be itself."""
-    leaders = np.arange(labels.max(initial=-1) + 1)
-    while len(names := np.unique(leaders)) > 1:
-        merged = np.append(np.searchsorted(names, leaders), -1)[labels]
-        margins = _margins(distances, merged, merged)
+def merge_alike(distances: Floats, labels: Ints, alike: float = _ALIKE) -> Ints:
+    """For each group, the first one that it cannot be told from, which may be itself.
+
+    Groups with too few members to tell are left alone.
+    """
+    sizes = np.bincount(labels)
+    leaders, is_large = np.arange(len(sizes)), sizes >= FEWEST_OCCURRENCES
+    while len(names := np.unique(leaders[is_large])) > 1:
+        merged = np.where(is_large[labels], np.searchsorted(names, leaders[labels]), -1)
+        margins = _margins(distances, merged, merged, alike)
         a, b = min(margins, key=lambda pair: margins[pair])
         if margins[a, b] > 1:
             break
@@ -91,7 +96,9 @@ def merge_alike(distances: Floats, labels: Ints) -> Ints:
     return leaders
 
 
-def _margins(distances: Floats, owners: Ints, labels: Ints) -> dict[tuple[int, int], float]:
+def _margins(
+    distances: Floats, owners: Ints, labels: Ints, alike: float = _ALIKE
+) -> dict[tuple[int, int], float]:
     """How far apart every two groups lie along the line through their means; over 1 is distinct."""
     inside = [labels == label for label in range(labels.max() + 1)]
     to_means = [_squared_to_mean(distances, members) for members in inside]
@@ -106,7 +113,12 @@ def _margins(distances: Floats, owners: Ints, labels: Ints) -> dict[tuple[int, i
         needed = _needed_separation(min(len(first), len(second)), len(labels))
         if np.bincount(owners[inside[a]]).argmax() == np.bincount(owners[inside[b]]).argmax():
             needed += 0.8  # one template did for both
-        margins[a, b] = (second.mean() - first.mean()) / max(needed * spread, radius / 2, 1e-7)
+        gap = second.mean() - first.mean()  # twice the squared distance between the means
+        if gap < 2 * alike:
+            # One shape on a wandering background varies along a line, and luck halves a few points
+            # on a line this cleanly.
+            needed = max(needed, 3.3 + 30 / (len(first) + len(second)))
+        margins[a, b] = gap / max(needed * spread, radius / 2, 1e-7)
     return margins
 
 

@@ -28,10 +28,8 @@ def judge_clusters(
         claims = cluster_claims(test.search, groups, found.windows.length)
         if searched.meaningful:
             test = test.settled(claims, silent)
-        own = {}
-        for name, claim, members in zip(names, claims, groups, strict=True):
-            alone = _no_better(test.judge(claim, enough_data), searched, enough_data)
-            own[name] = with_cycle(alone, motifs.line, members, enough_data)
+        judged = [_no_better(test.judge(one, enough_data), searched, enough_data) for one in claims]
+        own = dict(zip(names, with_cycle(judged, motifs.line, groups), strict=True))
         real = [name for name, one in own.items() if one.meaningful]
         if is_k_open(parameters) and 0 < len(real) < len(heads):
             kept = motifs.relabelled(np.where(np.isin(merged, real), merged, -1))

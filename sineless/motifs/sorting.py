@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import pdist, squareform
 
 from sineless.clustering import fitting
 from sineless.clustering.algorithms import given_k, takes_k, with_k
@@ -18,6 +19,8 @@ from sineless.motifs.search import SHORTEST
 from sineless.motifs.shapes import MOST_GROUPED, even_sample
 from sineless.motifs.view import make_view
 
+_BY_SHAPE = ("z", "minmax")
+
 
 class Sorted(NamedTuple):
     motifs: Motifs
@@ -31,7 +34,7 @@ def is_by_shape(parameters: Parameters) -> bool:
     return (
         parameters.algorithm.name == "auto"
         and parameters.distance is None
-        and parameters.normalization in ("z", "minmax")
+        and parameters.normalization in _BY_SHAPE
     )
 
 
@@ -66,9 +69,11 @@ def leaders(found: Sorted, parameters: Parameters) -> Ints:
     ):  # it parted only distinct ones
         return np.arange(count)
     sample = members[even_sample(partition.labels[members], max(MOST_GROUPED, 4 * count))]
-    if is_by_shape(parameters) and not motifs.is_on_calendar:
-        view = make_view(windows.values, windows.length, grouping.RESOLUTION)
-        distances = grouping.aligned_distances(view, view.position_of(motifs.starts[sample]))
-    else:
-        distances = all_pairs(windows.rows(sample), metric)
-    return grouping.merge_alike(distances, partition.labels[sample])
+    labels = partition.labels[sample]
+    if parameters.normalization not in _BY_SHAPE:  # level or size counts, and has no fixed scale
+        return grouping.merge_alike(all_pairs(windows.rows(sample), metric), labels, np.inf)
+    view = make_view(windows.values, windows.length, grouping.RESOLUTION)
+    positions = view.position_of(motifs.starts[sample])
+    if motifs.is_on_calendar:  # the time of day counts, so nothing is shifted to match
+        return grouping.merge_alike(squareform(pdist(view.rows(positions))), labels)
+    return grouping.merge_alike(grouping.aligned_distances(view, positions), labels)

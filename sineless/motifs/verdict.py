@@ -20,7 +20,7 @@ _MOST_SURROGATES, _MOST_OTHERWISE, _LONG = 200, 32, 50_000
 _PRIOR = 1.5  # evidence added to a length's mean, so that a few quiet surrogates do not inflate it
 _LEAST_SPREAD = 0.2  # about one nat, once evidence is scaled
 _SEEDS_PER_CLUSTER = 12
-_IN_PHASE = 0.8  # the length of the mean of the members' phases, as unit vectors
+_IN_PHASE = 0.7  # the mean cosine of the phase between one member and the next
 
 
 class Claim(NamedTuple):
@@ -116,12 +116,17 @@ def _offsets(anchors: Ints, positions: Ints) -> Ints:
     return positions - anchors[np.searchsorted((anchors[1:] + anchors[:-1]) / 2, positions)]
 
 
-def with_cycle(own: Judgement, line: Line | None, members: Ints, enough_data: bool) -> Judgement:
-    """A plain cycle is as common in its surrogates, so members that keep its time get its own test."""
-    if line is None or line.p_value >= (own.p_value or 1):
-        return own
-    if abs(np.exp(2j * np.pi * np.diff(members) / line.period).sum()) < _IN_PHASE * len(
-        members[1:]
-    ):
-        return own
-    return Judgement.of(line.p_value, line.share, enough_data)
+def with_cycle(judged: list[Judgement], line: Line | None, clusters: list[Ints]) -> list[Judgement]:
+    """A plain cycle is as common in its surrogates, so it has a test of its own.
+
+    That counts for the largest cluster that keeps its time, and for no other.
+    """
+    if line is None:
+        return judged
+    for index, members in enumerate(clusters):
+        phases = np.exp(2j * np.pi * np.diff(members) / line.period)
+        if len(phases) and phases.real.mean() >= _IN_PHASE:
+            own = Judgement.of(line.p_value, line.share, True)
+            best = min(judged[index], own, key=lambda one: one.p_value or 1)
+            return [*judged[:index], best, *judged[index + 1 :]]
+    return judged
