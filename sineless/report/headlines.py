@@ -6,10 +6,11 @@ from typing import Any, Literal, NamedTuple
 from sineless.assignment.task import AssignmentResult
 from sineless.clustering.result import ClusteringResult
 from sineless.meaningfulness.result import MeaningfulnessResult
-from sineless.report.explanations.experiment import judge_modes
-from sineless.report.phrases import counted
+from sineless.report.explanations.experiment import judge_experiment
+from sineless.report.explanations.rules import judge_rules
+from sineless.report.phrases import counted, shorten
 from sineless.report.subject import Subject
-from sineless.rules.task import RulesResult
+from sineless.rules.task import RulesResult, real_clusters
 from sineless.significance.verdict import Verdict
 from sineless.task import Finished, TaskResult
 
@@ -81,19 +82,7 @@ def _why_not(subject: Subject, verdict: Verdict) -> str:
 
 @_headline.register
 def _of_experiment(result: MeaningfulnessResult, _finished: Finished[Any]) -> Headline:
-    modes = judge_modes(result.cells)
-    detail = " ".join(mode.sentence for mode in modes)
-    better = " and ".join(mode.name for mode in modes if mode.is_repeatable)
-    alike = " and ".join(mode.name for mode in modes if mode.is_repeatable is False)
-    if not better and not alike:
-        sentence = "This run cannot tell your data from a random walk's: see why below."
-        return Headline("open", "Undecided", sentence, detail)
-    if not better:
-        sentence = f"Clusters of {alike} are much like a random walk's here: do not rely on them."
-        return Headline("no", "Like a random walk", sentence, detail)
-    advice = f"prefer them to {alike}" if alike else "test them with a clustering job"
-    sentence = f"Clusters of {better} are more repeatable than a random walk's: {advice}."
-    return Headline("open" if alike else "yes", "Repeatable", sentence, detail)
+    return Headline(*judge_experiment(result.cells))
 
 
 @_headline.register
@@ -108,20 +97,22 @@ def _of_assignment(result: AssignmentResult, finished: Finished[Any]) -> Headlin
         if left
         else f"The new data holds {found}, and none falls outside the stored clusters."
     )
-    if (verdict := subject.clustering.verdict) and verdict.meaningful:
-        return Headline("yes", "Assigned", sentence, "Those clusters were found to be meaningful.")
-    detail = "Those clusters were not shown to be meaningful, so a place in one may mean nothing."
+    if not (real := real_clusters(subject.clustering)):
+        detail = (
+            "Those clusters were not shown to be meaningful, so a place in one may mean nothing."
+        )
+        return Headline("open", "Assigned", sentence, detail)
+    if not (doubtful := sum(one.size for one in result.clusters if one.id not in real)):
+        detail = "Every cluster that was given a member was found to be meaningful."
+        return Headline("yes", "Assigned", sentence, detail)
+    detail = (
+        f"{counted(doubtful, subject.noun)} went to clusters that were not shown to be real and "
+        "distinct, so a place in one may mean nothing. Rely only on places in "
+        f"cluster{'s' * (len(real) > 1)} {shorten(', '.join(map(str, sorted(real))), 200)}."
+    )
     return Headline("open", "Assigned", sentence, detail)
 
 
 @_headline.register
-def _of_rules(result: RulesResult, _finished: Finished[Any]) -> Headline:
-    if not (real := [rule for rule in result.rules if rule.significant]):
-        sentence = "No shape predicts another beyond chance: do not forecast from their order."
-        return Headline("no", "No rule", sentence, result.explanation)
-    best = real[0]
-    sentence = (
-        f"After shape {best.antecedent}, expect shape {best.consequent} within {best.horizon}: it "
-        f"follows {best.confidence:.0%} of the time."
-    )
-    return Headline("yes", counted(len(real), "real rule"), sentence, result.explanation)
+def _of_rules(result: RulesResult, finished: Finished[Any]) -> Headline:
+    return Headline(*judge_rules(result, Subject.of(finished).clustering))

@@ -54,6 +54,9 @@ def test_stored_jobs_on_dates_serve_follow_ups_as_they_did(sqlite, tmp_path, nam
         for old in map(server.read, follow_ups):
             new = server.run(old["kind"], **old["request"])
             if old["kind"] == "rules":
+                # What was counted stays, while the test of it has changed.
+                for rule in old["result"]["rules"]:
+                    del rule["p_value"], rule["significant"]
                 assert_holds(new["result"]["rules"], old["result"]["rules"], "rules")
                 continue
             for ours, theirs in zip(server.members(new), server.members(old), strict=True):
