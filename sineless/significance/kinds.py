@@ -4,7 +4,7 @@ import numpy as np
 
 from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Floats
-from sineless.significance.processing import find_filling, rolling_width
+from sineless.significance.processing import find_filling, reading_interval, rolling_width
 from sineless.significance.verdict import Finding
 
 _EXAMINED = 100_000
@@ -24,10 +24,11 @@ def _kind(values: Floats) -> Finding:
     if rises > 10 and falls < rises / 20:
         return "counter"
     filled = len(find_filling(series).steps) / len(values)
+    interval = reading_interval(series)
     # Readings that are filled in between have an echo too, at their distance from each other.
-    if rolling_width(series) > (2.5 / (1 - filled) if filled else 1):
+    if rolling_width(series) > 1.5 * interval:
         return "rolling_statistic"
-    if filled > 0.1:
+    if filled > 0.1 or interval > 1:
         return "filled_in"
     scaled = (values - values.mean()) / np.ptp(values)
     scaled /= scaled.std()

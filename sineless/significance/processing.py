@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
+from scipy.ndimage import median_filter
 
 from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Flags, Floats, Ints
 
 _EXAMINED = 200_000
+_FEWEST_READINGS = 30
+_LINE = 30  # over the median power, which noise reaches at one frequency in a million
 _LEAST_FILLED = 0.02  # a smaller share of the steps leaves too few pieces to matter
 
 
@@ -80,6 +83,36 @@ def _interpolated(values: Floats) -> Flags:
         is_straight[1:-1] &= ~np.isnan(bends)
     is_straight[1:] &= (moves != 0).any(axis=0)
     return is_straight
+
+
+def reading_interval(data: Recordings) -> float:
+    """The steps between the readings that the series was upsampled from, by any method, or 1.
+
+    It bends most at the readings, so its bends have a rhythm that it does not have itself.
+    """
+    rows = data.series(int(data.lengths.argmax()))[:, :_EXAMINED]
+    return max(_rhythm_of_bends(row) for row in rows) if rows.shape[1] >= 100 else 1
+
+
+def _rhythm_of_bends(values: Floats) -> float:
+    bends = np.nan_to_num(np.diff(values, 2))
+    own, sizes = _lines(bends), _lines(np.sqrt(np.abs(bends)))
+    sizes[:_FEWEST_READINGS] = 0
+    if sizes.max() < _LINE:
+        return 1
+    lowest = int(np.argmax(sizes > max(sizes.max() / 4, _LINE)))  # the others are its overtones
+    # A cycle bends in rhythm too, once or twice in each turn.
+    near = np.add.outer(lowest * np.array([1, 2, 4]) // 2, np.arange(-2, 4))
+    return 1 if own[near[near < len(own)]].max() > _LINE else len(bends) / lowest
+
+
+def _lines(values: Floats) -> Floats:
+    """The power at each frequency, over that around it."""
+    values = values - values.mean()
+    power = np.square(np.abs(rfft(values / (np.abs(values).max() or 1) * np.hanning(len(values)))))
+    return np.asarray(
+        power / (median_filter(power, 41, mode="mirror") + 1e-4 * power.mean() + 1e-300)
+    )
 
 
 def rolling_width(data: Recordings) -> int:

@@ -8,14 +8,15 @@ import numpy as np
 from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Floats
 from sineless.kernels.parallel import parallel_map
-from sineless.significance.processing import find_filling, rolling_width
-from sineless.significance.shuffles import Shuffle, block_shuffle
+from sineless.significance.processing import find_filling, reading_interval, rolling_width
+from sineless.significance.shuffles import Shuffle, block_shuffle, inertia
 from sineless.significance.surrogates import FAMILIES, Draw, dither, fit_family
 
 Surrogate = Callable[[int], Floats]  # its values, for a search at some length
 Family = Callable[[np.random.Generator], Surrogate]
 
 _PARTS = 4  # of a shape
+_SHORTEST_BLOCK = 3  # steps, so that a jump keeps its landing
 _GRAINS_PER_BLOCK = 4  # so that most of what one reading leaves behind stays in one piece
 
 
@@ -25,12 +26,12 @@ class SeriesNull(NamedTuple):
 
 
 def fit_null(data: Recordings, rng: np.random.Generator) -> SeriesNull:
-    filling, grain = find_filling(data), float(rolling_width(data))
+    filling, grain = find_filling(data), max(rolling_width(data), reading_interval(data))
     measured = dither(filling.removed_from(data), rng)
     whole = Recordings(filling.apply(measured.values.copy()), data.offsets)
     if len(filling.steps):  # a reading that falls between two steps leaves both unfilled
         grain = max(grain, 2 / (1 - len(filling.steps) / data.values.shape[1]))
-    shortest = _GRAINS_PER_BLOCK * grain if grain > 1 else 1
+    shortest = _GRAINS_PER_BLOCK * grain if grain > 1 else _SHORTEST_BLOCK
 
     def shuffled(draw: Shuffle) -> Family:
         def family(stream: np.random.Generator) -> Surrogate:
@@ -49,5 +50,7 @@ def fit_null(data: Recordings, rng: np.random.Generator) -> SeriesNull:
         return family
 
     models = parallel_map(lambda name: modelled(fit_family(measured, name)), FAMILIES)
-    shuffles = [shuffled(block_shuffle(whole, of_moves)) for of_moves in (False, True)]
+    shuffles = [
+        shuffled(block_shuffle(whole, one)) for one in (inertia(whole), np.ones(data.channels))
+    ]
     return SeriesNull(whole.values, models + shuffles)

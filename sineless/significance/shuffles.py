@@ -13,20 +13,22 @@ from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.compiled import kernel, unsigned
 
 Shuffle = Callable[[float, np.random.Generator], Floats]  # given the mean steps in a block
+_EXAMINED = 200_000
 _REACH, _LEAST_REACH = 4, 50  # the deviation of a block's move: in blocks; in steps
 
 
-def block_shuffle(data: Recordings, of_moves: bool) -> Shuffle:
-    """Of the values, which suits a series with levels; or of their moves, which suits one that wanders.
+def block_shuffle(data: Recordings, memory: Floats) -> Shuffle:
+    """What is shuffled is each value less the `memory` share of the last, for each channel.
 
-    Gaps stay where they are, no block leaves its series, and channels are shuffled alike.
+    At 0 that is the values, which suits a series with levels. At 1 it is their moves, which suits
+    one that wanders. Gaps stay where they are, no block leaves its series, and channels move alike.
     """
     known = np.flatnonzero(~np.isnan(data.values).any(axis=0))
     firsts = np.unique(np.searchsorted(known, data.offsets))
-    parts = np.ascontiguousarray(data.values[:, known])
-    if of_moves and len(known):
-        parts = np.diff(parts, prepend=parts[:, :1])
-        parts[:, firsts[:-1]] = 0
+    own = data.values[:, known] - data.values[:, known[:1]].sum(axis=1, keepdims=True)
+    last = np.roll(own, 1, axis=1)
+    last[:, firsts[:-1]] = own[:, firsts[:-1]]
+    parts = np.ascontiguousarray(own - memory[:, None] * last)
 
     def draw(block: float, rng: np.random.Generator) -> Floats:
         count = int(2 * len(known) / block) + 2
@@ -36,20 +38,33 @@ def block_shuffle(data: Recordings, of_moves: bool) -> Shuffle:
         series = np.searchsorted(firsts, cuts[:-1], side="right")
         order = np.argsort(moved + series * 2 * np.abs(moved).max(initial=0))
         values = np.full(data.values.shape, np.nan)
-        _join_blocks(parts, cuts, order, of_moves, known, values)
+        _join_blocks(parts, cuts, order, memory, known, values)
         return values
 
     return draw
 
 
+def inertia(data: Recordings) -> Floats:
+    """The memory at which a join between two blocks is as gradual as the series' own changes are."""
+    moves = np.nan_to_num(np.diff(data.values[:, :_EXAMINED]))
+    moves /= np.abs(moves).max(axis=1, keepdims=True, initial=1e-300)
+    moves -= moves.sum(axis=1, keepdims=True) / max(moves.shape[1], 1)
+    # Noise on top of the series spoils only the lags before these.
+    energy, near, far = (
+        (moves[:, lag:] * moves[:, : -lag or None]).sum(axis=1) for lag in (0, 2, 3)
+    )
+    is_gradual = near > 3 * energy / np.sqrt(max(moves.shape[1], 1))
+    return np.asarray(np.where(is_gradual, far / (near + 1e-300), 0).clip(0, 0.95))
+
+
 @kernel
 def _join_blocks(
-    parts: Floats, cuts: Ints, order: Ints, summed: bool, places: Ints, out: Floats
+    parts: Floats, cuts: Ints, order: Ints, memory: Floats, places: Ints, out: Floats
 ) -> None:
     for channel in range(len(parts)):
         done, level = 0, 0.0
         for block in order:
             for step in range(cuts[block], cuts[block + 1]):
-                level = parts[channel, unsigned(step)] + (level if summed else 0.0)
+                level = parts[channel, unsigned(step)] + memory[channel] * level
                 out[channel, unsigned(places[unsigned(done)])] = level
                 done += 1
