@@ -15,6 +15,7 @@ from sineless.kernels.arrays import Flags, Floats, Ints
 _EXAMINED = 200_000
 _FEWEST_READINGS = 30
 _LINE = 30  # over the median power, which noise reaches at one frequency in a million
+_LEAST_RHYTHM = 0.01  # of the power; a weaker rhythm shapes few of the bends
 _LEAST_FILLED = 0.02  # a smaller share of the steps leaves too few pieces to matter
 
 
@@ -96,23 +97,23 @@ def reading_interval(data: Recordings) -> float:
 
 def _rhythm_of_bends(values: Floats) -> float:
     bends = np.nan_to_num(np.diff(values, 2))
-    own, sizes = _lines(bends), _lines(np.sqrt(np.abs(bends)))
-    sizes[:_FEWEST_READINGS] = 0
-    if sizes.max() < _LINE:
+    shares, sharpness = _spectrum(np.sqrt(np.abs(bends)))
+    shares[:_FEWEST_READINGS] = 0
+    shares *= (sharpness > _LINE) & (shares > _LEAST_RHYTHM)
+    if not shares.any():
         return 1
-    lowest = int(np.argmax(sizes > max(sizes.max() / 4, _LINE)))  # the others are its overtones
+    lowest = int(np.argmax(shares > shares.max() / 4))  # the others are its overtones
     # A cycle bends in rhythm too, once or twice in each turn.
     near = np.add.outer(lowest * np.array([1, 2, 4]) // 2, np.arange(-2, 4))
-    return 1 if own[near[near < len(own)]].max() > _LINE else len(bends) / lowest
+    return 1 if _spectrum(bends)[1][near[near < len(shares)]].max() > _LINE else len(bends) / lowest
 
 
-def _lines(values: Floats) -> Floats:
-    """The power at each frequency, over that around it."""
+def _spectrum(values: Floats) -> tuple[Floats, Floats]:
+    """The share of the power at each frequency, and how many times that around it this is."""
     values = values - values.mean()
     power = np.square(np.abs(rfft(values / (np.abs(values).max() or 1) * np.hanning(len(values)))))
-    return np.asarray(
-        power / (median_filter(power, 41, mode="mirror") + 1e-4 * power.mean() + 1e-300)
-    )
+    shares = power / (power.sum() or 1)
+    return shares, shares / (median_filter(shares, 41, mode="mirror") + 1e-4 / len(shares))
 
 
 def rolling_width(data: Recordings) -> int:

@@ -9,7 +9,7 @@ from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Floats
 from sineless.kernels.parallel import parallel_map
 from sineless.significance.processing import find_filling, reading_interval, rolling_width
-from sineless.significance.shuffles import Shuffle, block_shuffle, inertia
+from sineless.significance.shuffles import Shuffle, block_shuffle
 from sineless.significance.surrogates import FAMILIES, Draw, dither, fit_family
 
 Surrogate = Callable[[int], Floats]  # its values, for a search at some length
@@ -50,7 +50,5 @@ def fit_null(data: Recordings, rng: np.random.Generator) -> SeriesNull:
         return family
 
     models = parallel_map(lambda name: modelled(fit_family(measured, name)), FAMILIES)
-    shuffles = [
-        shuffled(block_shuffle(whole, one)) for one in (inertia(whole), np.ones(data.channels))
-    ]
+    shuffles = [shuffled(block_shuffle(whole, of_moves)) for of_moves in (False, True)]
     return SeriesNull(whole.values, models + shuffles)

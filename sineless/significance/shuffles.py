@@ -17,18 +17,23 @@ _EXAMINED = 200_000
 _REACH, _LEAST_REACH = 4, 50  # the deviation of a block's move: in blocks; in steps
 
 
-def block_shuffle(data: Recordings, memory: Floats) -> Shuffle:
-    """What is shuffled is each value less the `memory` share of the last, for each channel.
+def block_shuffle(data: Recordings, of_moves: bool) -> Shuffle:
+    """Of the values, which suits a series with levels; or of their moves, which suits one that wanders.
 
-    At 0 that is the values, which suits a series with levels. At 1 it is their moves, which suits
-    one that wanders. Gaps stay where they are, no block leaves its series, and channels move alike.
+    A series that follows its causes with a lag has that undone first and redone after, so that joins
+    are as gradual as its own changes. Gaps stay, no block leaves its series, and channels move alike.
     """
     known = np.flatnonzero(~np.isnan(data.values).any(axis=0))
-    firsts = np.unique(np.searchsorted(known, data.offsets))
-    own = data.values[:, known] - data.values[:, known[:1]].sum(axis=1, keepdims=True)
-    last = np.roll(own, 1, axis=1)
-    last[:, firsts[:-1]] = own[:, firsts[:-1]]
-    parts = np.ascontiguousarray(own - memory[:, None] * last)
+    firsts, inertia = np.unique(np.searchsorted(known, data.offsets)), _inertia(data)
+
+    def last(rows: Floats) -> Floats:
+        before = np.roll(rows, 1, axis=1)
+        before[:, firsts[:-1]] = rows[:, firsts[:-1]]
+        return before
+
+    parts = data.values[:, known] - data.values[:, known[:1]].sum(axis=1, keepdims=True)
+    parts = parts - inertia[:, None] * last(parts)
+    parts = np.ascontiguousarray(parts - last(parts) if of_moves else parts)
 
     def draw(block: float, rng: np.random.Generator) -> Floats:
         count = int(2 * len(known) / block) + 2
@@ -38,14 +43,14 @@ def block_shuffle(data: Recordings, memory: Floats) -> Shuffle:
         series = np.searchsorted(firsts, cuts[:-1], side="right")
         order = np.argsort(moved + series * 2 * np.abs(moved).max(initial=0))
         values = np.full(data.values.shape, np.nan)
-        _join_blocks(parts, cuts, order, memory, known, values)
+        _join_blocks(parts, cuts, order, of_moves, inertia, known, values)
         return values
 
     return draw
 
 
-def inertia(data: Recordings) -> Floats:
-    """The memory at which a join between two blocks is as gradual as the series' own changes are."""
+def _inertia(data: Recordings) -> Floats:
+    """For each channel, the share of a move that carries over to the next step."""
     moves = np.nan_to_num(np.diff(data.values[:, :_EXAMINED]))
     moves /= np.abs(moves).max(axis=1, keepdims=True, initial=1e-300)
     moves -= moves.sum(axis=1, keepdims=True) / max(moves.shape[1], 1)
@@ -59,12 +64,13 @@ def inertia(data: Recordings) -> Floats:
 
 @kernel
 def _join_blocks(
-    parts: Floats, cuts: Ints, order: Ints, memory: Floats, places: Ints, out: Floats
+    parts: Floats, cuts: Ints, order: Ints, summed: bool, inertia: Floats, places: Ints, out: Floats
 ) -> None:
     for channel in range(len(parts)):
-        done, level = 0, 0.0
+        done, cause, level = 0, 0.0, 0.0
         for block in order:
             for step in range(cuts[block], cuts[block + 1]):
-                level = parts[channel, unsigned(step)] + memory[channel] * level
+                cause = parts[channel, unsigned(step)] + (cause if summed else 0.0)
+                level = cause + inertia[channel] * level
                 out[channel, unsigned(places[unsigned(done)])] = level
                 done += 1
