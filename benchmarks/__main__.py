@@ -4,7 +4,15 @@ import argparse
 import tempfile
 import warnings
 
-from benchmarks import collection_accuracy, dates, deployment, library, motif_accuracy, service
+from benchmarks import (
+    collection_accuracy,
+    dates,
+    deployment,
+    library,
+    motif_accuracy,
+    motif_verdict,
+    service,
+)
 from benchmarks.speed import collections, series, transfers
 from benchmarks.speed.interfaces import Http
 from benchmarks.speed.table import HEADER, row
@@ -20,9 +28,13 @@ OTHERS = {
     "scale-out": deployment.scale_out,
     "load": deployment.load,
     "motif-accuracy": motif_accuracy.accuracy,
-    "calibration": motif_accuracy.calibration,
+    "calibration": motif_verdict.calibration,
+    "power": motif_verdict.power,
+    "real-cases": motif_verdict.real_cases,
     "collection-accuracy": collection_accuracy.accuracy,
     "collection-calibration": collection_accuracy.calibration,
+    "collection-power": collection_accuracy.power,
+    "collection-real-cases": collection_accuracy.real_cases,
     "dates-accuracy": dates.accuracy,
     "dates-speed": dates.speed,
 }

@@ -1,7 +1,5 @@
 """Accuracy, power and calibration of the default job."""
 
-from collections import Counter
-
 import numpy as np
 
 from benchmarks import motif_data
@@ -47,13 +45,3 @@ def accuracy(server, options):
     ]
     figure = f"{np.mean(scores):.2f} (least {min(scores):.2f})"
     yield f"| Joined cylinder-bell-funnel, k 3 given too | 20 | {figure} | | |"
-
-
-def calibration(server, _options):
-    alarms, clustered = Counter(), 0
-    for kind, values in motif_data.shape_free(20, seed=99):
-        result = _run(server, values)[1]
-        alarms[kind] += result["verdict"]["meaningful"] is True
-        clustered += bool(result["clusters"])
-    kinds = ", ".join(f"{kind} {count}" for kind, count in alarms.most_common() if count)
-    yield f"False alarms: {alarms.total()} of {20 * len(alarms)} ({kinds}). Given clusters: {clustered}."

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.signal import lfilter
 
 from sineless.data.generators import CBF_CLASSES, cylinder_bell_funnel
 
@@ -79,6 +78,17 @@ def planted(steps, length, count, seed, shapes=2, stretch=0.0):
     return Case(f"planted_{seed}", values, np.array(truth))
 
 
+def buried(rng, count, noise, is_walk, length=60, steps=2000):
+    """Copies of a smooth random shape of deviation 1, on noise of this deviation within a window."""
+    shape = np.convolve(rng.standard_normal(length), np.hanning(length // 7), "same")
+    values = noise * rng.standard_normal(steps)
+    values = values.cumsum() / np.sqrt(length / 6) if is_walk else values
+    slots = rng.permutation(steps // (2 * length))[:count] * 2 * length
+    for start in slots + rng.integers(length, size=count):
+        values[start : start + length] += shape / shape.std()
+    return values
+
+
 def collections(folder):
     """Each UCR set's name, series and labels."""
     for path in sorted(Path(folder, "ucr").glob("*.csv.gz")):
@@ -113,5 +123,3 @@ def _stitch(rows, labels, rng):
         truth.append((sum(map(len, parts)), length, labels[pick]))
         parts += [rows[pick], filler()]
     return np.concatenate(parts), np.array(truth)
-
-

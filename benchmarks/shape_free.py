@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import zoom
 from scipy.signal import lfilter
 
@@ -80,6 +81,14 @@ def _sparse(noise, rng):
     return (rng.random(len(noise)) < rng.uniform(0.02, 0.15)) * np.exp(noise).round()
 
 
+def _smoothed(noise, width=30):
+    return np.convolve(noise, np.hanning(width), "valid")
+
+
+def _jittered(values, rng):
+    return values + 0.02 * rng.standard_normal(len(values))
+
+
 # Each makes a shape-free series from standard normal noise `e` and a generator.
 SHAPE_FREE = {
     "white noise": lambda e, rng: e,
@@ -126,6 +135,21 @@ SHAPE_FREE = {
     "queue": lambda e, rng: _queue(e),
     "double well": lambda e, rng: _double_well(e),
     "spikes on a walk": lambda e, rng: 0.1 * e.cumsum() + 20 * (rng.random(len(e)) < 0.01),
+    "upsampled and rounded": lambda e, rng: _upsampled(e, rng).round(1),
+    "upsampled with jitter": lambda e, rng: _jittered(_upsampled(e, rng), rng),
+    "upsampled by pchip": lambda e, rng: PchipInterpolator(range(len(e)), e)(np.arange(len(e)) / 8),
+    "drawdown": lambda e, rng: e.cumsum() - np.maximum.accumulate(e.cumsum()),
+    "wind direction": lambda e, rng: 25 * e.cumsum() % 360,
+    "weighted volatility": lambda e, rng: np.sqrt(
+        _autoregressive(rng.standard_t(3, len(e)) ** 2, 0.9)
+    ),
+    "square of smoothed noise": lambda e, rng: _smoothed(e) ** 2,
+    "on and off through a lag": lambda e, rng: _jittered(
+        0.2 * _autoregressive(_switching(e, rng), 0.8), rng
+    ),
 }
 
 
+def shuffled_increments(values):
+    """The kind that has a real series' moves in random order."""
+    return lambda e, rng: rng.permutation(np.diff(values))[: len(e)].cumsum()

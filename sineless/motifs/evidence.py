@@ -39,6 +39,11 @@ class Chance(NamedTuple):
         """For each seed, in nats. Matches with a surprise of 0 are left out."""
         return self._beyond(surprises, self.surprises, _ALLOWANCE)
 
+    def evidence_elsewhere(self, surprises: Floats) -> Floats:
+        """In a surrogate. A seed that was chosen for having a twin in the data is granted one here."""
+        granted = np.where(self.probes.is_paired, np.finfo(np.float32).max, 0)
+        return self.evidence(np.column_stack([granted, surprises]))
+
     def promise(self, surprises: Floats) -> Floats:
         """A laxer measure, for choosing the seeds to build shapes from.
 

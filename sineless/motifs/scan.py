@@ -27,6 +27,7 @@ class Probes(NamedTuple):
     commonness: Singles
     volume: Floats
     tries: float
+    is_paired: Flags  # it was chosen for having a close match in its own series
 
     @property
     def least(self) -> float:
@@ -75,10 +76,16 @@ def make_probes(space: SearchSpace, free: Flags | None = None, seeds: Ints | Non
     """The windows that start at the `seeds`, or else a choice of all that are `free`."""
     view, null_model = space
     usable = view.usable if free is None else view.usable & free
-    seeds = _choose_seeds(view, null_model, usable) if seeds is None else view.position_of(seeds)
-    shapes = view.rows(seeds)
+    paired = np.empty(0, dtype=np.int64)
+    if seeds is None:
+        positions, paired = _choose_seeds(view, null_model, usable)
+    else:
+        positions = view.position_of(seeds)
+    shapes, tries = view.rows(positions), tries_in(view, usable)
     commonness = null_model.commonness(shapes)
-    return Probes(seeds, shapes, commonness, null_model.volume, tries_in(view, usable))
+    return Probes(
+        positions, shapes, commonness, null_model.volume, tries, np.isin(positions, paired)
+    )
 
 
 def scan(probes: Probes, view: View, free: Flags | None = None) -> Scan:
@@ -101,11 +108,13 @@ def scan(probes: Probes, view: View, free: Flags | None = None) -> Scan:
     return Scan(seeds * view.factor, matches * view.factor, found)
 
 
-def _choose_seeds(view: View, null_model: NullModel, usable: Flags) -> Ints:
-    """An even grid. Where that has to be sparse, half are the best pairs that hashing finds."""
+def _choose_seeds(view: View, null_model: NullModel, usable: Flags) -> tuple[Ints, Ints]:
+    """An even grid. Where that has to be sparse, half are of the best pairs, which come second."""
     positions, most = np.flatnonzero(usable), max(_COMPARISONS // view.size, _FEWEST_SEEDS)
     if len(positions) <= most * max(view.width // 4, 1):
-        return positions[:: max(view.width // 8, -(-len(positions) // most), 1)].copy()
+        return positions[:: max(view.width // 8, -(-len(positions) // most), 1)].copy(), positions[
+            :0
+        ]
     closeness = _hashed_closeness(view, null_model) * usable
     blocks = closeness[: len(closeness) // view.width * view.width].reshape(-1, view.width)
     paired = blocks.argmax(axis=1) + np.arange(len(blocks)) * view.width
@@ -113,7 +122,7 @@ def _choose_seeds(view: View, null_model: NullModel, usable: Flags) -> Ints:
         closeness[paired], null_model.volume, null_model.commonness(view.rows(paired))
     )
     paired = paired[np.argsort(-found, kind="stable")[: most // 2]]
-    return np.union1d(paired[usable[paired]], positions[:: 2 * len(positions) // most + 1])
+    return np.union1d(paired[usable[paired]], positions[:: 2 * len(positions) // most + 1]), paired
 
 
 def _hashed_closeness(view: View, null_model: NullModel) -> Singles:

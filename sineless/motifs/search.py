@@ -79,7 +79,7 @@ class LengthSearch:
         """What the data's own seeds would score, if their matches were sought there instead."""
         return np.array(
             [
-                chance.evidence(
+                chance.evidence_elsewhere(
                     scan(chance.probes, scan_view(surrogate(length), length)).surprises
                 ).max(initial=0)
                 for length, (_, chance, _) in zip(self.lengths, self.weighed, strict=True)

@@ -15,8 +15,8 @@ from sineless.significance.monte_carlo import Judgement, p_value, run_surrogates
 from sineless.significance.series_null import Family
 from sineless.significance.verdict import ALPHA
 
-# Per family. A close call on a whole job gets the most, unless the series is so long that each is dear.
-_MOST_SURROGATES, _MOST_OTHERWISE, _LONG = 200, 32, 50_000
+# A close call on a job gets as many surrogates per family as hold so many steps, within these bounds.
+_STEPS_TO_SPEND, _FEWEST_IF_CLOSE, _MOST_IF_CLOSE = 1_000_000, 32, 200
 _PRIOR = 1.5  # evidence added to a length's mean, so that a few quiet surrogates do not inflate it
 _LEAST_SPREAD = 0.2  # about one nat, once evidence is scaled
 _SEEDS_PER_CLUSTER = 12
@@ -50,11 +50,11 @@ class RecurrenceTest:
         is_decided = self.null and any(
             (self.judge(one, True).p_value or 1) < ALPHA / 5 for one in claims
         )
-        is_long = self.search.values.shape[1] > _LONG
+        affordable = 0 if is_decided else _STEPS_TO_SPEND // self.search.values.shape[1]
         null = run_surrogates(
             [partial(measure, family) for family in self.search.families],
             lambda measured: np.array([self._against(one, measured)[0] for one in claims]),
-            _MOST_OTHERWISE if is_decided or is_long else _MOST_SURROGATES,
+            min(max(affordable, _FEWEST_IF_CLOSE), _MOST_IF_CLOSE),
             self.rng,
             progress,
             self.null,

@@ -10,8 +10,8 @@ from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.progress import Progress, portion, tracked_map
 from sineless.significance.verdict import ALPHA, Finding, Grounds
 
-_FIRST_BATCH, _FEWEST_TO_PASS = 4, 8
-_RISK = 0.1  # of giving up on a claim that is just at the level of the test
+_FIRST_BATCH, _FEWEST_TO_PASS = 2, 8
+_RISK = 0.09  # of giving up on a claim that is just at the level of the test
 _MOST_IN_TAIL = 12
 LEAST_P_VALUE = 1e-6  # a fitted tail is not to be trusted further
 MOST_SURROGATE_CENTERS = 12
