@@ -9,6 +9,8 @@ from sineless.clustering.algorithms import KMeans, takes_k, with_k
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Compared, Partition
 from sineless.data.windows import Windows, windows_of_rows
+from sineless.distances.blend import Blend
+from sineless.distances.euclidean import Euclidean
 from sineless.distances.metric import Metric, all_pairs
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, sample_indices
@@ -47,7 +49,8 @@ def judge_collection(
         compared = Compared(sample, rows, [all_pairs(rows, metric, portion(progress, 0, 0.7))])
     distances, tested = _combined(compared.tables), windows.take(compared.objects)
     shapes = _shapes(compared.rows, metric) if _is_scaled(parameters, tested) else None
-    test = judge_splits(distances, found.labels[compared.objects], shapes)
+    plain = all_pairs(compared.rows, Euclidean(tested)) if isinstance(metric, Blend) else None
+    test = judge_splits(distances, found.labels[compared.objects], shapes, plain)
     return replace(
         test,
         clusters=test.clusters + [untested] * (k - len(test.clusters)),

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import pdist, squareform
 from scipy.special import betainc, comb
 
 from sineless.kernels.arrays import Flags, Floats, Ints
@@ -21,6 +22,10 @@ _MOST_TRIED = 12  # ways to split, the thinnest first
 _LEAST_P_VALUE = 1e-6
 _FOLDED = 0.3  # the variance of unit vectors along one line, at which they gather at its two ends
 _FEWEST_SEARCHED = 20
+_SETTLING = 5
+_FEWEST_AXES = 10  # of which the median one can be taken for noise
+_ABOVE_NOISE = 4.0  # times its variance; Gavish and Donoho's threshold runs from 2 to 8
+_MOST_SIGNAL = 0.95
 
 
 class _Evidence(NamedTuple):
@@ -38,11 +43,14 @@ class _Split(NamedTuple):
     parts: list[Ints]  # of clusters
 
 
-def judge_splits(distances: Floats, labels: Ints, shapes: Floats | None = None) -> Assessment:
+def judge_splits(
+    distances: Floats, labels: Ints, shapes: Floats | None = None, plain: Floats | None = None
+) -> Assessment:
     """Clusters are numbered from the largest, with -1 for noise.
 
     Of those that the data does not part, the first bears their verdict and the others name it as
-    `same_as`. `shapes` are the objects as unit vectors, if they were scaled to one size.
+    `same_as`. `shapes` are the objects as unit vectors, if they were scaled to one size. `plain`
+    are their Euclidean distances, if the others shift or warp.
     """
     is_enough, sizes = len(labels) >= ENOUGH_OBJECTS, np.bincount(labels[labels >= 0])
     untested = _Evidence().judged(is_enough)
@@ -54,12 +62,15 @@ def judge_splits(distances: Floats, labels: Ints, shapes: Floats | None = None) 
     labels = np.where(
         np.isin(labels, tested), labels, labels[members[distances[:, members].argmin(axis=1)]]
     )
+    tables = [distances, *_without_noise(distances if plain is None else plain)]
 
     def split(clusters: Ints) -> _Split:
-        own = np.flatnonzero(np.isin(labels, clusters))
-        among = distances[np.ix_(own, own)]
-        is_first = len(clusters) == len(tested)
-        return _best_split(among, labels[own], None if shapes is None else shapes[own], is_first)
+        own, is_first = np.flatnonzero(np.isin(labels, clusters)), len(clusters) == len(tested)
+        theirs = None if shapes is None else shapes[own]
+        found = [
+            _best_split(one[np.ix_(own, own)], labels[own], theirs, is_first) for one in tables
+        ]
+        return min(found, key=lambda one: one.evidence)
 
     first = split(tested)
     waiting = [(tested, first, first.evidence)]
@@ -72,6 +83,23 @@ def judge_splits(distances: Floats, labels: Ints, shapes: Floats | None = None) 
         for cluster in clusters[1:]:
             judged[cluster] = replace(evidence.judged(is_enough), same_as=int(clusters[0]))
     return Assessment(first.evidence.judged(is_enough), judged, valleys.SURROGATES)
+
+
+def _without_noise(distances: Floats) -> list[Floats]:
+    """The distances along the axes of classical scaling that stand out, if the rest hold much.
+
+    Noise in many dimensions scrambles neighbours long before it fills a valley.
+    """
+    products = np.square(distances)
+    products -= products.mean(axis=0)
+    sizes, axes = np.linalg.eigh((products.mean(axis=1, keepdims=True) - products) / 2)
+    present = sizes[sizes > 1e-6 * sizes[-1]]
+    if len(present) < _FEWEST_AXES:
+        return []
+    is_signal = sizes > _ABOVE_NOISE * np.median(present)
+    if not 0 < sizes[is_signal].sum() < _MOST_SIGNAL * present.sum():
+        return []
+    return [squareform(pdist(axes[:, is_signal] * np.sqrt(sizes[is_signal])))]
 
 
 def _best_split(distances: Floats, labels: Ints, shapes: Floats | None, is_first: bool) -> _Split:
@@ -149,12 +177,15 @@ def _halves(weights: Floats, labels: Ints, count: int) -> list[Flags]:
 
 def _valley(graph: valleys.Graph, side: Flags, is_first: bool) -> _Evidence:
     """Once there are groups, to merge real ones is as bad as to part one, so a split stands alone."""
-    smaller = int(min(side.sum(), (~side).sum()))
-    if smaller < _FEWEST_MEMBERS:
-        return _Evidence()
-    searched = len(side) if is_first else min(max(2 * smaller, _FEWEST_SEARCHED), len(side))
-    p_value, effect = valleys.judge_valley(graph, side, searched)
-    return _Evidence(p_value, 1 - effect)
+    settled, found = side, [_Evidence()]
+    for _ in range(0 if is_first else _SETTLING):
+        settled = graph.weights @ np.where(settled, 1.0, -1.0) > 0
+    for one in [side] if (settled == side).all() else [side, settled]:
+        if (smaller := int(min(one.sum(), (~one).sum()))) >= _FEWEST_MEMBERS:
+            searched = len(one) if is_first else min(max(2 * smaller, _FEWEST_SEARCHED), len(one))
+            p_value, effect = valleys.judge_valley(graph, one, searched)
+            found.append(_Evidence(p_value, 1 - effect))
+    return min(found)
 
 
 def _all_apart(distances: Floats, labels: Ints) -> _Evidence:
