@@ -14,7 +14,7 @@ from sineless.significance.monte_carlo import Assessment
 def keep_real(
     windows: Windows, metric: Metric, found: Partition, test: Assessment
 ) -> tuple[Partition, Assessment]:
-    """Clusters that the data does not part become one. Those too small to test become noise."""
+    """Clusters that the data does not part become one. Any other that fails becomes noise."""
     real = np.flatnonzero([one.meaningful for one in test.clusters])
     if len(real) in (0, len(test.clusters)):
         return found, test
@@ -38,7 +38,7 @@ def keep_real(
         details["k_candidates"] = [tried[0] | {"k": k}, *(one for one in tried if one["k"] != k)]
     note = (
         f"The algorithm gave {len(joined)} clusters, in which the data parts {k} groups. The others "
-        "were merged with them or, if too small to test, listed with cluster -1."
+        "were merged with them or listed with cluster -1."
     )
     merged = replace(
         found,

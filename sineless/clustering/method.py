@@ -62,7 +62,7 @@ def divide(
     assessment, tested = judge(
         used, windows, metric, found, streams.judging, portion(progress, share, 0.95)
     )
-    if judge is judge_collection and leaves_count_open(used.algorithm):
+    if leaves_count_open(used.algorithm):
         found, assessment = keep_real(windows, metric, found, assessment)
     if objects.clustered is not None:
         assessment.findings.append("stuck_sensor")

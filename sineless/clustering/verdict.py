@@ -50,7 +50,11 @@ def judge_collection(
     distances, tested = _combined(compared.tables), windows.take(compared.objects)
     shapes = _shapes(compared.rows, metric) if _is_scaled(parameters, tested) else None
     plain = all_pairs(compared.rows, Euclidean(tested)) if isinstance(metric, Blend) else None
-    test = judge_splits(distances, found.labels[compared.objects], shapes, plain)
+    # Warping alone parts some groups that the blend of distances blurs.
+    others = compared.tables[:1] if len(compared.tables) > 1 else []
+    test = judge_splits(
+        distances, found.labels[compared.objects], shapes, plain=plain, others=others
+    )
     return replace(
         test,
         clusters=test.clusters + [untested] * (k - len(test.clusters)),

@@ -4,6 +4,7 @@ The clusters are split in two at the deepest valley among them, and each half ag
 fails. One group can thus raise a false alarm only at the first split (as in Kimes et al.).
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,11 +22,10 @@ _FEWEST_MEMBERS = 3  # an outlier or two always stand apart
 _MOST_TRIED = 12  # ways to split, the thinnest first
 _LEAST_P_VALUE = 1e-6
 _FOLDED = 0.3  # the variance of unit vectors along one line, at which they gather at its two ends
-_FEWEST_SEARCHED = 20
-_SETTLING = 5
+_FEWEST_SEARCHED = 20  # a shorter line has too few valleys to compare with
 _FEWEST_AXES = 10  # of which the median one can be taken for noise
 _ABOVE_NOISE = 4.0  # times its variance; Gavish and Donoho's threshold runs from 2 to 8
-_MOST_SIGNAL = 0.95
+_MOST_SIGNAL = 0.9  # of all variance, beyond which removing the rest changes too little
 
 
 class _Evidence(NamedTuple):
@@ -33,6 +33,9 @@ class _Evidence(NamedTuple):
 
     p_value: float = 1
     shared: float = 1  # what chance has of its strength, which is one minus the effect size
+
+    def doubled(self) -> _Evidence:
+        return self._replace(p_value=min(2 * self.p_value, 1))
 
     def judged(self, is_enough: bool) -> Judgement:
         return Judgement.of(self.p_value, 1 - self.shared, is_enough)
@@ -44,13 +47,19 @@ class _Split(NamedTuple):
 
 
 def judge_splits(
-    distances: Floats, labels: Ints, shapes: Floats | None = None, plain: Floats | None = None
+    distances: Floats,
+    labels: Ints,
+    shapes: Floats | None = None,
+    *,
+    plain: Floats | None = None,
+    others: Sequence[Floats] = (),
 ) -> Assessment:
     """Clusters are numbered from the largest, with -1 for noise.
 
     Of those that the data does not part, the first bears their verdict and the others name it as
-    `same_as`. `shapes` are the objects as unit vectors, if they were scaled to one size. `plain`
-    are their Euclidean distances, if the others shift or warp.
+    `same_as`. `shapes` are the objects as unit vectors, if they were scaled to one size, and `plain`
+    their Euclidean distances, if `distances` shift or warp. Once the first split has passed, any of
+    the `others` may show a further one.
     """
     is_enough, sizes = len(labels) >= ENOUGH_OBJECTS, np.bincount(labels[labels >= 0])
     untested = _Evidence().judged(is_enough)
@@ -62,15 +71,18 @@ def judge_splits(
     labels = np.where(
         np.isin(labels, tested), labels, labels[members[distances[:, members].argmin(axis=1)]]
     )
-    tables = [distances, *_without_noise(distances if plain is None else plain)]
+    cleaned = _without_noise(distances if plain is None else plain)
 
     def split(clusters: Ints) -> _Split:
         own, is_first = np.flatnonzero(np.isin(labels, clusters)), len(clusters) == len(tested)
         theirs = None if shapes is None else shapes[own]
-        found = [
-            _best_split(one[np.ix_(own, own)], labels[own], theirs, is_first) for one in tables
-        ]
-        return min(found, key=lambda one: one.evidence)
+        main, *more = (
+            _best_split(table[np.ix_(own, own)], labels[own], theirs, is_first)
+            for table in [distances, *cleaned, *(() if is_first else others)]
+        )
+        if is_first:  # a second look is a second chance of a false alarm
+            more = [one._replace(evidence=one.evidence.doubled()) for one in more]
+        return min([main, *more], key=lambda one: one.evidence)
 
     first = split(tested)
     waiting = [(tested, first, first.evidence)]
@@ -177,15 +189,12 @@ def _halves(weights: Floats, labels: Ints, count: int) -> list[Flags]:
 
 def _valley(graph: valleys.Graph, side: Flags, is_first: bool) -> _Evidence:
     """Once there are groups, to merge real ones is as bad as to part one, so a split stands alone."""
-    settled, found = side, [_Evidence()]
-    for _ in range(0 if is_first else _SETTLING):
-        settled = graph.weights @ np.where(settled, 1.0, -1.0) > 0
-    for one in [side] if (settled == side).all() else [side, settled]:
-        if (smaller := int(min(one.sum(), (~one).sum()))) >= _FEWEST_MEMBERS:
-            searched = len(one) if is_first else min(max(2 * smaller, _FEWEST_SEARCHED), len(one))
-            p_value, effect = valleys.judge_valley(graph, one, searched)
-            found.append(_Evidence(p_value, 1 - effect))
-    return min(found)
+    smaller = int(min(side.sum(), (~side).sum()))
+    if smaller < _FEWEST_MEMBERS:
+        return _Evidence()
+    searched = len(side) if is_first else min(max(2 * smaller, _FEWEST_SEARCHED), len(side))
+    p_value, effect = valleys.judge_valley(graph, side, searched)
+    return _Evidence(p_value, 1 - effect)
 
 
 def _all_apart(distances: Floats, labels: Ints) -> _Evidence:

@@ -52,7 +52,7 @@ def judge_valley(graph: Graph, side: Flags, searched: int) -> tuple[float, float
     """
     count, size = len(side), np.count_nonzero(side)
     order = np.append(_sweep(graph.weights, side)[::-1], _sweep(graph.weights, ~side))
-    slack = min(size, count - size) // 4  # no algorithm puts every object on its proper side
+    slack = min(size, count - size) // 3  # no algorithm puts every object on its proper side
     places = np.sort(np.argsort(order)[graph.links[:, :2]], axis=1)
     depths = []
     for length in _lengths(searched):

@@ -42,6 +42,8 @@ def run_partition_test(
     each = [_compare(observed, family) for family in null]
     p_values = np.max([one.p_values for one in each], axis=0)
     effects = np.min([one.effects for one in each], axis=0)
+    if len(p_values) > 1:  # the strongest cluster bears what holds only for all of them together
+        p_values[1 + p_values[1:].argmin()] = p_values[0]
     overall, *clusters = (
         Judgement.of(max(p, p_values[0]), effect, enough_data)
         for p, effect in zip(p_values, effects, strict=True)

@@ -7,10 +7,10 @@ from sineless.data.recordings import Recordings
 from sineless.data.time.periods import parse_period
 from sineless.data.time.times import DAY
 from sineless.data.windows import Windows, make_windows
-from sineless.kernels.arrays import Ints, sample_indices
+from sineless.kernels.arrays import Floats, Ints, sample_indices
 
 _MOST_COMPARED = 500
-_LEAST_IN_STEP = 0.5
+_LEAST_IN_STEP = 0.4  # days that differ on weekends reach 0.5 or more
 
 
 def are_a_collection(data: Recordings, options: WindowOptions, windows: Windows) -> bool:
@@ -19,13 +19,13 @@ def are_a_collection(data: Recordings, options: WindowOptions, windows: Windows)
         return False
     if options.period and parse_period(options.period, "windows.period").ticks % DAY == 0:
         return True
-    # A trend gives windows a common shape too, but does so wherever they start.
-    anywhere = _common_share(data, data.window_starts(windows.length), windows.length)
-    return _common_share(data, windows.starts, windows.length) - anywhere >= _LEAST_IN_STEP
+    rng, everywhere = np.random.default_rng(0), data.window_starts(windows.length)
 
+    def shapes(starts: Ints) -> Floats:
+        return make_windows(data.values, starts, windows.length, "z").rows()
 
-def _common_share(data: Recordings, starts: Ints, length: int) -> float:
-    """Of the windows' variance, what their mean shape holds."""
-    some = sample_indices(len(starts), _MOST_COMPARED, np.random.default_rng(0))
-    rows = make_windows(data.values, starts[some], length, "z").rows()
-    return float(np.square(rows.mean(axis=0)).mean() / (np.square(rows).mean() + 1e-300))
+    firsts = sample_indices(windows.size - 1, _MOST_COMPARED, rng)
+    with_next = np.mean(shapes(windows.starts[firsts]) * shapes(windows.starts[firsts + 1]))
+    # A trend makes windows correlate too, but does so wherever they start.
+    common = shapes(everywhere[sample_indices(len(everywhere), _MOST_COMPARED, rng)]).mean(axis=0)
+    return bool(with_next - np.square(common).mean() >= _LEAST_IN_STEP)
