@@ -58,7 +58,9 @@ def judge_collection(
     return replace(
         test,
         clusters=test.clusters + [untested] * (k - len(test.clusters)),
-        findings=[] if test.overall.meaningful is not False else [_kind(distances, tested, metric)],
+        findings=[]
+        if test.overall.meaningful is not False
+        else [_kind(distances if plain is None else plain, tested, metric)],
         surrogate_centers=_surrogate_centers(parameters, tested, metric, k, rng),
     ), tested.size
 

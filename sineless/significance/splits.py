@@ -10,22 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
-from scipy.special import betainc, comb
 
 from sineless.kernels.arrays import Flags, Floats, Ints
-from sineless.significance import valleys
+from sineless.significance import gaps, valleys
 from sineless.significance.monte_carlo import Assessment, Judgement
 from sineless.significance.verdict import ALPHA
 
 ENOUGH_OBJECTS = 16  # among fewer, to find no valley says nothing
 _FEWEST_MEMBERS = 3  # an outlier or two always stand apart
 _MOST_TRIED = 12  # ways to split, the thinnest first
-_LEAST_P_VALUE = 1e-6
 _FOLDED = 0.3  # the variance of unit vectors along one line, at which they gather at its two ends
 _FEWEST_SEARCHED = 20  # a shorter line has too few valleys to compare with
 _FEWEST_AXES = 10  # of which the median one can be taken for noise
 _ABOVE_NOISE = 4.0  # times its variance; Gavish and Donoho's threshold runs from 2 to 8
-_MOST_SIGNAL = 0.9  # of all variance, beyond which removing the rest changes too little
 
 
 class _Evidence(NamedTuple):
@@ -98,7 +95,7 @@ def judge_splits(
 
 
 def _without_noise(distances: Floats) -> list[Floats]:
-    """The distances along the axes of classical scaling that stand out, if the rest hold much.
+    """The distances along the axes of classical scaling that stand out, if any do.
 
     Noise in many dimensions scrambles neighbours long before it fills a valley.
     """
@@ -109,7 +106,7 @@ def _without_noise(distances: Floats) -> list[Floats]:
     if len(present) < _FEWEST_AXES:
         return []
     is_signal = sizes > _ABOVE_NOISE * np.median(present)
-    if not 0 < sizes[is_signal].sum() < _MOST_SIGNAL * present.sum():
+    if not is_signal.any():
         return []
     return [squareform(pdist(axes[:, is_signal] * np.sqrt(sizes[is_signal])))]
 
@@ -121,11 +118,8 @@ def _best_split(distances: Floats, labels: Ints, shapes: Floats | None, is_first
     kept = _without_repeats(distances)
 
     def weigh(table: Floats, graph: valleys.Graph, side: Flags) -> _Evidence:
-        return min(
-            _valley(graph, side[kept], is_first),
-            _all_apart(table, labels),
-            *(_one_apart(table, one) for one in (side, ~side)),
-        )
+        gap = gaps.judge_gap(table, labels, side)
+        return min(_valley(graph, side[kept], is_first), _Evidence(*gap))
 
     graph = _graph(distances, kept)
     halves = _halves(graph.weights, labels[kept], len(clusters))
@@ -143,13 +137,9 @@ def _best_split(distances: Floats, labels: Ints, shapes: Floats | None, is_first
     return best
 
 
-def _originals(distances: Floats) -> Ints:
-    return np.asarray((distances <= 1e-6 * distances.max()).argmax(axis=1))
-
-
 def _without_repeats(distances: Floats) -> Ints:
     """Copies are no evidence where most objects have as many, so they are thinned by that number."""
-    originals = _originals(distances)
+    originals = gaps.originals(distances)
     order, counts = np.argsort(originals, kind="stable"), np.bincount(originals)
     earlier = np.arange(len(order)) - (counts.cumsum() - counts)[originals[order]]
     usual = int(np.median(counts[counts > 0]))
@@ -195,34 +185,6 @@ def _valley(graph: valleys.Graph, side: Flags, is_first: bool) -> _Evidence:
     searched = len(side) if is_first else min(max(2 * smaller, _FEWEST_SEARCHED), len(side))
     p_value, effect = valleys.judge_valley(graph, side, searched)
     return _Evidence(p_value, 1 - effect)
-
-
-def _all_apart(distances: Floats, labels: Ints) -> _Evidence:
-    """Groups too small for lists of neighbours still show if every gap is wider than any of them.
-
-    The p-value bounds the chance that so few of the spacings on a line hold so much of its length.
-    """
-    is_within, count, k = labels[:, None] == labels, len(labels), labels.max() + 1
-    width, gap = distances[is_within].max(), distances[~is_within].min()
-    if gap <= width:
-        return _Evidence()
-    filled = k * width / (k * width + (k - 1) * np.sqrt(gap**2 - width**2))
-    chance = min(comb(count - 1, k - 1), 1e300) * betainc(count - k, k - 1, filled)
-    return _Evidence(float(np.clip(chance, _LEAST_P_VALUE, 1)), float(width / gap))
-
-
-def _one_apart(distances: Floats, side: Flags) -> _Evidence:
-    """The same for one group, at either end of a line or within it. Its copies count once."""
-    within = distances[np.ix_(side, side)]
-    width, gap = within.max(), distances[np.ix_(side, ~side)].min()
-    spacings = len(np.unique(_originals(within))) - 1
-    if gap <= width or spacings < _FEWEST_MEMBERS:
-        return _Evidence()
-    clear = np.sqrt(gap**2 - width**2)
-    at_ends = 2 * (width / (width + clear)) ** spacings
-    chance = at_ends + len(side) * betainc(spacings, 2, width / (width + 2 * clear))
-    chance *= spacings * (spacings + 1) / _FEWEST_MEMBERS  # so that all sizes share the error
-    return _Evidence(float(np.clip(chance, _LEAST_P_VALUE, 1)), float(width / gap))
 
 
 def _unscaled(distances: Floats, shapes: Floats, side: Flags) -> Floats:

@@ -10,7 +10,8 @@ from sineless.data.windows import Windows, make_windows
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 
 _MOST_COMPARED = 500
-_LEAST_IN_STEP = 0.4  # days that differ on weekends reach 0.5 or more
+# Days with unlike weekends pass both. Half days fail the first, and a day and an hour the second.
+_LIKE_THE_NEXT, _LIKE_ALL = 0.4, 0.25
 
 
 def are_a_collection(data: Recordings, options: WindowOptions, windows: Windows) -> bool:
@@ -26,6 +27,12 @@ def are_a_collection(data: Recordings, options: WindowOptions, windows: Windows)
 
     firsts = sample_indices(windows.size - 1, _MOST_COMPARED, rng)
     with_next = np.mean(shapes(windows.starts[firsts]) * shapes(windows.starts[firsts + 1]))
-    # A trend makes windows correlate too, but does so wherever they start.
-    common = shapes(everywhere[sample_indices(len(everywhere), _MOST_COMPARED, rng)]).mean(axis=0)
-    return bool(with_next - np.square(common).mean() >= _LEAST_IN_STEP)
+
+    def with_all(starts: Ints) -> float:
+        some = starts[sample_indices(len(starts), _MOST_COMPARED, rng)]
+        return float(np.square(shapes(some).mean(axis=0)).mean())
+
+    anywhere = with_all(everywhere)  # a trend makes windows correlate wherever they start
+    return bool(
+        with_next - anywhere >= _LIKE_THE_NEXT and with_all(windows.starts) - anywhere >= _LIKE_ALL
+    )

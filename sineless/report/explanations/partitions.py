@@ -6,7 +6,7 @@ from sineless.report.explanations.verdicts import TOO_LITTLE, doubts, into_verdi
 from sineless.significance.verdict import Grounds, Verdict
 
 _INSTEAD = {
-    "continuum": "The data is one continuum: its members shade into each other, with no gap "
+    "continuum": "As compared here, the data is one continuum: its members shade into each other, with no gap "
     "between. The clusters are a convenient division of it, whose borders could as well lie "
     "elsewhere. Set `k` to the number of parts that suits you.",
     "one_shape": "The data is one group, whose members scatter around one shape. For that shape, "
@@ -32,9 +32,12 @@ def _of_groups(result: ClusteringResult, verdict: Verdict) -> str:
         )
     if not verdict.meaningful:
         instead = "".join(f" {_INSTEAD[name]}" for name in verdict.findings if name in _INSTEAD)
+        is_default = result.parameters.algorithm.name == "auto" and "algorithm.k" in result.chosen
+        is_default |= result.parameters.windows.mode != "whole"
+        other = "" if is_default else " With `algorithm` and `k` left out, other groups may show."
         return (
             "These clusters are not meaningful: the borders between them are no emptier than "
-            f"borders drawn through one group.{instead}"
+            f"borders drawn through one group.{instead}{other}"
         )
     between = "Fewer members lie between them than chance leaves anywhere in one group."
     real = sum(bool(one.meaningful) for one in result.clusters)

@@ -1,0 +1,76 @@
+"""Empty gaps between groups that are too small or too thin to show a valley.
+
+Each p-value bounds the chance of such a gap among points drawn evenly on a line.
+"""
+
+import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
+from scipy.special import betainc, betaln, comb
+
+from sineless.kernels.arrays import Flags, Floats, Ints
+
+_LEAST_P_VALUE = 1e-6
+_FEWEST_SPACINGS = 3
+_NONE = 1.0, 1.0
+
+
+def judge_gap(distances: Floats, labels: Ints, side: Flags) -> tuple[float, float]:
+    """The p-value of the gap between one `side` and the rest, and the width that it is set against.
+
+    That is given as a share of the gap.
+    """
+    gap = distances[np.ix_(side, ~side)].min()
+    # Cheap to rule out: no group is narrower than the way from a member to its nearest.
+    nearest = np.partition(distances, 1, axis=1)[:, 1]
+    if gap <= min(nearest[side].max(), nearest[~side].max()):
+        return _NONE
+    sides = [distances[np.ix_(one, one)] for one in (side, ~side)]
+    p_value, share = min(
+        _between_all(distances, labels),
+        _beyond_any_step(sides, gap),
+        *(_around_one(within, gap, len(side)) for within in sides),
+    )
+    return float(np.clip(p_value, _LEAST_P_VALUE, 1)), float(share)
+
+
+def originals(distances: Floats) -> Ints:
+    """For each object, the first that it is a copy of, which may be itself."""
+    return np.asarray((distances <= 1e-6 * distances.max()).argmax(axis=1))
+
+
+def _between_all(distances: Floats, labels: Ints) -> tuple[float, float]:
+    """Every gap between clusters is wider than any cluster: a few spacings hold most of the line."""
+    is_within, count, k = labels[:, None] == labels, len(labels), labels.max() + 1
+    width, gap = distances[is_within].max(), distances[~is_within].min()
+    if gap <= width:
+        return _NONE
+    filled = k * width / (k * width + (k - 1) * _clear(gap, width))
+    return min(comb(count - 1, k - 1), 1e300) * betainc(count - k, k - 1, filled), width / gap
+
+
+def _around_one(within: Floats, gap: float, count: int) -> tuple[float, float]:
+    """One group is narrower than its gap, at an end of the line or within it. Copies count once."""
+    width, spacings = within.max(), len(np.unique(originals(within))) - 1
+    if gap <= width or spacings < _FEWEST_SPACINGS:
+        return _NONE
+    clear = _clear(gap, width)
+    chance = 2 * (width / (width + clear)) ** spacings
+    chance += count * betainc(spacings, 2, width / (width + 2 * clear))
+    sizes = spacings * (spacings + 1) / _FEWEST_SPACINGS  # its inverses sum to 1 over all sizes
+    return chance * sizes, width / gap
+
+
+def _beyond_any_step(sides: list[Floats], gap: float) -> tuple[float, float]:
+    """The gap is a multiple of the longest step needed to walk through either side."""
+    step = max(linkage(squareform(within, checks=False), "single")[-1, 2] for within in sides)
+    if gap <= step or not step:
+        return _NONE
+    # Only as many spacings count as the smaller side has, since tails and thin parts have few.
+    count = min(len(np.unique(originals(within))) for within in sides)
+    return count * gap / step * np.exp(betaln(gap / step, count)), step / gap
+
+
+def _clear(gap: float, width: float) -> float:
+    """In many dimensions all distances are alike, so a gap counts only as far as it exceeds a width."""
+    return float(np.sqrt(gap**2 - width**2))
