@@ -49,12 +49,7 @@ def fit(
         for i, (one, how) in enumerate(views)
     ]
     objects = np.searchsorted(windows.starts, sample.starts)
-    # A distance without units, one minus a correlation, is already a square.
-    lengths = [
-        table if how.traits.has_units else np.sqrt(np.maximum(table, 0))
-        for table, (_, how) in zip(tables, views, strict=True)
-    ]
-    compared = Compared(objects, sample.rows(), lengths)
+    compared = Compared(objects, sample.rows(), tables, [how for _, how in views])
 
     # Copies count once, or they would fill each other's neighbour lists and could be parted.
     originals = (tables[0] <= 1e-7 * tables[0].max() + 1e-12).argmax(axis=1)
@@ -109,7 +104,7 @@ def _lockstep_groups(
     """And what the shape that nearly all series follow leaves of them, if they are groups of that."""
     rest = without_common_shape(rows, metric)
     tables = [distances, *([all_pairs(rest[0].rows(), rest[1])] if rest else [])]
-    left = Compared(np.arange(len(rows)), rest[0].rows(), tables[1:]) if rest else None
+    left = Compared(np.arange(len(rows)), rest[0].rows(), tables[1:], [rest[1]]) if rest else None
     if len(rows) < _FEW_FOR_A_GRAPH:  # linkage would only peel off those that follow it least
         return _linked_groups(tables[-1], np.arange(len(rows)), ks), left
     few = list(ks)[1::4][:2] or ks  # enough to tell which of the two divides better

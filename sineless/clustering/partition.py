@@ -18,11 +18,12 @@ class Compared(NamedTuple):
 
     objects: Ints
     rows: Floats
-    tables: list[Floats]  # between all pairs, under each distance that it used
+    tables: list[Floats]  # between all pairs, under each of the metrics
+    metrics: list[Metric]
 
     def take(self, indices: Ints) -> Compared:
         tables = [table[np.ix_(indices, indices)] for table in self.tables]
-        return Compared(self.objects[indices], self.rows[indices], tables)
+        return Compared(self.objects[indices], self.rows[indices], tables, self.metrics)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sineless.clustering import fitting
-from sineless.clustering.algorithms import KMeans, takes_k, with_k
+from sineless.clustering.algorithms import Auto, takes_k
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Compared, Partition
 from sineless.data.windows import Windows, windows_of_rows
@@ -22,7 +22,9 @@ from sineless.significance.verdict import Finding
 
 _MOST_TESTED = 1000
 _MOST_TESTED_BY_DENSITY = 2500  # such clusters may be parted by gaps too thin for a small sample
-_MOST_SHOWN = 60
+_MOST_SHOWN = 60  # objects in the one group whose centers are drawn beside the data's
+_NEAR = 0.4  # noise in 30 or more dimensions has its nearest neighbours farther than this
+_COMMON = 0.25  # of the objects' variance, that their mean shape holds
 
 
 def judge_collection(
@@ -38,35 +40,53 @@ def judge_collection(
     if k < 2:
         judgement = untested if windows.size >= ENOUGH_OBJECTS else Judgement()
         return Assessment(judgement, [judgement] * k, 0), 0
-    most = _MOST_TESTED if takes_k(parameters.algorithm) else _MOST_TESTED_BY_DENSITY
-    if compared := found.compared:
-        compared = compared.take(sample_indices(len(compared.objects), most, rng))
-    else:
-        sample = sample_indices(
-            windows.size, int(np.clip(np.sqrt(4e9 / metric.cost), 200, most)), rng
-        )
-        rows = windows.rows(sample)
-        compared = Compared(sample, rows, [all_pairs(rows, metric, portion(progress, 0, 0.7))])
-    distances, tested = _combined(compared.tables), windows.take(compared.objects)
-    shapes = _shapes(compared.rows, metric) if _is_scaled(parameters, tested) else None
-    plain = all_pairs(compared.rows, Euclidean(tested)) if isinstance(metric, Blend) else None
-    # Warping alone parts some groups that the blend of distances blurs.
-    others = compared.tables[:1] if len(compared.tables) > 1 else []
+    compared = _compare(parameters, windows, metric, found, rng, portion(progress, 0, 0.7))
+    tables = list(map(_as_lengths, compared.tables, compared.metrics, strict=True))
+    distances, tested = _combined(tables), windows.take(compared.objects)
+    plain = all_pairs(compared.rows, Euclidean(tested)) if isinstance(metric, Blend) else distances
     test = judge_splits(
-        distances, found.labels[compared.objects], shapes, plain=plain, others=others
+        distances,
+        found.labels[compared.objects],
+        _shapes(compared.rows, metric) if _is_scaled(parameters, tested) else None,
+        plain=plain,
+        others=tables[:1] if len(tables) > 1 else [],  # warping parts some that the blend blurs
     )
     return replace(
         test,
         clusters=test.clusters + [untested] * (k - len(test.clusters)),
-        findings=[]
-        if test.overall.meaningful is not False
-        else [_kind(distances if plain is None else plain, tested, metric)],
+        findings=[_kind(plain, tested, metric)] if test.overall.meaningful is False else [],
         surrogate_centers=_surrogate_centers(parameters, tested, metric, k, rng),
     ), tested.size
 
 
+def _compare(
+    parameters: Parameters,
+    windows: Windows,
+    metric: Metric,
+    found: Partition,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Compared:
+    """A sample's distances. Where they have to be measured first, dear ones get a smaller sample."""
+    most = _MOST_TESTED if takes_k(parameters.algorithm) else _MOST_TESTED_BY_DENSITY
+    if found.compared:
+        return found.compared.take(sample_indices(len(found.compared.objects), most, rng))
+    sample = sample_indices(windows.size, int(np.clip(np.sqrt(4e9 / metric.cost), 200, most)), rng)
+    rows = windows.rows(sample)
+    return Compared(sample, rows, [all_pairs(rows, metric, progress)], [metric])
+
+
+def _as_lengths(table: Floats, metric: Metric) -> Floats:
+    """One minus a correlation is the square of a length."""
+    is_square = metric.traits.error_power == 1 and not metric.traits.has_units
+    return np.sqrt(np.maximum(table, 0)) if is_square else table
+
+
 def _combined(tables: list[Floats]) -> Floats:
-    """A distance counts for more, the nearer it puts neighbours beside the rest: noise does not."""
+    """A distance counts for more, the nearer it puts neighbours beside the rest: noise does not.
+
+    The power is high so that one good distance is not drowned by three poor ones.
+    """
     if len(tables) == 1:
         return tables[0]
     squares = [np.square(table) / (np.square(table).mean() + 1e-300) for table in tables]
@@ -103,10 +123,10 @@ def _shapes(rows: Floats, metric: Metric) -> Floats:
 
 def _kind(distances: Floats, windows: Windows, metric: Metric) -> Finding:
     """What a collection without groups is. This explains a verdict, and does not decide it."""
-    if _nearness(np.square(distances)) < 0.4:
+    if _nearness(np.square(distances)) < _NEAR:
         return "continuum"
     shared = np.square(_shapes(windows.rows(), metric).mean(axis=0)).sum()
-    return "one_shape" if shared > 0.25 else "unrelated"
+    return "one_shape" if shared > _COMMON else "unrelated"
 
 
 def _surrogate_centers(
@@ -116,8 +136,6 @@ def _surrogate_centers(
     rows = windows.to_user_units(metric.on_one_scale(rows) if isinstance(metric, Shared) else rows)
     drawn = collections.gaussian(rows.reshape(len(rows), -1, windows.length), rng)
     theirs = windows_of_rows(drawn, parameters.normalization or "z")
-    algorithm = with_k(parameters.algorithm, min(k, MOST_SURROGATE_CENTERS))
-    if not takes_k(algorithm):
-        algorithm = KMeans(name="kmeans", k=min(k, MOST_SURROGATE_CENTERS))
+    algorithm = Auto(k=min(k, MOST_SURROGATE_CENTERS))  # it takes any distance and sample
     found = fitting.fit(theirs, algorithm, fitting.metric_for(parameters, theirs), rng)
     return theirs.to_user_units(found.centers)

@@ -34,7 +34,7 @@ def neighbor_graph(squares: Floats) -> Graph:
     count, rows = len(squares), np.arange(len(squares))[:, None]
     # A noisy object is far from everything. Allowing for that keeps it linked (Conneau et al.).
     last = min(5, count - 1)
-    own = np.partition(squares, last, axis=1)[:, : last + 1].sum(axis=1) / last
+    own = np.partition(squares, last, axis=1)[:, : last + 1].sum(axis=1) / max(last, 1)
     adjusted = squares - _OWN_SHARE * own
     np.fill_diagonal(adjusted, -np.inf)
     ranks = np.empty((count, count), dtype=np.int32)

@@ -6,9 +6,9 @@ from sineless.report.explanations.verdicts import TOO_LITTLE, doubts, into_verdi
 from sineless.significance.verdict import Grounds, Verdict
 
 _INSTEAD = {
-    "continuum": "As compared here, the data is one continuum: its members shade into each other, with no gap "
-    "between. The clusters are a convenient division of it, whose borders could as well lie "
-    "elsewhere. Set `k` to the number of parts that suits you.",
+    "continuum": "As compared here, the data is one continuum: its members shade into each "
+    "other, with no gap between. The clusters are a convenient division of it, whose borders could "
+    "as well lie elsewhere. Set `k` to the number of parts that suits you.",
     "one_shape": "The data is one group, whose members scatter around one shape. For that shape, "
     "set `k` to 1.",
     "unrelated": "The members have no shape in common, and each is about as far from its nearest "
