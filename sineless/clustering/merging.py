@@ -15,7 +15,7 @@ def keep_real(
     windows: Windows, metric: Metric, found: Partition, test: Assessment
 ) -> tuple[Partition, Assessment]:
     """Clusters that the data does not part become one. Any other that fails becomes noise."""
-    real = np.flatnonzero([one.meaningful for one in test.clusters])
+    real = np.flatnonzero([bool(one.meaningful) for one in test.clusters])
     if len(real) in (0, len(test.clusters)):
         return found, test
     joined = np.array(

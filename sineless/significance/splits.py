@@ -123,9 +123,9 @@ def _best_split(distances: Floats, labels: Ints, shapes: Floats | None, is_first
 
     graph = _graph(distances, kept)
     halves = _halves(graph.weights, labels[kept], len(clusters))
-    tried = [_Split(weigh(distances, graph, half[labels]), [half]) for half in halves]
+    tried = [(weigh(distances, graph, half[labels]), half) for half in halves]
     best = None
-    for evidence, (half,) in sorted(tried, key=lambda one: one.evidence):
+    for evidence, half in sorted(tried, key=lambda one: one[0]):
         if best and evidence >= best.evidence:
             break
         if shapes is not None and evidence.p_value <= ALPHA:
@@ -143,7 +143,7 @@ def _without_repeats(distances: Floats) -> Ints:
     order, counts = np.argsort(originals, kind="stable"), np.bincount(originals)
     earlier = np.arange(len(order)) - (counts.cumsum() - counts)[originals[order]]
     usual = int(np.median(counts[counts > 0]))
-    return np.sort(order[earlier % usual == 0])
+    return np.asarray(np.sort(order[earlier % usual == 0]))
 
 
 def _graph(distances: Floats, kept: Ints) -> valleys.Graph:

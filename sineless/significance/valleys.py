@@ -19,7 +19,8 @@ SURROGATES = 1999  # they cost so little that every call is settled as a close o
 # A valley shows best in lists of neighbours that are a little shorter than the groups beside it.
 _LIST_LENGTHS = np.array([6, 9, 13, 19, 28, 42])
 _OWN_SHARE = 0.4  # of an object's squared distance to its nearest, taken for its own noise
-_SHALLOW = 1.15  # a valley has to be lower by this factor to have any depth
+# Lists far shorter than the smaller side show only its grain, such as peaks at whole hours.
+_FINEST_SHARE, _COARSE_ENOUGH = 1 / 7, 19
 _UNEVEN = 3.0  # no continuum is even, so a line of 100 points or more is this much thinner midway
 _LEAST_SPREAD = 0.03  # of the null's tail, in units of the depth that just passes
 
@@ -52,7 +53,8 @@ def judge_valley(graph: Graph, side: Flags, searched: int) -> tuple[float, float
     """
     count, size = len(side), np.count_nonzero(side)
     order = np.append(_sweep(graph.weights, side)[::-1], _sweep(graph.weights, ~side))
-    slack = min(size, count - size) // 3  # no algorithm puts every object on its proper side
+    smaller = min(size, count - size)
+    slack = smaller // 3  # no algorithm puts every object on its proper side
     places = np.sort(np.argsort(order)[graph.links[:, :2]], axis=1)
     depths = []
     for length in _lengths(searched):
@@ -60,12 +62,13 @@ def judge_valley(graph: Graph, side: Flags, searched: int) -> tuple[float, float
             np.bincount(ends, minlength=count) for ends in places[graph.links[:, 2] <= length].T
         )
         degree = (opened + closed)[max(size - 2 * length, 0) : size + 2 * length].mean()
-        profile = _depths(np.cumsum(opened - closed), degree / length)
+        profile = _depths(np.cumsum(opened - closed), degree / length, _margins(length))
         depths.append(profile[size - 1 - slack : size + slack].max())
     # The null changes so slowly with the number of points that near numbers can share their draws.
     step = 1 << max(searched.bit_length() - 4, 0)
     units, null = _null(-(-searched // step) * step, len(depths))
-    depth, usual = np.max(depths / units), max(np.median(null), 1e-9)
+    is_coarse = _lengths(searched) >= min(_FINEST_SHARE * smaller, _COARSE_ENOUGH)
+    depth, usual = np.max((depths / units)[is_coarse]), max(np.median(null), 1e-9)
     return float(p_value(depth, null, _LEAST_SPREAD)), float(1 - usual / max(depth, usual))
 
 
@@ -74,12 +77,21 @@ def _lengths(count: int) -> Ints:
     return fitting if len(fitting) else np.array([count // 2])
 
 
+def _margins(lengths: Ints) -> Floats:
+    """By what factor a valley has to be lower to have any depth.
+
+    Long lists count so precisely that they would show the mere unevenness of a continuum.
+    """
+    return np.asarray(1 + lengths / 80)
+
+
 @lru_cache(maxsize=256)
 def _null(count: int, lengths: int) -> tuple[Floats, Floats]:
     """The depth that few lines reach at each length of list, and each line's best in those units."""
     spacings = np.random.default_rng(count).standard_exponential((SURROGATES, count))
     spacings *= _UNEVEN ** (min(count / 100, 1) * np.sin(np.linspace(0, np.pi, count)))
-    depths = _on_lines(spacings.cumsum(axis=1), _lengths(count)[:lengths])
+    used = _lengths(count)[:lengths]
+    depths = _on_lines(spacings.cumsum(axis=1), used, _margins(used))
     units = np.quantile(depths, 1 - ALPHA, axis=0).clip(min=0.1)
     return units, (depths / units).max(axis=1)
 
@@ -103,7 +115,7 @@ def _sweep(weights: Floats, side: Flags) -> Ints:
 
 
 @kernel
-def _depths(crossing: Ints, mutual: float) -> Floats:
+def _depths(crossing: Ints, mutual: float, margin: float) -> Floats:
     """How far each cut lies below the highest on both sides of it.
 
     Square roots give counts an even spread, so that thin and thick clouds compare. In many
@@ -116,12 +128,12 @@ def _depths(crossing: Ints, mutual: float) -> Floats:
     highest = 0.0
     for cut in range(len(heights) - 1, -1, -1):
         highest = max(highest, heights[cut])
-        out[cut] = min(out[cut], highest) - _SHALLOW * heights[cut]
+        out[cut] = min(out[cut], highest) - margin * heights[cut]
     return out
 
 
 @kernel
-def _on_lines(lines: Floats, lengths: Ints) -> Floats:
+def _on_lines(lines: Floats, lengths: Ints, margins: Floats) -> Floats:
     """The deepest valley among each row's ascending points, whose lists of neighbours are runs."""
     count, out = lines.shape[1], np.empty((len(lines), len(lengths)))
     starts, crossing = np.empty(count, dtype=np.int64), np.empty(count, dtype=np.int64)
@@ -142,5 +154,7 @@ def _on_lines(lines: Floats, lengths: Ints) -> Floats:
                     last += 1
                 links, level = links + last - i, level + (last - i) - (i - first)
                 crossing[i] = level
-            out[row, column] = _depths(crossing, 2 * links / (count * length)).max()
+            out[row, column] = _depths(
+                crossing, 2 * links / (count * length), margins[column]
+            ).max()
     return out

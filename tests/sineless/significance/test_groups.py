@@ -14,10 +14,10 @@ from sineless.significance import gaps, valleys
 from sineless.significance.splits import judge_splits
 
 
-def naive_depths(crossing, mutual):
+def naive_depths(crossing, mutual, margin):
     heights = np.sqrt(crossing) / max(mutual, 0.5)
     return [
-        min(heights[: cut + 1].max(), heights[cut:].max()) - valleys._SHALLOW * height
+        min(heights[: cut + 1].max(), heights[cut:].max()) - margin * height
         for cut, height in enumerate(heights)
     ]
 
@@ -37,11 +37,11 @@ def test_valleys_on_a_line_are_those_of_its_mutual_neighbours(length, rng):
     listed = abs(points[:, None] - points).argsort(axis=1).argsort(axis=1) <= length
     linked = np.triu(listed & listed.T, 1)
     crossing = np.array([linked[: cut + 1, cut + 1 :].sum() for cut in range(40)])
-    expected = naive_depths(crossing, 2 * linked.sum() / (40 * length))
-    np.testing.assert_allclose(
-        valleys._depths(crossing, 2 * linked.sum() / (40 * length)), expected
-    )
-    assert valleys._on_lines(points[None], np.array([length])) == pytest.approx(max(expected))
+    mutual = 2 * linked.sum() / (40 * length)
+    expected = naive_depths(crossing, mutual, 1.1)
+    np.testing.assert_allclose(valleys._depths(crossing, mutual, 1.1), expected)
+    deepest = valleys._on_lines(points[None], np.array([length]), np.array([1.1]))
+    assert deepest == pytest.approx(max(expected))
 
 
 def test_the_sweep_takes_the_object_most_tied_to_those_passed(rng):
