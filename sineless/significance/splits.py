@@ -20,7 +20,6 @@ ENOUGH_OBJECTS = 16  # among fewer, to find no valley says nothing
 _FEWEST_MEMBERS = 3  # an outlier or two always stand apart
 _MOST_TRIED = 12  # ways to split, the thinnest first
 _FOLDED = 0.3  # the variance of unit vectors along one line, at which they gather at its two ends
-_FEWEST_SEARCHED = 20  # a shorter line has too few valleys to compare with
 _FEWEST_AXES = 10  # of which the median one can be taken for noise
 _ABOVE_NOISE = 4.0  # times its variance; Gavish and Donoho's threshold runs from 2 to 8
 
@@ -178,12 +177,9 @@ def _halves(weights: Floats, labels: Ints, count: int) -> list[Flags]:
 
 
 def _valley(graph: valleys.Graph, side: Flags, is_first: bool) -> _Evidence:
-    """Once there are groups, to merge real ones is as bad as to part one, so a split stands alone."""
-    smaller = int(min(side.sum(), (~side).sum()))
-    if smaller < _FEWEST_MEMBERS:
+    if min(side.sum(), (~side).sum()) < _FEWEST_MEMBERS:
         return _Evidence()
-    searched = len(side) if is_first else min(max(2 * smaller, _FEWEST_SEARCHED), len(side))
-    p_value, effect = valleys.judge_valley(graph, side, searched)
+    p_value, effect = valleys.judge_valley(graph, side, is_first)
     return _Evidence(p_value, 1 - effect)
 
 

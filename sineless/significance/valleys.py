@@ -22,6 +22,7 @@ _OWN_SHARE = 0.4  # of an object's squared distance to its nearest, taken for it
 # Lists far shorter than the smaller side show only its grain, such as peaks at whole hours.
 _FINEST_SHARE, _COARSE_ENOUGH = 1 / 7, 19
 _UNEVEN = 3.0  # no continuum is even, so a line of 100 points or more is this much thinner midway
+_SHORTEST_LINE = 20  # a shorter one has too few valleys to compare with
 _LEAST_SPREAD = 0.03  # of the null's tail, in units of the depth that just passes
 
 
@@ -46,14 +47,17 @@ def neighbor_graph(squares: Floats) -> Graph:
     return Graph(weights, np.column_stack([first, second, ranks[first, second]]))
 
 
-def judge_valley(graph: Graph, side: Flags, searched: int) -> tuple[float, float]:
+def judge_valley(graph: Graph, side: Flags, is_first: bool) -> tuple[float, float]:
     """The p-value and effect size of the valley at the border of one `side`.
 
-    It is set against the deepest valley anywhere on a line of as many points as were `searched`.
+    The first split is set against the deepest valley anywhere on a line of as many points. Once there
+    are groups, to merge real ones is as bad as to part one, so a later split gets a line that is only
+    as long as its own neighbourhood.
     """
     count, size = len(side), np.count_nonzero(side)
     order = np.append(_sweep(graph.weights, side)[::-1], _sweep(graph.weights, ~side))
-    smaller = min(size, count - size)
+    smaller = int(min(size, count - size))
+    searched = count if is_first else min(max(2 * smaller, _SHORTEST_LINE), count)
     slack = smaller // 3  # no algorithm puts every object on its proper side
     places = np.sort(np.argsort(order)[graph.links[:, :2]], axis=1)
     depths = []
@@ -67,7 +71,7 @@ def judge_valley(graph: Graph, side: Flags, searched: int) -> tuple[float, float
     # The null changes so slowly with the number of points that near numbers can share their draws.
     step = 1 << max(searched.bit_length() - 4, 0)
     units, null = _null(-(-searched // step) * step, len(depths))
-    is_coarse = _lengths(searched) >= min(_FINEST_SHARE * smaller, _COARSE_ENOUGH)
+    is_coarse = _lengths(searched) >= is_first * min(_FINEST_SHARE * smaller, _COARSE_ENOUGH)
     depth, usual = np.max((depths / units)[is_coarse]), max(np.median(null), 1e-9)
     return float(p_value(depth, null, _LEAST_SPREAD)), float(1 - usual / max(depth, usual))
 
