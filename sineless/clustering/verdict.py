@@ -47,7 +47,7 @@ def judge_collection(
     test = judge_splits(
         distances,
         found.labels[compared.objects],
-        _shapes(compared.rows, metric) if _is_scaled(parameters, tested) else None,
+        _shapes(compared.rows, distances, metric) if _is_scaled(parameters, tested) else None,
         plain=plain,
         others=tables[:1] if len(tables) > 1 else [],  # warping parts some that the blend blurs
     )
@@ -113,11 +113,14 @@ def _is_scaled(parameters: Parameters, windows: Windows) -> bool:
     )
 
 
-def _shapes(rows: Floats, metric: Metric) -> Floats:
+def _shapes(rows: Floats, distances: Floats, metric: Metric) -> Floats:
+    """Centered unit vectors. Gaps are filled from the nearest rows, or short rows would lie midway."""
+    if isinstance(metric, Shared):
+        rows, weights = metric.on_one_scale(rows), (1.0 + distances.argsort().argsort()) ** -2
+        filled = weights @ np.nan_to_num(rows) / (weights @ ~np.isnan(rows) + 1e-300)
+        rows = np.where(np.isnan(rows), filled, rows)
     values = rows.reshape(len(rows), metric.channels, -1)
-    known = np.maximum(np.count_nonzero(~np.isnan(values), axis=2, keepdims=True), 1)
-    shapes = np.nan_to_num(values - np.nansum(values, axis=2, keepdims=True) / known)
-    shapes = shapes.reshape(len(rows), -1)
+    shapes = (values - values.mean(axis=2, keepdims=True)).reshape(len(rows), -1)
     return np.asarray(shapes / (np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-300))
 
 
@@ -125,7 +128,7 @@ def _kind(distances: Floats, windows: Windows, metric: Metric) -> Finding:
     """What a collection without groups is. This explains a verdict, and does not decide it."""
     if _nearness(np.square(distances)) < _NEAR:
         return "continuum"
-    shared = np.square(_shapes(windows.rows(), metric).mean(axis=0)).sum()
+    shared = np.square(_shapes(windows.rows(), distances, metric).mean(axis=0)).sum()
     return "one_shape" if shared > _COMMON else "unrelated"
 
 
