@@ -66,7 +66,7 @@ def judge_valley(graph: Graph, side: Flags, is_first: bool) -> tuple[float, floa
             np.bincount(ends, minlength=count) for ends in places[graph.links[:, 2] <= length].T
         )
         degree = (opened + closed)[max(size - 2 * length, 0) : size + 2 * length].mean()
-        profile = _depths(np.cumsum(opened - closed), degree / length, _margins(length))
+        profile = _depths(np.cumsum(opened - closed), degree / length, float(_margins(length)))
         depths.append(profile[size - 1 - slack : size + slack].max())
     # The null changes so slowly with the number of points that near numbers can share their draws.
     step = 1 << max(searched.bit_length() - 4, 0)
