@@ -4,23 +4,24 @@ The clusters are split in two at the deepest valley among them, and each half ag
 fails. One group can thus raise a false alarm only at the first split (as in Kimes et al.).
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betainc, comb
+from scipy.spatial.distance import pdist, squareform
 
 from sineless.kernels.arrays import Flags, Floats, Ints
-from sineless.significance import valleys
+from sineless.significance import gaps, valleys
 from sineless.significance.monte_carlo import Assessment, Judgement
 from sineless.significance.verdict import ALPHA
 
 ENOUGH_OBJECTS = 16  # among fewer, to find no valley says nothing
 _FEWEST_MEMBERS = 3  # an outlier or two always stand apart
 _MOST_TRIED = 12  # ways to split, the thinnest first
-_LEAST_P_VALUE = 1e-6
 _FOLDED = 0.3  # the variance of unit vectors along one line, at which they gather at its two ends
-_FEWEST_SEARCHED = 20
+_FEWEST_AXES = 10  # of which the median one can be taken for noise
+_ABOVE_NOISE = 4.0  # times its variance; Gavish and Donoho's threshold runs from 2 to 8
 
 
 class _Evidence(NamedTuple):
@@ -28,6 +29,9 @@ class _Evidence(NamedTuple):
 
     p_value: float = 1
     shared: float = 1  # what chance has of its strength, which is one minus the effect size
+
+    def doubled(self) -> _Evidence:
+        return self._replace(p_value=min(2 * self.p_value, 1))
 
     def judged(self, is_enough: bool) -> Judgement:
         return Judgement.of(self.p_value, 1 - self.shared, is_enough)
@@ -38,11 +42,20 @@ class _Split(NamedTuple):
     parts: list[Ints]  # of clusters
 
 
-def judge_splits(distances: Floats, labels: Ints, shapes: Floats | None = None) -> Assessment:
+def judge_splits(
+    distances: Floats,
+    labels: Ints,
+    shapes: Floats | None = None,
+    *,
+    plain: Floats | None = None,
+    others: Sequence[Floats] = (),
+) -> Assessment:
     """Clusters are numbered from the largest, with -1 for noise.
 
     Of those that the data does not part, the first bears their verdict and the others name it as
-    `same_as`. `shapes` are the objects as unit vectors, if they were scaled to one size.
+    `same_as`. `shapes` are the objects as unit vectors, if they were scaled to one size, and `plain`
+    their Euclidean distances, if `distances` shift or warp. Once the first split has passed, any of
+    the `others` may show a further one.
     """
     is_enough, sizes = len(labels) >= ENOUGH_OBJECTS, np.bincount(labels[labels >= 0])
     untested = _Evidence().judged(is_enough)
@@ -54,12 +67,18 @@ def judge_splits(distances: Floats, labels: Ints, shapes: Floats | None = None) 
     labels = np.where(
         np.isin(labels, tested), labels, labels[members[distances[:, members].argmin(axis=1)]]
     )
+    cleaned = _without_noise(distances if plain is None else plain)
 
     def split(clusters: Ints) -> _Split:
-        own = np.flatnonzero(np.isin(labels, clusters))
-        among = distances[np.ix_(own, own)]
-        is_first = len(clusters) == len(tested)
-        return _best_split(among, labels[own], None if shapes is None else shapes[own], is_first)
+        own, is_first = np.flatnonzero(np.isin(labels, clusters)), len(clusters) == len(tested)
+        theirs = None if shapes is None else shapes[own]
+        main, *more = (
+            _best_split(table[np.ix_(own, own)], labels[own], theirs, is_first)
+            for table in [distances, *cleaned, *(() if is_first else others)]
+        )
+        if is_first:  # a second look is a second chance of a false alarm
+            more = [one._replace(evidence=one.evidence.doubled()) for one in more]
+        return min([main, *more], key=lambda one: one.evidence)
 
     first = split(tested)
     waiting = [(tested, first, first.evidence)]
@@ -74,6 +93,23 @@ def judge_splits(distances: Floats, labels: Ints, shapes: Floats | None = None) 
     return Assessment(first.evidence.judged(is_enough), judged, valleys.SURROGATES)
 
 
+def _without_noise(distances: Floats) -> list[Floats]:
+    """The distances along the axes of classical scaling that stand out, if any do.
+
+    Noise in many dimensions scrambles neighbours long before it fills a valley.
+    """
+    products = np.square(distances)
+    products -= products.mean(axis=0)
+    sizes, axes = np.linalg.eigh((products.mean(axis=1, keepdims=True) - products) / 2)
+    present = sizes[sizes > 1e-6 * sizes[-1]]
+    if len(present) < _FEWEST_AXES:
+        return []
+    is_signal = sizes > _ABOVE_NOISE * np.median(present)
+    if not is_signal.any():
+        return []
+    return [squareform(pdist(axes[:, is_signal] * np.sqrt(sizes[is_signal])))]
+
+
 def _best_split(distances: Floats, labels: Ints, shapes: Floats | None, is_first: bool) -> _Split:
     clusters, labels = np.unique(labels, return_inverse=True)
     if len(clusters) < 2:
@@ -81,17 +117,14 @@ def _best_split(distances: Floats, labels: Ints, shapes: Floats | None, is_first
     kept = _without_repeats(distances)
 
     def weigh(table: Floats, graph: valleys.Graph, side: Flags) -> _Evidence:
-        return min(
-            _valley(graph, side[kept], is_first),
-            _all_apart(table, labels),
-            *(_one_apart(table, one) for one in (side, ~side)),
-        )
+        gap = gaps.judge_gap(table, labels, side)
+        return min(_valley(graph, side[kept], is_first), _Evidence(*gap))
 
     graph = _graph(distances, kept)
     halves = _halves(graph.weights, labels[kept], len(clusters))
-    tried = [_Split(weigh(distances, graph, half[labels]), [half]) for half in halves]
+    tried = [(weigh(distances, graph, half[labels]), half) for half in halves]
     best = None
-    for evidence, (half,) in sorted(tried, key=lambda one: one.evidence):
+    for evidence, half in sorted(tried, key=lambda one: one[0]):
         if best and evidence >= best.evidence:
             break
         if shapes is not None and evidence.p_value <= ALPHA:
@@ -103,17 +136,13 @@ def _best_split(distances: Floats, labels: Ints, shapes: Floats | None, is_first
     return best
 
 
-def _originals(distances: Floats) -> Ints:
-    return np.asarray((distances <= 1e-6 * distances.max()).argmax(axis=1))
-
-
 def _without_repeats(distances: Floats) -> Ints:
     """Copies are no evidence where most objects have as many, so they are thinned by that number."""
-    originals = _originals(distances)
+    originals = gaps.originals(distances)
     order, counts = np.argsort(originals, kind="stable"), np.bincount(originals)
     earlier = np.arange(len(order)) - (counts.cumsum() - counts)[originals[order]]
     usual = int(np.median(counts[counts > 0]))
-    return np.sort(order[earlier % usual == 0])
+    return np.asarray(np.sort(order[earlier % usual == 0]))
 
 
 def _graph(distances: Floats, kept: Ints) -> valleys.Graph:
@@ -148,41 +177,10 @@ def _halves(weights: Floats, labels: Ints, count: int) -> list[Flags]:
 
 
 def _valley(graph: valleys.Graph, side: Flags, is_first: bool) -> _Evidence:
-    """Once there are groups, to merge real ones is as bad as to part one, so a split stands alone."""
-    smaller = int(min(side.sum(), (~side).sum()))
-    if smaller < _FEWEST_MEMBERS:
+    if min(side.sum(), (~side).sum()) < _FEWEST_MEMBERS:
         return _Evidence()
-    searched = len(side) if is_first else min(max(2 * smaller, _FEWEST_SEARCHED), len(side))
-    p_value, effect = valleys.judge_valley(graph, side, searched)
+    p_value, effect = valleys.judge_valley(graph, side, is_first)
     return _Evidence(p_value, 1 - effect)
-
-
-def _all_apart(distances: Floats, labels: Ints) -> _Evidence:
-    """Groups too small for lists of neighbours still show if every gap is wider than any of them.
-
-    The p-value bounds the chance that so few of the spacings on a line hold so much of its length.
-    """
-    is_within, count, k = labels[:, None] == labels, len(labels), labels.max() + 1
-    width, gap = distances[is_within].max(), distances[~is_within].min()
-    if gap <= width:
-        return _Evidence()
-    filled = k * width / (k * width + (k - 1) * np.sqrt(gap**2 - width**2))
-    chance = min(comb(count - 1, k - 1), 1e300) * betainc(count - k, k - 1, filled)
-    return _Evidence(float(np.clip(chance, _LEAST_P_VALUE, 1)), float(width / gap))
-
-
-def _one_apart(distances: Floats, side: Flags) -> _Evidence:
-    """The same for one group, at either end of a line or within it. Its copies count once."""
-    within = distances[np.ix_(side, side)]
-    width, gap = within.max(), distances[np.ix_(side, ~side)].min()
-    spacings = len(np.unique(_originals(within))) - 1
-    if gap <= width or spacings < _FEWEST_MEMBERS:
-        return _Evidence()
-    clear = np.sqrt(gap**2 - width**2)
-    at_ends = 2 * (width / (width + clear)) ** spacings
-    chance = at_ends + len(side) * betainc(spacings, 2, width / (width + 2 * clear))
-    chance *= spacings * (spacings + 1) / _FEWEST_MEMBERS  # so that all sizes share the error
-    return _Evidence(float(np.clip(chance, _LEAST_P_VALUE, 1)), float(width / gap))
 
 
 def _unscaled(distances: Floats, shapes: Floats, side: Flags) -> Floats:
