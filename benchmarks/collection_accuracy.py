@@ -1,26 +1,26 @@
 """Accuracy, false alarms and power of the default for collections."""
 
 import csv
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-import sineless
-from benchmarks.collection_data import SUITES, planted_groups
+from benchmarks.collection_data import ONE_GROUP, planted_groups
+from benchmarks.collection_data_unseen import UNSEEN
+from benchmarks.consistency import checked
 from benchmarks.motif_data import collections
+from benchmarks.tables import header, row
 from sineless.data.generators import cylinder_bell_funnel
 
 PEERS = ("kshape", "kasba", "kmeans")
 DRAWS, SEEDS = 20, 5
-
-_cluster = partial(sineless.cluster, progress=False)
+SUITES = {"Written after the method was frozen": UNSEEN, "Used in development": ONE_GROUP}
 
 
 def accuracy(server, options):
     with Path(options.data, "ucr/published_ari.csv").open() as file:
-        published = {row["collection"]: row for row in csv.DictReader(file)}
+        published = {one["collection"]: one for one in csv.DictReader(file)}
     scores = []
     for name, rows, labels in collections(options.data):
         data = server.store(series=rows.tolist(), labels=labels.tolist())
@@ -47,47 +47,42 @@ def false_alarms(make, draws=DRAWS, seed=99):
     for count in np.geomspace(20, 500, draws).astype(int):
         series, k = make(rng, count, int(rng.integers(30, 130))), int(rng.integers(2, 7))
         jobs = ({}, {"k": k}, {"k": k, "algorithm": "kmeans"})
-        alarms.append([_cluster(series, **job).verdict.meaningful is True for job in jobs])
+        alarms.append([checked(series, **job).verdict.meaningful is True for job in jobs])
     return np.sum(alarms, axis=0)
 
 
 def calibration(_server, _options):
     for suite, kinds in SUITES.items():
-        yield (
-            f"| {suite}: false alarms in {DRAWS} | Default | k given | k-means |\n"
-            + "|---" * 4
-            + "|"
-        )
+        yield header(f"{suite}: false alarms in {DRAWS}", ["Default", "k given", "k-means"])
         counts = []
         for seed, (kind, make) in enumerate(kinds.items()):
             counts.append(false_alarms(make, seed=seed))
-            yield _row(kind, counts[-1])
+            yield row(kind, counts[-1])
         shares = np.mean(counts, axis=0) / DRAWS
-        yield _row(f"All {len(kinds)} kinds", [f"{share:.1%}" for share in shares]) + "\n"
+        yield row(f"All {len(kinds)} kinds", [f"{share:.1%}" for share in shares]) + "\n"
 
 
 def power(_server, _options):
     noises = (0.25, 0.5, 1, 1.5, 2, 3)
-    yield _row("Meaningful, and with the right k, at noise", noises)
-    yield "|---" * (len(noises) + 1) + "|"
+    yield header("Meaningful, and with the right k, at noise", noises)
     for count, k in ((20, 2), (20, 4), (60, 3), (200, 2), (200, 5)):
         cells = []
         for noise in noises:
             rng = np.random.default_rng([count, k])
-            found = [_cluster(planted_groups(rng, count, 64, k, noise)[0]) for _ in range(DRAWS)]
+            found = [checked(planted_groups(rng, count, 64, k, noise)[0]) for _ in range(DRAWS)]
             real = [len(one.clusters) for one in found if one.verdict.meaningful]
             cells.append(f"{len(real) / DRAWS:.0%}, {real.count(k) / DRAWS:.0%}")
-        yield _row(f"{count} series in {k} groups", cells)
+        yield row(f"{count} series in {k} groups", cells)
 
 
 def real_cases(_server, options):
-    yield f"| Over {SEEDS} seeds | Meaningful | Largest p | Real clusters |\n" + "|---" * 4 + "|"
+    yield header(f"Over {SEEDS} seeds", ["Meaningful", "Largest p", "Real clusters"])
     for name, (data, job) in _real_cases(Path(options.data)).items():
-        found = [_cluster(data, seed=seed, **job) for seed in range(SEEDS)]
+        found = [checked(data, seed=seed, **job) for seed in range(SEEDS)]
         real = [sum(bool(cluster.meaningful) for cluster in one.clusters) for one in found]
         passed = sum(one.verdict.meaningful is True for one in found)
         largest = max(one.verdict.p_value for one in found)
-        yield _row(name, [passed, f"{largest:.2g}", ", ".join(map(str, real))])
+        yield row(name, [passed, f"{largest:.2g}", ", ".join(map(str, real))])
 
 
 def _real_cases(folder):
@@ -111,7 +106,3 @@ def _real_cases(folder):
         "Life expectancy": (lives, {}),
         "Returns of 20 stocks": (folder / "dated/stocks.csv.gz", returns),
     }
-
-
-def _row(name, cells):
-    return f"| {name} | {' | '.join(map(str, cells))} |"

@@ -102,8 +102,6 @@ ONE_GROUP = {
     "a dip of skewed depth": _continuum(lambda t, u, _: t + np.log(u) / 3 * _peak(t - 0.7, 0.1)),
 }
 
-SUITES = {"Used in development": ONE_GROUP}
-
 
 def planted_groups(rng, count, length, k, noise):
     """Smooth random shapes of unit variance, plus white noise. With each series' group."""

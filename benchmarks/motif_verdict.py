@@ -8,6 +8,7 @@ import polars as pl
 from benchmarks import motif_data
 from benchmarks.consistency import checked
 from benchmarks.shape_free import SHAPE_FREE, shuffled_increments
+from benchmarks.shape_free_unseen import UNSEEN
 from benchmarks.tables import header, row
 
 DRAWS, SEEDS = 20, 5
@@ -18,11 +19,14 @@ def _long(folder, name):
 
 
 def _suites(folder):
-    names = ("ecg_chfdb15", "shuttle_valve_tek16")
-    real = {
-        f"{name}, increments shuffled": shuffled_increments(_long(folder, name)) for name in names
+    def real(*names):
+        return {f"{one}, shuffled": shuffled_increments(_long(folder, one)) for one in names}
+
+    return {
+        "Written after the method was frozen": UNSEEN
+        | real("nyc_taxi", "gait_daphnet_ankle", "machine_temperature"),
+        "Used in development": SHAPE_FREE | real("ecg_chfdb15", "shuttle_valve_tek16"),
     }
-    return {"Used in development": SHAPE_FREE | real}
 
 
 def calibration(_server, options):

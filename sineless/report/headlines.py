@@ -75,7 +75,7 @@ def _why_not(subject: Subject, verdict: Verdict) -> str:
         return "No separate groups were found: treat the data as one group."
     if not count:
         return "Nothing recurs beyond chance: there is no pattern here to act on."
-    if "continuum" in map(str, verdict.findings):
+    if "continuum" in verdict.findings:
         return "The data is one continuum: use these clusters only as a convenient division."
     return "These clusters could be chance: do not base decisions on them."
 
