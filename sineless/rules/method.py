@@ -144,7 +144,7 @@ def _test(
         return p_value(claims, np.array(null), _LEAST_SPREAD / members)
 
     nulls = run_surrogates(families, against, most, rng, progress)
-    p_values: Floats = np.max([against(null) for null in nulls], axis=0)
+    p_values = np.array([against(null) for null in nulls]).max(axis=0)
     return p_values[:-1], bool(p_values.min() <= ALPHA), sum(map(len, nulls))
 
 

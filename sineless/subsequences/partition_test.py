@@ -34,7 +34,7 @@ def run_partition_test(
     """Each family clusters one fresh surrogate when called. The observed has to beat them all."""
     null = run_surrogates(
         families,
-        lambda family: _compare(observed, family).p_values[:1],
+        lambda family: _compare(observed, family).p_values,
         _SURROGATES,
         rng,
         progress,
@@ -64,13 +64,15 @@ class _Comparison(NamedTuple):
     likeness: float
 
 
+def _p_value(observed: Floats, null: Floats) -> Floats:
+    return p_value(observed / _MARGIN, null, (_MARGIN - 1) * max(float(null.max()), 1))
+
+
 def _compare(observed: Structure, null: list[Structure]) -> _Comparison:
     # Each cluster is set against the best cluster of each surrogate, which allows for the search.
     isolation = np.append(observed.isolation.max(initial=0), observed.isolation)
     null_isolation = np.array([one.isolation.max(initial=0) for one in null])
-    p_apart = np.where(
-        isolation >= _LEAST_ISOLATION, p_value(isolation / _MARGIN, null_isolation), 1
-    )
+    p_apart = np.where(isolation >= _LEAST_ISOLATION, _p_value(isolation, null_isolation), 1)
 
     pooled = np.concatenate([one.outlines for one in null])
     likeness = (observed.outlines @ pooled.T).max(axis=1, initial=0)
@@ -78,9 +80,7 @@ def _compare(observed: Structure, null: list[Structure]) -> _Comparison:
     tightness = np.append(observed.overall_tightness, observed.tightness)
     null_overall = np.array([one.overall_tightness for one in null])
     null_best = np.array([one.tightness.max(initial=0) for one in null])
-    p_tight = np.append(
-        p_value(tightness[0] / _MARGIN, null_overall), p_value(tightness[1:] / _MARGIN, null_best)
-    )
+    p_tight = np.append(_p_value(tightness[:1], null_overall), _p_value(tightness[1:], null_best))
     p_shape = np.where((tightness >= _LEAST_TIGHTNESS) & (likeness < _MOST_LIKENESS), p_tight, 1)
 
     by_isolation = 1 - max(np.median(null_isolation), 2.7) / np.maximum(isolation, 1e-9)
