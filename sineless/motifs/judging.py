@@ -1,5 +1,7 @@
 """The verdict on the motif clusters that a job returns."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sineless.clustering.options import Parameters
@@ -21,6 +23,7 @@ def judge_clusters(
 
     `searched` is the judgement of the best that the search found anywhere.
     """
+    left_out = 0
     while len(found.partition.centers):
         motifs, labels, heads = found.motifs, found.partition.labels, leaders(found, parameters)
         names, merged = np.unique(heads), np.append(heads, -1)[labels]
@@ -34,12 +37,17 @@ def judge_clusters(
         if is_k_open(parameters) and 0 < len(real) < len(heads):
             kept = motifs.relabelled(np.where(np.isin(merged, real), merged, -1))
             found = sort(found.windows.values, kept, parameters, rng)
+            left_out += len(own) - len(real)
             continue
         clusters = [
-            own[head] if head == index else Judgement(False, same_as=int(head))
+            own[head] if head == index else Judgement(False, 1, 0, same_as=int(head))
             for index, head in enumerate(heads)
         ]
         best = min(own.values(), key=lambda one: one.p_value or 1)
+        if left_out:
+            note = f"Shapes that may be chance were left out: {left_out}. Give k to get them too."
+            notes = [*found.partition.notes, note]
+            found = found._replace(partition=replace(found.partition, notes=notes))
         return found, Assessment(best, clusters, test.surrogates)
     nothing = Judgement.of(1, 0, enough_data) if searched.meaningful else searched
     return found, Assessment(nothing, [], test.surrogates)

@@ -53,7 +53,7 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
         # A user who names a length expects something there, so a near miss is shown, as not meaningful.
         recurs = (overall.p_value or 1) <= (_NEAR_MISS if asked_length else ALPHA)
 
-    def find(length: int | None) -> Sorted:
+    def find(length: int | None, k: int | None) -> Sorted:
         motifs = discover(data, search, length, k, recurs, silent)
         whole, periods = with_bridges(data, motifs.length or SHORTEST), plan.prepared.periods
         if periods and (plan.is_on_calendar or keep_time(whole, motifs, periods.steps)):
@@ -61,14 +61,15 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
         return sort(whole.values, motifs, parameters, sorting)
 
     progress(0.7 if test else 0.2)
-    found, verdict = find(asked_length), None
+    found, verdict = find(asked_length, k), None
     progress(0.9)
     if test:
         judged = partial(judge_clusters, parameters, test, overall, enough, sorting)
         found, verdict = judged(found)
-        if overall.meaningful and not verdict.overall.meaningful and asked_length is None:
-            # The length that seemed the shape's own is not where the evidence is.
-            found, verdict = judged(find(search.lengths[search.scores.argmax()]))
+        if overall.meaningful and not verdict.overall.meaningful:
+            # Something recurs, but the shapes that were built miss it. Go where the evidence is.
+            strongest = asked_length or search.lengths[search.scores.argmax()]
+            found, verdict = judged(find(strongest, k or 1))
     elif parameters.verdict:
         verdict = Assessment(overall, [], 0)
     motifs, windows, metric, partition = found

@@ -59,7 +59,6 @@ class LengthSearch:
 
     lengths: list[int]
     values: Floats
-    searched: Floats  # `values`, dithered if coarsely rounded
     families: list[Family]
     pilots: list[Surrogate]  # a few of each family guide the search, whether or not it is tested
 
@@ -73,7 +72,7 @@ class LengthSearch:
 
     def rung(self, length: int) -> Rung:
         views = parallel_map(lambda pilot: scan_view(pilot(length), length), self.pilots)
-        return Rung(scan_space(self.searched, length), views)
+        return Rung(scan_space(self.values, length), views)
 
     def scores_of(self, surrogate: Surrogate) -> Floats:
         """What the data's own seeds would score, if their matches were sought there instead."""
@@ -95,13 +94,11 @@ def make_search(data: Recordings, lengths: list[int], rng: np.random.Generator) 
 
         return draw
 
-    null = fit_null(data, rng)
-    families = [parted(family) for family in null.families]
+    families = [parted(family) for family in fit_null(data)]
     draws = [(family, stream) for family in families for stream in rng.spawn(_PILOTS_PER_FAMILY)]
     return LengthSearch(
         lengths,
         separated(data),
-        separated(Recordings(null.values, data.offsets)),
         families,
         parallel_map(lambda pair: pair[0](pair[1]), draws),
     )

@@ -60,6 +60,7 @@ def key_figures(subject: Subject, result: ClusteringResult | AssignmentResult) -
             facts.append((name, figure(steps, 4), "steps"))
     if own and (verdict := own.verdict) and verdict.surrogates:
         tests = f"against {verdict.surrogates} shape-free datasets"
+        tests += ", with a fitted tail" * ((verdict.p_value or 1) < 1 / (verdict.surrogates + 1))
         facts.append(("p-value", figure(verdict.p_value, 2), tests))
         facts.append(("Effect size", f"{verdict.effect_size:.2f}", "from 0 to 1"))
     return facts

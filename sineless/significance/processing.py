@@ -143,6 +143,7 @@ def _echo(moves: Floats) -> int | None:
     dips = correlations[lags] - np.minimum(correlations[lags - 2], correlations[lags + 2])
     lag = int(lags[dips.argmin()])
     depth = -max(dips.min(), correlations[lag])
-    is_clear = depth > max(0.08, 4.5 / np.sqrt(len(signs)))
+    # Among few moves, a handful are equally far apart by chance.
+    is_clear = depth > max(0.08, 4.5 / np.sqrt(len(signs)), 8 / products[0])
     # A cycle has echoes at every multiple.
     return lag if is_clear and np.abs(correlations[2 * lag - 1 :]).max() < 0.7 * depth else None

@@ -1,7 +1,6 @@
 """The shape-free series that a recurring shape has to beat: four families, each unlike the others."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from sineless.kernels.arrays import Floats
 from sineless.kernels.parallel import parallel_map
 from sineless.significance.processing import find_filling, reading_interval, rolling_width
 from sineless.significance.shuffles import Shuffle, block_shuffle
-from sineless.significance.surrogates import FAMILIES, Draw, dither, fit_family
+from sineless.significance.surrogates import FAMILIES, Draw, fit_family
 
 Surrogate = Callable[[int], Floats]  # its values, for a search at some length
 Family = Callable[[np.random.Generator], Surrogate]
@@ -20,15 +19,10 @@ _SHORTEST_BLOCK = 3  # steps, so that a jump keeps its landing
 _GRAINS_PER_BLOCK = 4  # so that most of what one reading leaves behind stays in one piece
 
 
-class SeriesNull(NamedTuple):
-    values: Floats  # the data's own, dithered as the surrogates' are
-    families: list[Family]  # the modelled ones first
-
-
-def fit_null(data: Recordings, rng: np.random.Generator) -> SeriesNull:
+def fit_null(data: Recordings) -> list[Family]:
+    """The modelled families come first."""
     filling, grain = find_filling(data), max(rolling_width(data), reading_interval(data))
-    measured = dither(filling.removed_from(data), rng)
-    whole = Recordings(filling.apply(measured.values.copy()), data.offsets)
+    measured = filling.removed_from(data)
     if len(filling.steps):  # a reading that falls between two steps leaves both unfilled
         grain = max(grain, 2 / (1 - len(filling.steps) / data.values.shape[1]))
     shortest = _GRAINS_PER_BLOCK * grain if grain > 1 else _SHORTEST_BLOCK
@@ -50,5 +44,5 @@ def fit_null(data: Recordings, rng: np.random.Generator) -> SeriesNull:
         return family
 
     models = parallel_map(lambda name: modelled(fit_family(measured, name)), FAMILIES)
-    shuffles = [shuffled(block_shuffle(whole, of_moves)) for of_moves in (False, True)]
-    return SeriesNull(whole.values, models + shuffles)
+    shuffles = [shuffled(block_shuffle(data, of_moves)) for of_moves in (False, True)]
+    return models + shuffles

@@ -33,7 +33,9 @@ class Judged(BaseModel):
         None, description="Whether it is real. Null with too little data to tell, or no verdict."
     )
     p_value: float | None = Field(
-        None, description="How often shape-free data does as well, allowing for all that was tried."
+        None,
+        description="How often shape-free data does as well, allowing for all that was tried. Where "
+        "no surrogate did, it comes from a tail fitted to their best, down to 0.000001.",
     )
     effect_size: float | None = Field(
         None, description="From 0 to 1: the share of its strength that shape-free data lacks."
@@ -45,9 +47,7 @@ class Verdict(Judged):
     """Whether the clusters are real."""
 
     alpha: float = Field(ALPHA, description="The largest p-value that counts as meaningful.")
-    surrogates: int = Field(
-        description="Shape-free datasets that were put through the same search."
-    )
+    surrogates: int = Field(description="Shape-free datasets that the result was set against.")
     explanation: str = Field(description="What it means and what to try next, in plain words.")
     surrogate_centers: list[Shape] = Field(
         [],

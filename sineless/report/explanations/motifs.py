@@ -13,7 +13,7 @@ _INSTEAD: dict[Finding, str] = {
     "look-alike bumps out of noise. If you have the values that it came from, search those.",
     "sparse_events": "The series is mostly one value, with events at unrelated times.",
     "switching": "The series switches between two levels, and stays for no set time. To label the "
-    "levels, set windows.mode to 'sliding', windows.length to 2 and `normalization` to 'none'.",
+    "levels, set windows.mode to 'sliding', windows.length to 2, `normalization` to 'none' and k to 2.",
     "random_walk": "The series wanders or drifts, like a random walk.",
     "smoothed_noise": "The series is like smoothed noise: each value stays near the last few, "
     "which makes waves and plateaus that never repeat.",
