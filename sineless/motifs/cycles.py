@@ -37,6 +37,8 @@ def find_line(data: Recordings, least_share: float, fewest_cycles: int) -> Line 
     filled /= np.abs(filled).max(axis=1, keepdims=True) + 1e-300
     ramp = np.linspace(-1, 1, count)
     filled -= np.outer(filled @ ramp / (ramp @ ramp), ramp)
+    if np.abs(filled).max() < 1e-9:  # only rounding is left of a straight line
+        return None
     power = np.square(np.abs(np.fft.rfft(filled * np.hanning(count)))).sum(axis=0)
     bins = np.arange(fewest_cycles, count // SHORTEST_PERIOD + 1)
     peaks = bins[(power[bins] > power[bins - 1]) & (power[bins] >= power[bins + 1])]

@@ -80,12 +80,9 @@ def group(distances: Floats, owners: Ints, k: int | None) -> Ints:
 
 
 def merge_alike(distances: Floats, labels: Ints, alike: float = _ALIKE) -> Ints:
-    """For each group, the first one that it cannot be told from, which may be itself.
-
-    Groups with too few members to tell are left alone.
-    """
-    sizes = np.bincount(labels)
-    leaders, is_large = np.arange(len(sizes)), sizes >= FEWEST_OCCURRENCES
+    """For each group, the first one that it cannot be told from, which may be itself."""
+    leaders = _join_small(distances, labels)
+    is_large = np.bincount(leaders[labels])[leaders] >= FEWEST_OCCURRENCES
     while len(names := np.unique(leaders[is_large])) > 1:
         merged = np.where(is_large[labels], np.searchsorted(names, leaders[labels]), -1)
         margins = _margins(distances, merged, merged, alike)
@@ -93,6 +90,18 @@ def merge_alike(distances: Floats, labels: Ints, alike: float = _ALIKE) -> Ints:
         if margins[a, b] > 1:
             break
         leaders[leaders == names[b]] = names[a]
+    return leaders
+
+
+def _join_small(distances: Floats, labels: Ints) -> Ints:
+    """A group too small to test joins the one of its nearest, unless that is unusually far."""
+    leaders = np.arange(labels.max() + 1)
+    others = distances + np.diag(np.full(len(labels), np.inf))
+    near = np.argwhere(np.triu(others <= 1.5 * np.median(others.min(axis=1))))
+    for objects in near[others[*near.T].argsort(kind="stable")]:
+        pair = leaders[labels[objects]]
+        if np.bincount(leaders[labels])[pair].min() < FEWEST_OCCURRENCES:
+            leaders[leaders == pair.max()] = pair.min()
     return leaders
 
 

@@ -145,5 +145,6 @@ def _echo(moves: Floats) -> int | None:
     depth = -max(dips.min(), correlations[lag])
     # Among few moves, a handful are equally far apart by chance.
     is_clear = depth > max(0.08, 4.5 / np.sqrt(len(signs)), 8 / products[0])
-    # A cycle has echoes at every multiple.
-    return lag if is_clear and np.abs(correlations[2 * lag - 1 :]).max() < 0.7 * depth else None
+    # A cycle has echoes at every multiple, and a pulse with several edges has one for each pair.
+    others = np.append(correlations[2 * lag - 1 :], dips[abs(lags - lag) > 3].clip(max=0))
+    return lag if is_clear and np.abs(others).max() < 0.7 * depth else None

@@ -106,6 +106,21 @@ def test_one_shape_stays_one_whatever_k_is(algorithm, seed):
     assert "Found 1 recurring shape " in found.verdict.explanation
 
 
+def test_a_k_that_leaves_each_occurrence_alone_still_shows_the_shape(rng):
+    found = checked(buried(rng, 8, 0.3, False), k=8, windows={"length": 60})
+    assert [one.same_as for one in found.clusters] == [None] + [0] * 7 and found.verdict.meaningful
+
+
+def test_a_straight_line_has_no_cycle():
+    found = checked(np.arange(1000.0), transform="none")
+    assert found.period is None and found.verdict.meaningful is False
+
+
+def test_exact_pulses_of_several_edges_are_no_rolling_window(rng):
+    starts = np.isin(range(3000), np.arange(10) * 290 + rng.integers(200, size=10))
+    assert checked(np.convolve(starts, np.repeat([1.0, 0, 2], [12, 9, 7]))).verdict.meaningful
+
+
 def test_a_cycle_is_judged_by_its_own_line_and_lends_it_to_no_other(rng):
     line, beats = Line(20.0, 0.002, 0.9), np.arange(0, 600, 20)
     chance, scattered = Judgement.of(0.6, 0, True), np.sort(rng.choice(600, 30, replace=False))
