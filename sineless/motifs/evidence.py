@@ -39,11 +39,6 @@ class Chance(NamedTuple):
         """For each seed, in nats. Matches with a surprise of 0 are left out."""
         return self._beyond(surprises, self.surprises, _ALLOWANCE)
 
-    def evidence_elsewhere(self, surprises: Floats) -> Floats:
-        """In a surrogate. A seed that was chosen for having a twin in the data is granted one here."""
-        granted = np.where(self.probes.is_paired, np.finfo(np.float32).max, 0)
-        return self.evidence(np.column_stack([granted, surprises]))
-
     def promise(self, surprises: Floats) -> Floats:
         """A laxer measure, for choosing the seeds to build shapes from.
 
@@ -55,6 +50,11 @@ class Chance(NamedTuple):
     def _beyond(self, surprises: Floats, chance: Floats, allowance: float) -> Floats:
         tries, least = self.probes.tries, self.probes.least
         return _evidence(surprises, chance, self.pilots, tries, least, allowance)
+
+
+def with_twins(probes: Probes, surprises: Floats) -> Floats:
+    """A seed that was chosen for having a twin in the data is granted one in a surrogate too."""
+    return np.column_stack([np.where(probes.is_paired, np.finfo(np.float32).max, 0), surprises])
 
 
 @kernel

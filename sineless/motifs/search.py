@@ -11,11 +11,12 @@ from sineless.data.gaps import with_bridges
 from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.parallel import parallel_map
-from sineless.motifs.evidence import Chance
+from sineless.motifs.evidence import Chance, with_twins
 from sineless.motifs.scan import FEWEST_OCCURRENCES, Scan, make_probes, scan, scan_space, scan_view
 from sineless.motifs.surprise import SearchSpace
 from sineless.motifs.view import View
 from sineless.significance.series_null import Family, Surrogate, fit_null
+from sineless.significance.surrogates import FAMILIES
 
 SHORTEST = 8
 NOTABLE = 3.0  # evidence that shape-free series seldom reach at one length
@@ -74,15 +75,18 @@ class LengthSearch:
         views = parallel_map(lambda pilot: scan_view(pilot(length), length), self.pilots)
         return Rung(scan_space(self.values, length), views)
 
-    def scores_of(self, surrogate: Surrogate) -> Floats:
-        """What the data's own seeds would score, if their matches were sought there instead."""
+    def scores_in(self, family: int, rng: np.random.Generator) -> Floats:
+        """What the data's own seeds would score in a fresh surrogate."""
+        surrogate = self.families[family](rng)
+
+        def score(length: int, chance: Chance) -> float:
+            found = scan(chance.probes, scan_view(surrogate(length), length)).surprises
+            # A shuffle holds the seed's own parts, which serve as its twin.
+            found = with_twins(chance.probes, found) if family < len(FAMILIES) else found
+            return float(chance.evidence(found).max(initial=0))
+
         return np.array(
-            [
-                chance.evidence_elsewhere(
-                    scan(chance.probes, scan_view(surrogate(length), length)).surprises
-                ).max(initial=0)
-                for length, (_, chance, _) in zip(self.lengths, self.weighed, strict=True)
-            ]
+            list(map(score, self.lengths, (one.chance for one in self.weighed), strict=True))
         )
 
 

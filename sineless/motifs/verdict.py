@@ -12,7 +12,6 @@ from sineless.kernels.progress import Progress
 from sineless.motifs.cycles import Line
 from sineless.motifs.search import LengthSearch, Weighed
 from sineless.significance.monte_carlo import Judgement, p_value, run_surrogates
-from sineless.significance.series_null import Family
 from sineless.significance.verdict import ALPHA
 
 # A close call on a job gets as many surrogates per family as hold so many steps, within these bounds.
@@ -43,16 +42,12 @@ class RecurrenceTest:
 
     def settled(self, claims: list[Claim], progress: Progress) -> RecurrenceTest:
         """With as many more surrogates as these claims need."""
-
-        def measure(family: Family, stream: np.random.Generator) -> Floats:
-            return self.search.scores_of(family(stream))
-
         is_decided = self.null and any(
             (self.judge(one, True).p_value or 1) < ALPHA / 5 for one in claims
         )
         affordable = 0 if is_decided else _STEPS_TO_SPEND // self.search.values.shape[1]
         null = run_surrogates(
-            [partial(measure, family) for family in self.search.families],
+            [partial(self.search.scores_in, index) for index in range(len(self.search.families))],
             lambda measured: np.array([self._against(one, measured)[0] for one in claims]),
             min(max(affordable, _FEWEST_IF_CLOSE), _MOST_IF_CLOSE),
             self.rng,
