@@ -1,9 +1,12 @@
 """A job, its clusters, its headline and its explanation must never contradict each other."""
 
+import re
+
 import sineless
 from sineless.clustering.algorithms import takes_k
 from sineless.report.headlines import headline
 
+_PASSES = ("Found ", "These clusters are real.", "The data has ")
 _TONES = {True: "yes", False: "no", None: "open"}
 
 
@@ -36,6 +39,9 @@ def _claims(result):
         "the headline has the verdict's tone": top.tone == _TONES[verdict.meaningful],
         "the headline counts the real clusters": not real
         or f"Found {len(real):,} " in top.sentence,
-        "only a pass is told as one": bool(real)
-        == (words.startswith("Found ") or " are real." in words or " is real." in words),
+        "only a pass is told as one": bool(real) == words.startswith(_PASSES),
+        "the explanation counts the real clusters": re.findall(
+            r"^(?:Found|The data has) (\d+)", words
+        )
+        in ([], [str(len(real))]),
     }
