@@ -17,7 +17,7 @@ def pack(arrays: Mapping[str, NDArray[Any]]) -> memoryview:
     buffer = io.BytesIO()
     for array in (np.array(list(arrays), dtype=str), *arrays.values()):
         np.save(buffer, array, allow_pickle=False)
-    return buffer.getbuffer()
+    return memoryview(buffer.getvalue())
 
 
 def unpack(blob: bytes) -> Arrays:

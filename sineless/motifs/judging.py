@@ -1,13 +1,15 @@
 """The verdict on the motif clusters that a job returns."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from sineless.clustering.options import Parameters
+from sineless.kernels.arrays import Ints
 from sineless.kernels.progress import silent
 from sineless.motifs.sorting import Sorted, is_k_open, leaders, sort
-from sineless.motifs.verdict import RecurrenceTest, cluster_claims, with_cycle
+from sineless.motifs.verdict import Claim, RecurrenceTest, cluster_claims, with_cycle
 from sineless.significance.monte_carlo import Assessment, Judgement
 
 
@@ -30,6 +32,7 @@ def judge_clusters(
         groups = [motifs.steps[merged == name] for name in names]
         claims = cluster_claims(test.search, groups, found.windows.length)
         if searched.meaningful:
+            claims = _stepped_down(test, claims, groups, found.windows.length)
             test = test.settled(claims, silent)
         judged = [_no_better(test.judge(one, enough_data), searched, enough_data) for one in claims]
         own = dict(zip(names, with_cycle(judged, motifs.line, groups), strict=True))
@@ -51,6 +54,21 @@ def judge_clusters(
         return found, Assessment(best, clusters, test.surrogates)
     nothing = Judgement.of(1, 0, enough_data) if searched.meaningful else searched
     return found, Assessment(nothing, [], test.surrogates)
+
+
+def _stepped_down(
+    test: RecurrenceTest, claims: list[Claim], groups: list[Ints], length: int
+) -> list[Claim]:
+    """Seeds on clusters that have passed are no longer chance, so the others need not beat their luck."""
+    passed = [bool(test.judge(one, True).meaningful) for one in claims]
+    if not any(passed):
+        return claims
+    taken = np.sort(np.concatenate(list(compress(groups, passed))))
+    rivals = test.search.seeds_clear_of(taken, length)
+    return [
+        one if has_passed else one._replace(rivals=rivals)
+        for one, has_passed in zip(claims, passed, strict=True)
+    ]
 
 
 def _no_better(own: Judgement, searched: Judgement, enough_data: bool) -> Judgement:

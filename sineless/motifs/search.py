@@ -13,6 +13,7 @@ from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.parallel import parallel_map
 from sineless.motifs.evidence import Chance, with_twins
 from sineless.motifs.scan import FEWEST_OCCURRENCES, Scan, make_probes, scan, scan_space, scan_view
+from sineless.motifs.spacing import away_from
 from sineless.motifs.surprise import SearchSpace
 from sineless.motifs.view import View
 from sineless.significance.series_null import Family, Surrogate, fit_null
@@ -75,18 +76,29 @@ class LengthSearch:
         views = parallel_map(lambda pilot: scan_view(pilot(length), length), self.pilots)
         return Rung(scan_space(self.values, length), views)
 
-    def scores_in(self, family: int, rng: np.random.Generator) -> Floats:
-        """What the data's own seeds would score in a fresh surrogate."""
-        surrogate = self.families[family](rng)
-
-        def score(length: int, chance: Chance) -> float:
+    def evidence_in(self, family: int, rng: np.random.Generator) -> Floats:
+        """What each of the data's own seeds would earn in a fresh surrogate, length after length."""
+        surrogate, earned = self.families[family](rng), []
+        for length, (_, chance, _) in zip(self.lengths, self.weighed, strict=True):
             found = scan(chance.probes, scan_view(surrogate(length), length)).surprises
             # A shuffle holds the seed's own parts, which serve as its twin.
             found = with_twins(chance.probes, found) if family < len(FAMILIES) else found
-            return float(chance.evidence(found).max(initial=0))
+            earned.append(chance.evidence(found))
+        return np.concatenate(earned)
 
-        return np.array(
-            list(map(score, self.lengths, (one.chance for one in self.weighed), strict=True))
+    def best_by_length(self, evidence: Floats) -> Floats:
+        """Of rows like those of `evidence_in`."""
+        ends = np.cumsum([len(one.evidence) for one in self.weighed])
+        parts = np.split(evidence, ends[:-1], axis=1)
+        return np.column_stack([part.max(axis=1, initial=0) for part in parts])
+
+    def seeds_clear_of(self, starts: Ints, length: int) -> Flags:
+        """Those that overlap none of these ascending windows, in the order of `evidence_in`."""
+        return np.concatenate(
+            [
+                away_from(starts, one.found.seeds + (own - length) // 2, (own + length) / 2)
+                for own, one in zip(self.lengths, self.weighed, strict=True)
+            ]
         )
 
 

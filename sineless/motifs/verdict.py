@@ -15,7 +15,8 @@ from sineless.significance.monte_carlo import Judgement, p_value, run_surrogates
 from sineless.significance.verdict import ALPHA
 
 # A close call on a job gets as many surrogates per family as hold so many steps, within these bounds.
-_STEPS_TO_SPEND, _FEWEST_IF_CLOSE, _MOST_IF_CLOSE = 1_000_000, 32, 200
+# At the fewest, one lucky surrogate does not yet decide it.
+_STEPS_TO_SPEND, _FEWEST_IF_CLOSE, _MOST_IF_CLOSE = 1_000_000, 40, 200
 _PRIOR = 1.5  # evidence added to a length's mean, so that a few quiet surrogates do not inflate it
 _LEAST_SPREAD = 0.2  # about one nat, once evidence is scaled
 _SEEDS_PER_CLUSTER = 12
@@ -26,6 +27,7 @@ class Claim(NamedTuple):
     scores: Floats  # the evidence at each length
     # A cluster was sought at one length only, so near that it need not beat chance at all others.
     own_lengths: slice = slice(None)
+    rivals: Flags | bool = True  # the seeds whose luck it has to beat
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class RecurrenceTest:
 
     search: LengthSearch
     rng: np.random.Generator
-    null: list[list[Floats]]  # per family, each surrogate's scores
+    null: list[list[Floats]]  # per family, each surrogate's evidence for every seed
 
     @property
     def surrogates(self) -> int:
@@ -47,7 +49,7 @@ class RecurrenceTest:
         )
         affordable = 0 if is_decided else _STEPS_TO_SPEND // self.search.values.shape[1]
         null = run_surrogates(
-            [partial(self.search.scores_in, index) for index in range(len(self.search.families))],
+            [partial(self.search.evidence_in, index) for index in range(len(self.search.families))],
             lambda measured: np.array([self._against(one, measured)[0] for one in claims]),
             min(max(affordable, _FEWEST_IF_CLOSE), _MOST_IF_CLOSE),
             self.rng,
@@ -62,7 +64,7 @@ class RecurrenceTest:
 
     def _against(self, claim: Claim, measured: list[Floats]) -> tuple[float, float]:
         """The p-value and the effect size."""
-        null = np.array(measured)
+        null = self.search.best_by_length(np.array(measured) * claim.rivals)
         # Chance gives more at some lengths than at others. The data helps to set that scale, as
         # each surrogate does, or it would have an advantage.
         clipped = self.search.scores.clip(max=null.max(axis=0))

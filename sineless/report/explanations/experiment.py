@@ -127,7 +127,7 @@ def _reading(is_well_below: bool, lower: int, higher: int, total: int) -> tuple[
             None if is_well_below else False,
             f"these clusters are less repeatable than a random walk's{where}",
         )
-    if is_well_below:
+    if is_well_below and lower:
         return (
             None,
             "the gap is wide but uncertain, and more repeats or other settings may settle it",
