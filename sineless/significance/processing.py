@@ -105,7 +105,16 @@ def _rhythm_of_bends(values: Floats) -> float:
     lowest = int(np.argmax(shares > shares.max() / 4))  # the others are its overtones
     # A cycle bends in rhythm too, once or twice in each turn.
     near = np.add.outer(lowest * np.array([1, 2, 4]) // 2, np.arange(-2, 4))
-    return 1 if _spectrum(bends)[1][near[near < len(shares)]].max() > _LINE else len(bends) / lowest
+    is_cycle = _spectrum(bends)[1][near[near < len(shares)]].max() > _LINE
+    interval = len(bends) / lowest
+    return interval if _is_plain_within(values, interval) and not is_cycle else 1
+
+
+def _is_plain_within(values: Floats, interval: float) -> bool:
+    """Between readings a series only draws away from where it was. Regular bursts go to and fro."""
+    short, long = max(round(interval / 4), 1), round(interval)
+    near, far = (np.nansum(np.square(values[lag:] - values[:-lag])) for lag in (short, long))
+    return bool(far / long > 0.7 * near / short)
 
 
 def _spectrum(values: Floats) -> tuple[Floats, Floats]:

@@ -78,7 +78,14 @@ def test_a_rolling_window_and_a_clock_are_measured_but_a_cycle_is_neither(rng):
     assert rolling_width(Recordings.of([sliding_window_view(noise.cumsum(), 9).mean(axis=1)])) == 9
     upsampled = Recordings.of([np.interp(steps / 6.5, steps, noise).round(2)])
     assert reading_interval(upsampled) == pytest.approx(6.5, rel=0.02)
-    for series in (noise, noise.cumsum(), np.sin(steps / 4), steps % 24 // 12 + 0.1 * noise):
+    bursts = noise * (steps % 48 < 20)
+    for series in (
+        noise,
+        noise.cumsum(),
+        bursts,
+        np.sin(steps / 4),
+        steps % 24 // 12 + 0.1 * noise,
+    ):
         data = Recordings.of([series])
         assert (rolling_width(data), reading_interval(data)) == (1, 1)
 
