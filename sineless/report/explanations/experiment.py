@@ -49,7 +49,7 @@ def judge_experiment(cells: Sequence[Cell]) -> tuple[Literal["no", "open"], str,
     if unclear := _names([mode for mode in modes if mode.is_repeatable is None]):
         sentence = (
             f"This run cannot tell whether clusters of {unclear} are more repeatable than a random "
-            "walk's: see why below."
+            "walk's: do not rely on them yet."
         )
         return "open", "Undecided", sentence, detail
     sentence = (
@@ -127,7 +127,7 @@ def _reading(is_well_below: bool, lower: int, higher: int, total: int) -> tuple[
             None if is_well_below else False,
             f"these clusters are less repeatable than a random walk's{where}",
         )
-    if is_well_below and lower:
+    if is_well_below:
         return (
             None,
             "the gap is wide but uncertain, and more repeats or other settings may settle it",
