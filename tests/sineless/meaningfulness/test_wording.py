@@ -44,7 +44,7 @@ def test_every_outcome_of_a_mode_reads_as_it_counts():
         assert ("clearly higher" in detail) == ("higher" in settings)
         is_better = "these clusters are more repeatable" in detail
         assert is_better == label.startswith("Repeatable") and (lower > total / 2 or not is_better)
-        assert (tone == "no") == ("do not rely" in sentence) and tone != "yes"
+        assert (not label.startswith("Repeatable")) == ("do not rely" in sentence) and tone != "yes"
         if "less repeatable" in detail:
             assert "higher" in settings and not lower
         if "no setting tells" in detail:
