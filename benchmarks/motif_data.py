@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from scipy.optimize import linear_sum_assignment
 
 from sineless.data.generators import CBF_CLASSES, cylinder_bell_funnel
@@ -11,19 +12,21 @@ from sineless.data.generators import CBF_CLASSES, cylinder_bell_funnel
 
 class Case(NamedTuple):
     name: str
-    values: np.ndarray
+    values: np.ndarray  # (steps,) or (channels, steps)
     truth: np.ndarray  # rows of start, length, label
+    channels: dict | None = None  # of each label, where that is only some
 
     @property
     def length(self):
         return int(np.median(self.truth[:, 1]))
 
 
-def motif_f1(found, truth):
+def motif_f1(found, truth, spare_unpaired=False, may_pair=lambda cluster, label: True):
     """Both are rows of start, length, label.
 
     A member hits an occurrence when their intersection over union exceeds 0.5. Each occurrence is
-    hit at most once, and clusters pair one to one with labels so that hits are the most.
+    hit at most once, and clusters pair one to one with labels so that hits are the most. The PROM
+    measure spares the members of unpaired clusters.
     """
     found = np.reshape(found, (-1, 3))
     if not len(found):
@@ -31,16 +34,49 @@ def motif_f1(found, truth):
     (start, length, _), (true_start, true_length, _) = found.T[:, :, None], truth.T
     shared = np.minimum(start + length, true_start + true_length) - np.maximum(start, true_start)
     hit = shared / (length + true_length - shared) > 0.5
+    clusters, sizes = np.unique(found[:, 2], return_counts=True)
     hits = np.array(
         [
             [
                 hit[found[:, 2] == c][:, truth[:, 2] == label].any(axis=0).sum()
+                * may_pair(c, label)
                 for label in np.unique(truth[:, 2])
             ]
-            for c in np.unique(found[:, 2])
+            for c in clusters
         ]
     )
-    return 2 * hits[linear_sum_assignment(-hits)].sum() / (len(found) + len(truth))
+    rows, columns = linear_sum_assignment(-hits)
+    reported = sizes[rows].sum() if spare_unpaired else len(found)
+    return 2 * hits[rows, columns].sum() / (reported + len(truth))
+
+
+def prom_f1(found, channels, case):
+    """Where a case names channels, a cluster must share half of them, by Jaccard's index."""
+
+    def may_pair(cluster, label):
+        own, true = set(channels[cluster]), set(case.channels[label])
+        return 2 * len(own & true) >= len(own | true)
+
+    return motif_f1(found, case.truth, True, may_pair if case.channels else lambda *_: True)
+
+
+def published(folder, name):
+    """The sets of a benchmark that others made, each as a list of cases."""
+    for path in sorted(Path(folder, name).glob("*.csv.gz")):
+        stem = path.name.removesuffix(".csv.gz")
+        table = pl.read_csv(path, infer_schema_length=None)
+        truths = pl.read_csv(path.with_name(f"{stem}.truth.csv"), infer_schema=False)
+        cases = []
+        for (series,), rows in table.group_by("series", maintain_order=True):
+            values = rows.drop("series").cast(float).to_numpy().T
+            own = truths.filter(pl.col("series") == str(series))
+            labels = np.unique(own["label"], return_inverse=True)[1]
+            truth = np.column_stack([own.select("start", "length").cast(int), labels])
+            named = zip(labels, own.get_column("channels", default=[]), strict=False)
+            channels = {label: list(map(int, text.split())) for label, text in named}
+            values = values[~np.isnan(values).all(axis=1)].squeeze()
+            cases.append(Case(f"{stem}_{series}", values, truth, channels or None))
+        yield stem, cases
 
 
 def labelled(folder, pattern="stitched_*"):

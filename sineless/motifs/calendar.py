@@ -1,5 +1,7 @@
 """Occurrences that keep time with the calendar are cut at its boundaries, such as midnight."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
@@ -7,12 +9,27 @@ from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Ints
 from sineless.kernels.parallel import spans
 from sineless.motifs import grouping
-from sineless.motifs.discovery import Motifs
+from sineless.motifs.cycles import Line
 from sineless.motifs.shapes import MOST_GROUPED
 from sineless.motifs.view import make_view, unit
 
 _TOLERANCE = 0.1  # of a period
 _MOST = 0.6
+
+
+class Motifs(NamedTuple):
+    length: int | None  # None if it was left open and nothing recurs
+    steps: Ints  # in the search's values
+    starts: Ints  # in the data
+    labels: Ints
+    period: float | None
+    line: Line | None = None
+    is_on_calendar: bool = False
+
+    def relabelled(self, labels: Ints) -> Motifs:
+        """Without the occurrences that these give -1."""
+        kept = labels >= 0
+        return self._replace(steps=self.steps[kept], starts=self.starts[kept], labels=labels[kept])
 
 
 def on_the_calendar(data: Recordings, motifs: Motifs, period: int, k: int | None) -> Motifs:

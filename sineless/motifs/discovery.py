@@ -9,6 +9,7 @@ from sineless.kernels.arrays import Ints
 from sineless.kernels.progress import Progress
 from sineless.motifs.cycles import Line, find_cycles, find_line
 from sineless.motifs.length import choose_length
+from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.occurrences import find_occurrences
 from sineless.motifs.scan import FEWEST_OCCURRENCES
 from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, ladder, make_search, unseparated
@@ -18,31 +19,25 @@ from sineless.motifs.shapes import sort_into_shapes
 _DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)
 
 
-class Motifs(NamedTuple):
-    length: int | None  # None if it was left open and nothing recurs
-    steps: Ints  # in the search's values
-    starts: Ints  # in the data
-    labels: Ints
-    period: float | None
+class Discovery(NamedTuple):
+    motifs: list[Motif]  # the one that explains most comes first
+    period: float | None = None  # if a shape comes round regularly
     line: Line | None = None
-    is_on_calendar: bool = False
-
-    def relabelled(self, labels: Ints) -> Motifs:
-        """Without the occurrences that these give -1."""
-        kept = labels >= 0
-        return self._replace(steps=self.steps[kept], starts=self.starts[kept], labels=labels[kept])
+    other_lengths: tuple[int, ...] = ()
 
 
 def discover(
     data: Recordings,
     search: LengthSearch,
-    length: int | None,
+    allowed: LengthRange,
     k: int | None,
     recurs: bool,
     progress: Progress,
-) -> Motifs:
+) -> Discovery:
     """`recurs` says whether the search showed anything. If not, only a given k or a cycle gives clusters."""
-    nothing = np.empty(0, dtype=np.int64)
+    length = (
+        round((allowed.least * allowed.most) ** 0.5) if allowed.most < 4 * allowed.least else None
+    )
     line = find_line(data, *(_DOMINANT if recurs else _NOTICEABLE)) if search.lengths else None
     period = line.period if line else None
     if period and not recurs:
@@ -58,10 +53,11 @@ def discover(
         if period and tiles and len(found.starts) * length < data.values.shape[1] / 4:
             found = find_cycles(search.values, period, length)
     else:
-        return Motifs(length, nothing, nothing, nothing, None)
+        return Discovery([])
     progress(0.7)
     steps, labels = sort_into_shapes(search.values, length, found, k)
-    return Motifs(length, steps, unseparated(data, steps), labels, period, line)
+    every = Motif(steps, np.full(len(steps), length), np.arange(data.channels))
+    return Discovery([every.take(labels == one) for one in np.unique(labels)], period, line)
 
 
 def natural_length(data: Recordings, rng: np.random.Generator) -> int:

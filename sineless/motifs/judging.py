@@ -6,8 +6,8 @@ from itertools import compress
 import numpy as np
 
 from sineless.clustering.options import Parameters
-from sineless.kernels.arrays import Ints
 from sineless.kernels.progress import silent
+from sineless.motifs.motif import Motif
 from sineless.motifs.sorting import Sorted, is_k_open, leaders, sort
 from sineless.motifs.verdict import Claim, RecurrenceTest, cluster_claims, with_cycle
 from sineless.significance.monte_carlo import Assessment, Judgement
@@ -30,9 +30,11 @@ def judge_clusters(
         motifs, labels, heads = found.motifs, found.partition.labels, leaders(found, parameters)
         names, merged = np.unique(heads), np.append(heads, -1)[labels]
         groups = [motifs.steps[merged == name] for name in names]
-        claims = cluster_claims(test.search, groups, found.windows.length)
+        every = np.arange(len(found.windows.values))
+        shapes = [Motif(one, np.full(len(one), found.windows.length), every) for one in groups]
+        claims = cluster_claims(test.search, shapes)
         if searched.meaningful:
-            claims = _stepped_down(test, claims, groups, found.windows.length)
+            claims = _stepped_down(test, claims, shapes)
             test = test.settled(claims, silent)
         judged = [_no_better(test.judge(one, enough_data), searched, enough_data) for one in claims]
         own = dict(zip(names, with_cycle(judged, motifs.line, groups), strict=True))
@@ -56,15 +58,12 @@ def judge_clusters(
     return found, Assessment(nothing, [], test.surrogates)
 
 
-def _stepped_down(
-    test: RecurrenceTest, claims: list[Claim], groups: list[Ints], length: int
-) -> list[Claim]:
+def _stepped_down(test: RecurrenceTest, claims: list[Claim], motifs: list[Motif]) -> list[Claim]:
     """Seeds on clusters that have passed are no longer chance, so the others need not beat their luck."""
     passed = [bool(test.judge(one, True).meaningful) for one in claims]
     if not any(passed):
         return claims
-    taken = np.sort(np.concatenate(list(compress(groups, passed))))
-    rivals = test.search.seeds_clear_of(taken, length)
+    rivals = test.search.seeds_clear_of(list(compress(motifs, passed)))
     return [
         one if has_passed else one._replace(rivals=rivals)
         for one, has_passed in zip(claims, passed, strict=True)

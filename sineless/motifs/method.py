@@ -16,13 +16,22 @@ from sineless.data.objects import Objects
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.recordings import Recordings, stuck_steps
 from sineless.kernels.progress import Progress, portion, silent
-from sineless.motifs.calendar import keep_time, on_the_calendar
+from sineless.motifs.calendar import Motifs, keep_time, on_the_calendar
 from sineless.motifs.chance_shapes import chance_shapes
-from sineless.motifs.discovery import Motifs, discover
+from sineless.motifs.discovery import discover
 from sineless.motifs.judging import judge_clusters
 from sineless.motifs.length import other_lengths
+from sineless.motifs.motif import LengthRange
 from sineless.motifs.scan import is_sampled
-from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, around, ladder, make_search
+from sineless.motifs.search import (
+    NOTABLE,
+    SHORTEST,
+    LengthSearch,
+    around,
+    ladder,
+    make_search,
+    unseparated,
+)
 from sineless.motifs.shapes import MOST_GROUPED
 from sineless.motifs.sorting import Sorted, sort
 from sineless.motifs.verdict import Claim, RecurrenceTest
@@ -54,7 +63,21 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
         recurs = (overall.p_value or 1) <= (_NEAR_MISS if asked_length else ALPHA)
 
     def find(length: int | None, k: int | None) -> Sorted:
-        motifs = discover(data, search, length, k, recurs, silent)
+        allowed = LengthRange(length or 4, length or data.values.shape[1])
+        shapes, period, line, _ = discover(data, search, allowed, k, recurs, silent)
+        steps = np.concatenate([np.empty(0, np.int64), *(one.starts for one in shapes)])
+        labels = np.repeat(np.arange(len(shapes)), [len(one.starts) for one in shapes])[
+            steps.argsort()
+        ]
+        steps.sort()
+        motifs = Motifs(
+            shapes[0].length if shapes else length,
+            steps,
+            unseparated(data, steps),
+            labels,
+            period,
+            line,
+        )
         whole, periods = with_bridges(data, motifs.length or SHORTEST), plan.prepared.periods
         if periods and (plan.is_on_calendar or keep_time(whole, motifs, periods.steps)):
             motifs = on_the_calendar(whole, motifs, periods.steps, k)
@@ -95,7 +118,7 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
 def _lengths(data: Recordings, parameters: Parameters) -> list[int]:
     if not (length := parameters.windows.length):
         return ladder(data)
-    return around(data, length) if parameters.verdict else [length]
+    return around(data, LengthRange(length, length)) if parameters.verdict else [length]
 
 
 def _findings(data: Recordings, motifs: Motifs, overall: Judgement, stuck: int) -> list[Finding]:

@@ -12,6 +12,7 @@ from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.parallel import parallel_map
 from sineless.motifs.evidence import Chance, with_twins
+from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.scan import FEWEST_OCCURRENCES, Scan, make_probes, scan, scan_space, scan_view
 from sineless.motifs.spacing import away_from
 from sineless.motifs.surprise import SearchSpace
@@ -92,8 +93,9 @@ class LengthSearch:
         parts = np.split(evidence, ends[:-1], axis=1)
         return np.column_stack([part.max(axis=1, initial=0) for part in parts])
 
-    def seeds_clear_of(self, starts: Ints, length: int) -> Flags:
-        """Those that overlap none of these ascending windows, in the order of `evidence_in`."""
+    def seeds_clear_of(self, motifs: list[Motif]) -> Flags:
+        """Those that overlap none of their occurrences, in the order of `evidence_in`."""
+        starts, length = np.sort(np.concatenate([one.starts for one in motifs])), motifs[0].length
         return np.concatenate(
             [
                 away_from(starts, one.found.seeds + (own - length) // 2, (own + length) / 2)
@@ -127,8 +129,9 @@ def ladder(data: Recordings) -> list[int]:
     return [one for one in takewhile(lambda one: one <= longest, rungs) if _fits(data, one)]
 
 
-def around(data: Recordings, length: int) -> list[int]:
+def around(data: Recordings, allowed: LengthRange) -> list[int]:
     """A shape also shows in its parts, and a plain bump only with the calm around it."""
+    length = round((allowed.least * allowed.most) ** 0.5)
     others = (one for one in (length // 2, 3 * length // 2) if one >= SHORTEST and _fits(data, one))
     return sorted({length, *others})
 

@@ -14,7 +14,7 @@ from sineless.data.windows import Windows, make_windows
 from sineless.distances.metric import Metric, all_pairs, make_metric
 from sineless.kernels.arrays import Floats, Ints
 from sineless.motifs import grouping
-from sineless.motifs.discovery import Motifs
+from sineless.motifs.calendar import Motifs
 from sineless.motifs.search import SHORTEST
 from sineless.motifs.shapes import MOST_GROUPED, even_sample
 from sineless.motifs.view import make_view

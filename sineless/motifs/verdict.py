@@ -10,6 +10,7 @@ from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.parallel import parallel_map
 from sineless.kernels.progress import Progress
 from sineless.motifs.cycles import Line
+from sineless.motifs.motif import Motif
 from sineless.motifs.search import LengthSearch, Weighed
 from sineless.significance.monte_carlo import Judgement, p_value, run_surrogates
 from sineless.significance.verdict import ALPHA
@@ -77,12 +78,13 @@ class RecurrenceTest:
         return min(p_values), float(1 - np.median(null.max(axis=1)) / max(own.max(), 1e-9))
 
 
-def cluster_claims(search: LengthSearch, clusters: list[Ints], length: int) -> list[Claim]:
+def cluster_claims(search: LengthSearch, motifs: list[Motif]) -> list[Claim]:
     """The evidence that each cluster's members give on their own.
 
     It comes from whole members, from their parts, and from a little more than them, since a plain
     bump is remarkable only for the calm around it.
     """
+    clusters, length = [one.starts for one in motifs], motifs[0].length
     nearest = int(np.abs(np.log(np.array(search.lengths) / length)).argmin())
 
     def at_length(index: int) -> list[float]:
