@@ -4,14 +4,13 @@ One test serves throughout: whether a group lies closer together than its neares
 Distances are on the scale of standardized rows, where unrelated ones are the root of 2 apart.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
 from sineless.distances import dtw
 from sineless.kernels.arrays import Flags, Floats, Ints, Singles
+from sineless.motifs.amounts import split_by_amount
 from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif
 from sineless.motifs.pyramid import Pyramid, standardized
 
@@ -19,10 +18,9 @@ MOST_COMPARED = 64  # every pair of these is aligned; the others follow their ne
 _WIDTH = 48  # samples in a window: enough to show the spike of a heartbeat
 _SHIFTS: Floats = np.arange(-14, 15) / (2 * _WIDTH)  # in lengths, by half a sample
 _STRETCHES: Floats = 1.06 ** np.arange(-1, 2)  # half a step is under a sample at either end
-_EDGE = 0.45  # the log ratio that mere halving gives points on a line, which is 0.37 on average
-_NEEDED = 0.6  # of evidence; one shape that varies continuously stays below it in 19 draws of 20
-_FEWEST_BY_AMOUNT = 3  # two equal sizes or levels are too often luck
-_SAME_SIZE = 0.15  # sizes within this share are the same, as a pulse's are with the mains voltage
+_EDGE = 0.7  # the log ratio that mere halving gives points on a line, which is 0.37 on average
+_CLOSER = 0.85
+_NEEDED = 0.5  # of evidence; one shape that varies continuously stays below it in 19 draws of 20
 
 
 def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True) -> Ints:
@@ -33,20 +31,17 @@ def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True
     windows = pyramid.read(family.starts, family.lengths, family.channels, _WIDTH)
     rows = standardized(windows).reshape(count, -1).astype(np.float32)
     sample = _sample(rows, max(MOST_COMPARED, 4 * (k or 0)))
-    between = distances(pyramid, family.take(sample), may_shift)
-    nearest = np.arange(count)
+    between, nearest = distances(pyramid, family.take(sample), may_shift), np.arange(count)
     if len(sample) < count:
         shifted = _variants(pyramid, family.take(sample), _SHIFTS[::2] * may_shift, np.ones(1))
         nearest = _nearest(rows, shifted.reshape(-1, rows.shape[1])) // shifted.shape[1]
         nearest[sample] = np.arange(len(sample))
-    labels = _kinds(between, _parts(between, _is_any))[nearest]
-    for by_amount in (_by_size, _by_level):
-        for kind in range(labels.max() + 1):
-            members = np.flatnonzero(labels == kind)
-            parts = by_amount(windows[members])
-            labels[members] = np.where(parts > 0, labels.max() + parts, kind)
+    labels = _kinds(between)[nearest]
+    for kind in range(labels.max() + 1):
+        parts = split_by_amount(windows[labels == kind])
+        labels[labels == kind] = np.where(parts > 0, labels.max() + parts, kind)
     if k is not None and labels.max() + 1 != k:
-        labels = _exactly(k, between, labels[sample])[nearest]
+        labels = _exactly(k, between + (labels[sample] != labels[sample, None]))[nearest]
     return _largest_first(labels)
 
 
@@ -60,8 +55,8 @@ def carriers(pyramid: Pyramid, family: Motif, labels: Ints) -> list[Ints]:
             continue
         apart = _by_channel(pyramid, family.take(np.append(inside, outside)), True)[:, : len(inside)]
         within = apart[..., : len(inside)].sum(axis=(1, 2)) / (len(inside) * (len(inside) - 1))
-        clearance = apart[..., len(inside) :].mean(axis=(1, 2)) - within
-        found.append(family.channels[clearance >= min(clearance.max() / 2, clearance.max())])
+        ratios = (within + 1e-9) / (apart[..., len(inside) :].mean(axis=(1, 2)) + 1e-9)
+        found.append(family.channels[ratios <= max(_CLOSER, ratios.min())])
     return found
 
 
@@ -116,7 +111,7 @@ def _sample(rows: Singles, most: int) -> Ints:
         return np.arange(len(rows))
     even = _evenly(np.arange(len(rows)), most - most // 8)
     # The third best, or one rare occurrence among the even ones would hide the others.
-    likeness = np.partition(rows @ rows[even].T, -3, axis=1)[:, -3]
+    likeness = np.sort(rows @ rows[even].T, axis=1)[:, -3]
     return np.union1d(even, np.argsort(likeness)[: most // 8])
 
 
@@ -141,9 +136,9 @@ def _evidence(between: Floats, groups: Flags) -> Floats:
     # In many dimensions all distances are about equal, so a slight closeness says more.
     centered = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
     dimensions = max(np.trace(centered) ** 2 / (np.square(centered).sum() + 1e-300), 1)
-    closeness = np.log(nearest / inside) - _EDGE / dimensions
+    closeness = np.log(nearest / inside) - _EDGE / dimensions**2
     # Among near copies, even a clear difference is a trifle.
-    stakes = to_members.mean(axis=1, where=~groups) * np.sqrt(squares.sum() / (count**2 - count))
+    stakes = squares.sum() / (count**2 - count)
     return np.asarray(closeness * np.sqrt(dimensions * (sizes - 1)) * stakes)
 
 
@@ -155,26 +150,23 @@ def _tree(between: Floats) -> Flags:
     return np.array(nodes[len(between) :])
 
 
-def _is_any(groups: Flags) -> Flags:
-    return np.ones(len(groups), dtype=np.bool_)
-
-
-def _parts(between: Floats, may_part: Callable[[Flags], Flags]) -> Ints:
+def _parts(between: Floats) -> Ints:
     """Take out the clearest group, and go on in it and in the rest. Part 0 is what is left over."""
     parts = np.zeros(len(between), dtype=np.int64)
     if len(between) <= FEWEST_OCCURRENCES:
         return parts
     groups = _tree(between)[:-1]
-    evidence = _evidence(between, groups) * may_part(groups)
+    evidence = _evidence(between, groups)
     if evidence.max() > _NEEDED:
         group = groups[evidence.argmax()]
-        parts[~group] = _parts(between[np.ix_(~group, ~group)], may_part)
-        parts[group] = _parts(between[np.ix_(group, group)], may_part) + parts.max() + 1
+        parts[~group] = _parts(between[np.ix_(~group, ~group)])
+        parts[group] = _parts(between[np.ix_(group, group)]) + parts.max() + 1
     return parts
 
 
-def _kinds(between: Floats, parts: Ints) -> Ints:
+def _kinds(between: Floats) -> Ints:
     """A part is made of strays if it is a single one, or lies nearer to another than to itself."""
+    parts = _parts(between)
     members = (parts == np.arange(parts.max() + 1)[:, None]).astype(np.float64)
     sizes = members.sum(axis=1)
     means = members @ between @ members.T / (np.outer(sizes, sizes) - np.diag(sizes)).clip(1)
@@ -182,14 +174,7 @@ def _kinds(between: Floats, parts: Ints) -> Ints:
     return np.where(is_kind, np.cumsum(is_kind) - 1, -1)[parts]
 
 
-def _by_size(windows: Floats) -> Ints:
-    return np.zeros(len(windows), dtype=np.int64)
-
-
-_by_level = _by_size
-
-
-def _exactly(k: int, between: Floats, labels: Ints) -> Ints:
+def _exactly(k: int, between: Floats) -> Ints:
     """The first cut of the tree that has k kinds, or else the one with k groups of any size."""
     cut, cuts = np.arange(len(between)), []
     for node in _tree(between):
