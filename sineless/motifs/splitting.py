@@ -1,6 +1,6 @@
 """Telling the kinds in a family of occurrences apart, by shape and then by size and level.
 
-One test serves throughout: whether a group lies closer together than its nearest outsider does.
+A group is a kind if its members lie clearly closer together than its nearest outsider does.
 Distances are on the scale of standardized rows, where unrelated ones are the root of 2 apart.
 """
 
@@ -16,11 +16,11 @@ from sineless.motifs.pyramid import Pyramid, standardized
 
 MOST_COMPARED = 64  # every pair of these is aligned; the others follow their nearest
 _WIDTH = 48  # samples in a window: enough to show the spike of a heartbeat
-_SHIFTS: Floats = np.arange(-14, 15) / (2 * _WIDTH)  # in lengths, by half a sample
-_STRETCHES: Floats = 1.06 ** np.arange(-1, 2)  # half a step is under a sample at either end
-_EDGE = 0.7  # the log ratio that mere halving gives points on a line, which is 0.37 on average
-_CLOSER = 0.85
+_SHIFTS: Floats = np.arange(-14, 15) / (2 * _WIDTH)  # in lengths: a seventh, by half samples
+_STRETCHES: Floats = 1.06 ** np.arange(-1, 2)  # warping does the rest
+_EDGE = 0.7  # the end of a line of points is up to twice as far from the next as it is wide
 _NEEDED = 0.5  # of evidence; one shape that varies continuously stays below it in 19 draws of 20
+_CLOSER = 0.85  # a channel carries a kind whose members are this much closer than the others
 
 
 def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True) -> Ints:
@@ -29,34 +29,42 @@ def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True
     if count < 2 or k == 1:
         return np.zeros(count, dtype=np.int64)
     windows = pyramid.read(family.starts, family.lengths, family.channels, _WIDTH)
-    rows = standardized(windows).reshape(count, -1).astype(np.float32)
-    sample = _sample(rows, max(MOST_COMPARED, 4 * (k or 0)))
-    between, nearest = distances(pyramid, family.take(sample), may_shift), np.arange(count)
+    rows = standardized(windows).astype(np.float32)
+    sample = _sample(rows.reshape(count, -1), max(MOST_COMPARED, 4 * (k or 0)))
+    seen, between = _telling_channels(pyramid, family.take(sample), may_shift)
+    nearest = np.arange(count)
     if len(sample) < count:
-        shifted = _variants(pyramid, family.take(sample), _SHIFTS[::2] * may_shift, np.ones(1))
-        nearest = _nearest(rows, shifted.reshape(-1, rows.shape[1])) // shifted.shape[1]
+        compared = family.take(sample)._replace(channels=family.channels[seen])
+        nearest = _nearest(rows[:, seen], _variants(pyramid, compared, _SHIFTS[::2] * may_shift))
         nearest[sample] = np.arange(len(sample))
-    labels = _kinds(between)[nearest]
+    labels = kinds(between)[nearest]
     for kind in range(labels.max() + 1):
         parts = split_by_amount(windows[labels == kind])
         labels[labels == kind] = np.where(parts > 0, labels.max() + parts, kind)
     if k is not None and labels.max() + 1 != k:
-        labels = _exactly(k, between + (labels[sample] != labels[sample, None]))[nearest]
-    return _largest_first(labels)
+        # What the tests have parted is joined last, and each occurrence follows one of its kind.
+        known = labels[sample]
+        twins = (labels[:, None] == known).argmax(axis=1)
+        nearest = np.where((known[nearest] != labels) & (known[twins] == labels), twins, nearest)
+        labels = _exactly(k, between + (known[:, None] != known))[nearest]
+    order = np.argsort(-np.bincount(labels[labels >= 0]), kind="stable")
+    return np.append(np.argsort(order), -1)[labels]
 
 
-def carriers(pyramid: Pyramid, family: Motif, labels: Ints) -> list[Ints]:
-    """For each kind, the channels in which it stands at least half as clear as in its best."""
-    found = []
-    for kind in range(labels.max(initial=-1) + 1):
-        inside, outside = (_evenly(np.flatnonzero(one), MOST_COMPARED // 2) for one in (labels == kind, labels != kind))
-        if len(inside) < 2 or not len(outside) or len(family.channels) == 1:
-            found.append(family.channels)
-            continue
-        apart = _by_channel(pyramid, family.take(np.append(inside, outside)), True)[:, : len(inside)]
-        within = apart[..., : len(inside)].sum(axis=(1, 2)) / (len(inside) * (len(inside) - 1))
-        ratios = (within + 1e-9) / (apart[..., len(inside) :].mean(axis=(1, 2)) + 1e-9)
-        found.append(family.channels[ratios <= max(_CLOSER, ratios.min())])
+def carriers(pyramid: Pyramid, family: Motif, labels: Ints, may_shift: bool = True) -> list[Ints]:
+    """For each kind, the channels that set it apart. If none does, as by size, all of them."""
+    found = [family.channels] * (labels.max(initial=-1) + 1)
+    for kind in range(len(found) if len(family.channels) > 1 else 0):
+        own, others = (
+            _evenly(np.flatnonzero(side), MOST_COMPARED // 4)
+            for side in (labels == kind, labels != kind)
+        )
+        if len(own) >= FEWEST_OCCURRENCES and len(others):
+            compared = family.take(np.append(own, others))
+            apart = _by_channel(pyramid, compared, may_shift)[:, : len(own)]
+            within = apart[..., : len(own)].sum(axis=(1, 2)) / (len(own) * (len(own) - 1))
+            carries = within < _CLOSER * apart[..., len(own) :].mean(axis=(1, 2))
+            found[kind] = family.channels[carries | ~carries.any()]
     return found
 
 
@@ -65,18 +73,52 @@ def distances(pyramid: Pyramid, family: Motif, may_shift: bool = True) -> Floats
     return np.asarray(_by_channel(pyramid, family, may_shift).mean(axis=0))
 
 
-def merge_alike(between: Floats, labels: Ints, has_scale: bool = True) -> Ints:
-    """For each cluster, the first one that it cannot be told from, which may be itself."""
-    return labels
+def kinds(between: Floats) -> Ints:
+    """Labels from distances. Strays are single, or lie no nearer to each other than to a kind."""
+    parts = _parts(between)
+    members = (parts == np.arange(parts.max() + 1)[:, None]).astype(np.float64)
+    sizes = members.sum(axis=1)
+    pairs = np.maximum(np.outer(sizes, sizes) - np.diag(sizes), 1)
+    means = members @ between @ members.T / pairs
+    to_others = means.min(axis=1, where=~np.eye(len(sizes), dtype=np.bool_), initial=np.inf)
+    # The fewer pairs a mean is of, the more luck it may have had.
+    is_kind = (sizes >= FEWEST_OCCURRENCES) & (means.diagonal() * (1 + 0.5 / pairs.diagonal()) < to_others)
+    return np.where(is_kind, np.cumsum(is_kind) - 1, -1)[parts]
+
+
+def merge_alike(found: Ints, labels: Ints) -> Ints:
+    """For each cluster in `labels`, the first one that is mostly of the same `found` kind.
+
+    That may be itself. The kinds come from `split` without a k, or from `kinds`.
+    """
+    votes = np.zeros((labels.max() + 1, found.max() + 2), dtype=np.int64)
+    np.add.at(votes, (labels[labels >= 0], found[labels >= 0] + 1), 1)
+    mostly = votes.argmax(axis=1) - 1
+    return np.where(mostly >= 0, (mostly[:, None] == mostly).argmax(axis=1), np.arange(len(mostly)))
+
+
+def _telling_channels(pyramid: Pyramid, family: Motif, may_shift: bool) -> tuple[slice, Floats]:
+    """All of the family's and their distances, unless only a single one shows kinds."""
+    together, count = distances(pyramid, family, may_shift), len(family.channels)
+    if count > 1 and _clearest(together)[0] <= _NEEDED:
+        alone = [
+            distances(pyramid, family._replace(channels=family.channels[[index]]), may_shift)
+            for index in range(count)
+        ]
+        evidence = [_clearest(between)[0] for between in alone]
+        best = int(np.argmax(evidence))
+        if evidence[best] > 2 * _NEEDED:  # for the choice among many
+            return slice(best, best + 1), alone[best]
+    return slice(None), together
 
 
 def _by_channel(pyramid: Pyramid, family: Motif, may_shift: bool) -> Floats:
     """(channels, occurrences, occurrences), with each pair at its best shift and stretch.
 
-    Values show the outline. Slopes show the detail, ignore a wandering background, and may warp.
+    It is the geometric mean of two distances. Values show the outline. Slopes show the detail,
+    ignore a wandering background, and may warp by a twelfth of the length.
     """
-    moves = (_SHIFTS, _STRETCHES) if may_shift else (np.zeros(1), np.ones(1))
-    variants = _variants(pyramid, family, *moves)
+    variants = _variants(pyramid, family, _SHIFTS * may_shift, _STRETCHES**may_shift)
     count, options, channels, _ = variants.shape
     rows = variants[:, options // 2]
     fits = variants.reshape(count * options, -1) @ rows.reshape(count, -1).T
@@ -85,14 +127,17 @@ def _by_channel(pyramid: Pyramid, family: Motif, may_shift: bool) -> Floats:
     moved, still = np.where(best[*pairs] >= best.T[*pairs], pairs, pairs[::-1])
     first, second = variants[moved, fits[moved, :, still].argmax(axis=1)], rows[still]
     warped = dtw.paired_singles(_slopes(first), _slopes(second), 1, may_shift * _WIDTH // 12)
+    straight = np.linalg.norm(first - second, axis=2)
     out = np.zeros((channels, count, count))
-    out[:, *pairs] = np.sqrt(np.linalg.norm(first - second, axis=2) * warped.reshape(-1, channels)).T
+    out[:, *pairs] = np.sqrt(straight * warped.reshape(-1, channels)).T
     return out + out.transpose(0, 2, 1)
 
 
-def _variants(pyramid: Pyramid, family: Motif, shifts: Floats, stretches: Floats) -> Singles:
+def _variants(
+    pyramid: Pyramid, family: Motif, shifts: Floats, stretches: Floats | float = 1.0
+) -> Singles:
     """(occurrences, variants, channels, samples), standardized."""
-    shift, stretch = (grid.ravel() for grid in np.meshgrid(np.unique(shifts), stretches))
+    shift, stretch = (grid.ravel() for grid in np.meshgrid(np.unique(shifts), np.unique(stretches)))
     starts = family.starts[:, None] + np.outer(family.lengths, shift + (1 - stretch) / 2)
     lengths = np.outer(family.lengths, stretch)
     rows = standardized(pyramid.read(starts.ravel(), lengths.ravel(), family.channels, _WIDTH))
@@ -102,7 +147,7 @@ def _variants(pyramid: Pyramid, family: Motif, shifts: Floats, stretches: Floats
 def _slopes(rows: Singles) -> Singles:
     """Over three samples, since those of neighbours are mostly noise."""
     rows = rows.reshape(-1, _WIDTH)
-    return standardized(rows[:, 3:] - rows[:, :-3])
+    return np.asarray(standardized(rows[:, 3:] - rows[:, :-3]), dtype=np.float32)  # type: ignore[arg-type]
 
 
 def _sample(rows: Singles, most: int) -> Ints:
@@ -110,7 +155,7 @@ def _sample(rows: Singles, most: int) -> Ints:
     if len(rows) <= most:
         return np.arange(len(rows))
     even = _evenly(np.arange(len(rows)), most - most // 8)
-    # The third best, or one rare occurrence among the even ones would hide the others.
+    # The third best, or a rare occurrence among the even ones would hide the others.
     likeness = np.sort(rows @ rows[even].T, axis=1)[:, -3]
     return np.union1d(even, np.argsort(likeness)[: most // 8])
 
@@ -122,24 +167,43 @@ def _evenly(items: Ints, most: int) -> Ints:
     return items[np.unique((np.arange(most) * (5**0.5 - 1) / 2 % 1 * len(items)).astype(int))]
 
 
-def _nearest(rows: Singles, others: Singles) -> Ints:
-    pieces = np.array_split(rows, len(rows) // 256 + 1)  # whose products stay in the cache
-    return np.concatenate([(piece @ others.T).argmax(axis=1) for piece in pieces])
+def _nearest(rows: Singles, variants: Singles) -> Ints:
+    """For each row, the occurrence that has the variant most like it."""
+    others = variants.reshape(-1, rows[0].size).T
+    pieces = np.array_split(rows.reshape(len(rows), -1), len(rows) // 256 + 1)  # to stay in cache
+    best = np.concatenate([(piece @ others).argmax(axis=1) for piece in pieces])
+    return np.asarray(best // variants.shape[1])
 
 
-def _evidence(between: Floats, groups: Flags) -> Floats:
-    """That each group (a row of flags, with two or more set) is a kind of its own."""
-    count, sizes, squares = len(between), groups.sum(axis=1), np.square(between) + 1e-12
+def _parts(between: Floats) -> Ints:
+    """Take out the clearest group, and go on in it and in the rest."""
+    parts = np.zeros(len(between), dtype=np.int64)
+    evidence, group = _clearest(between)
+    if evidence > _NEEDED:
+        parts[~group] = _parts(between[np.ix_(~group, ~group)])
+        parts[group] = _parts(between[np.ix_(group, group)]) + parts.max() + 1
+    return parts
+
+
+def _clearest(between: Floats) -> tuple[float, Flags]:
+    """The node of the tree with the most evidence of being a kind: how much, and its members."""
+    count, squares = len(between), np.square(between) + 1e-12
+    if count <= FEWEST_OCCURRENCES:
+        return 0.0, np.ones(count, dtype=np.bool_)
+    groups = _tree(between)[:-1]
+    sizes = groups.sum(axis=1)
     to_members = np.sqrt(groups @ squares / (sizes[:, None] - groups))
     inside = to_members.mean(axis=1, where=groups)
     nearest = to_members.min(axis=1, where=~groups, initial=np.inf)
-    # In many dimensions all distances are about equal, so a slight closeness says more.
+    # Along a line, luck leaves wide gaps. In many dimensions all distances are about equal, so a
+    # slight closeness says more. The count is the participation ratio of the principal axes.
     centered = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
     dimensions = max(np.trace(centered) ** 2 / (np.square(centered).sum() + 1e-300), 1)
     closeness = np.log(nearest / inside) - _EDGE / dimensions**2
     # Among near copies, even a clear difference is a trifle.
     stakes = squares.sum() / (count**2 - count)
-    return np.asarray(closeness * np.sqrt(dimensions * (sizes - 1)) * stakes)
+    evidence = closeness * np.sqrt(dimensions * (sizes - 1)) * stakes
+    return float(evidence.max()), groups[evidence.argmax()]
 
 
 def _tree(between: Floats) -> Flags:
@@ -150,43 +214,13 @@ def _tree(between: Floats) -> Flags:
     return np.array(nodes[len(between) :])
 
 
-def _parts(between: Floats) -> Ints:
-    """Take out the clearest group, and go on in it and in the rest. Part 0 is what is left over."""
-    parts = np.zeros(len(between), dtype=np.int64)
-    if len(between) <= FEWEST_OCCURRENCES:
-        return parts
-    groups = _tree(between)[:-1]
-    evidence = _evidence(between, groups)
-    if evidence.max() > _NEEDED:
-        group = groups[evidence.argmax()]
-        parts[~group] = _parts(between[np.ix_(~group, ~group)])
-        parts[group] = _parts(between[np.ix_(group, group)]) + parts.max() + 1
-    return parts
-
-
-def _kinds(between: Floats) -> Ints:
-    """A part is made of strays if it is a single one, or lies nearer to another than to itself."""
-    parts = _parts(between)
-    members = (parts == np.arange(parts.max() + 1)[:, None]).astype(np.float64)
-    sizes = members.sum(axis=1)
-    means = members @ between @ members.T / (np.outer(sizes, sizes) - np.diag(sizes)).clip(1)
-    is_kind = (sizes >= FEWEST_OCCURRENCES) & (means.diagonal() <= means.min(axis=1))
-    return np.where(is_kind, np.cumsum(is_kind) - 1, -1)[parts]
-
-
 def _exactly(k: int, between: Floats) -> Ints:
     """The first cut of the tree that has k kinds, or else the one with k groups of any size."""
-    cut, cuts = np.arange(len(between)), []
+    cuts = [np.arange(len(between))]
     for node in _tree(between):
-        cuts.append(cut)
-        cut = np.where(node, cut.max() + 1, cut)
+        cuts.append(np.where(node, cuts[-1].max() + 1, cuts[-1]))
     for cut in cuts[::-1]:
         is_kind = np.bincount(cut)[cut] >= FEWEST_OCCURRENCES
         if len(np.unique(cut[is_kind])) == k:
             return np.where(is_kind, cut, -1)
     return cuts[max(len(between) - k, 0)]
-
-
-def _largest_first(labels: Ints) -> Ints:
-    order = np.argsort(-np.bincount(labels[labels >= 0]), kind="stable")
-    return np.append(np.argsort(order), -1)[labels]
