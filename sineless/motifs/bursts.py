@@ -11,9 +11,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.motifs import templates
-from sineless.motifs.scan import FEWEST_OCCURRENCES
 from sineless.motifs.search import SHORTEST
-from sineless.motifs.spacing import away_from
+from sineless.motifs.spacing import FEWEST_OCCURRENCES, away_from
 from sineless.motifs.surprise import make_space
 from sineless.motifs.templates import Instances
 from sineless.motifs.view import View, make_view, unit

@@ -11,9 +11,9 @@ from sineless.motifs.cycles import Line, find_cycles, find_line
 from sineless.motifs.length import choose_length
 from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.occurrences import find_occurrences
-from sineless.motifs.scan import FEWEST_OCCURRENCES
 from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, ladder, make_search, unseparated
 from sineless.motifs.shapes import sort_into_shapes
+from sineless.motifs.spacing import FEWEST_OCCURRENCES
 
 # The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
 _DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)

@@ -4,15 +4,13 @@ Each seed is its own control. An edge or a spike has near copies all over some s
 many in their surrogates, so it earns nothing and hides nothing.
 """
 
-from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
 
-from sineless.kernels.arrays import Floats
+from sineless.kernels.arrays import Flags, Floats
 from sineless.kernels.compiled import kernel
-from sineless.motifs.scan import FEWEST_OCCURRENCES, Probes
-from sineless.significance.surrogates import FAMILIES
+from sineless.motifs.scan import Probes
 
 _TAIL = 12  # of the pilots' best matches, to which the chance of still better ones is fitted
 # No surrogate is just like the data, so a match counts only for being over five times as common.
@@ -27,43 +25,50 @@ class Chance(NamedTuple):
     pilots: int  # per family
 
     @classmethod
-    def of(cls, probes: Probes, surprises: list[Floats], pilots: int) -> Chance:
-        """`surprises` has those of each pilot, family by family."""
-        padding = np.zeros((len(probes.positions), _TAIL + 1))
-        pooled = [
-            np.hstack([*family, padding]) for family in batched(surprises, pilots, strict=True)
-        ]
-        return cls(probes, -np.sort(-np.stack(pooled, axis=1)), pilots)
+    def of(cls, probes: Probes, families: list[list[Floats]]) -> Chance:
+        """From the surprises in each family's pilots. With no family, chance is Gaussian."""
+        padding = np.zeros((len(probes.shapes), _TAIL + 1))
+        if not families:
+            return cls(probes, padding[:, None][:, :0].copy(), 1)
+        pooled = np.stack([np.hstack([*family, padding]) for family in families], axis=1)
+        return cls(probes, -np.sort(-pooled), len(families[0]))
 
-    def evidence(self, surprises: Floats) -> Floats:
-        """For each seed, in nats. Matches with a surprise of 0 are left out."""
-        return self._beyond(surprises, self.surprises, _ALLOWANCE)
+    def evidence(self, surprises: Floats, in_surrogate: bool = False) -> Floats:
+        """For each seed, in nats. Matches with a surprise of 0 are left out.
 
-    def promise(self, surprises: Floats) -> Floats:
-        """A laxer measure, for choosing the seeds to build shapes from.
-
-        It leaves the shuffles out, since they hold a shape's parts, and so favour seeds at its edge.
+        A seed that was chosen for having a twin in the data is granted one in a surrogate.
         """
-        modelled = np.ascontiguousarray(self.surprises[:, : len(FAMILIES)])
-        return self._beyond(surprises, modelled, _LAX_ALLOWANCE)
+        return self._beyond(surprises, _ALLOWANCE, self.probes.seeds.is_paired & in_surrogate)
 
-    def _beyond(self, surprises: Floats, chance: Floats, allowance: float) -> Floats:
+    def promise(self, surprises: Floats, families: list[int]) -> Floats:
+        """A laxer measure, against only some families, for choosing the seeds to build shapes from."""
+        some = self._replace(surprises=self.surprises.take(families, axis=1))
+        return some._beyond(surprises, _LAX_ALLOWANCE, np.zeros(len(surprises), bool))
+
+    def _beyond(self, surprises: Floats, allowance: float, granted: Flags) -> Floats:
         tries, least = self.probes.tries, self.probes.least
-        return _evidence(surprises, chance, self.pilots, tries, least, allowance)
-
-
-def with_twins(probes: Probes, surprises: Floats) -> Floats:
-    """A seed that was chosen for having a twin in the data is granted one in a surrogate too."""
-    return np.column_stack([np.where(probes.is_paired, np.finfo(np.float32).max, 0), surprises])
+        # The best pair may be that of any window, on any channels, so it pays for all of them.
+        prices = np.log(tries) + self.probes.choices
+        return _evidence(
+            surprises, self.surprises, self.pilots, tries, least, allowance, prices, granted
+        )
 
 
 @kernel
 def _evidence(
-    found: Floats, chance: Floats, pilots: int, tries: float, least: float, allowance: float
+    found: Floats,
+    chance: Floats,
+    pilots: int,
+    tries: float,
+    least: float,
+    allowance: float,
+    prices: Floats,
+    granted: Flags,
 ) -> Floats:
     """The m-th best match earns the log of m over the matches as good that chance is expected to give.
 
-    Chance is whichever explains most: a family of surrogates, or a Gaussian series.
+    Chance is whichever explains most: a family of surrogates, or a Gaussian series. A twin alone
+    pays its seed's price. Among more matches, it earns only what the second best does.
     """
     scores, families = np.zeros(len(found)), chance.shape[1]
     as_good, bases, excess = np.empty(families, np.int64), np.empty(families), np.empty(families)
@@ -74,7 +79,7 @@ def _evidence(
             for rank in range(_TAIL):
                 above += max(chance[seed, family, rank] - bases[family], 0.0)
             excess[family] = max(above, _TAIL)  # in Gaussian series, the mean excess is 1
-        total, rank = 0.0, 0
+        total, rank = 0.0, int(granted[seed])
         for value in found[seed]:
             if value <= 0:
                 continue
@@ -87,9 +92,8 @@ def _evidence(
                     beyond = max(value - bases[family], 0.0) / excess[family]
                     count = max(count, _TAIL * (1 + beyond) ** -_TAIL)
                 expected = max(expected, count / pilots)
-            # One twin is no motif, however exact, so the second best match counts for both.
-            if rank >= FEWEST_OCCURRENCES - 1:
-                earned = np.log(rank / (allowance * expected))
-                total += earned if rank > FEWEST_OCCURRENCES - 1 else rank * earned - np.log(2)
-                scores[seed] = max(scores[seed], total)
+            earned = np.log(rank / (allowance * expected))
+            if rank > 1:
+                total += earned if rank > 2 else 2 * earned - np.log(2)
+            scores[seed] = max(scores[seed], total if rank > 1 else earned - prices[seed])
     return scores

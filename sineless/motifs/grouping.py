@@ -9,7 +9,7 @@ from scipy.spatial.distance import squareform
 from sineless.distances import dtw
 from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.parallel import parallel_map
-from sineless.motifs.scan import FEWEST_OCCURRENCES
+from sineless.motifs.spacing import FEWEST_OCCURRENCES
 from sineless.motifs.view import View, unit
 
 RESOLUTION = 128

@@ -11,9 +11,8 @@ from sineless.motifs import templates
 from sineless.motifs.bursts import burst_length
 from sineless.motifs.cycles import SHORTEST_PERIOD, is_only_a_multiple
 from sineless.motifs.occurrences import best_cores
-from sineless.motifs.scan import FEWEST_OCCURRENCES
 from sineless.motifs.search import NOTABLE, PROMISING, LengthSearch
-from sineless.motifs.spacing import spaced
+from sineless.motifs.spacing import FEWEST_OCCURRENCES, spaced
 from sineless.motifs.surprise import SearchSpace, make_space
 from sineless.motifs.templates import Template, refine
 

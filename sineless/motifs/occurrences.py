@@ -8,9 +8,9 @@ import numpy as np
 from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.parallel import parallel_map
 from sineless.motifs import templates
-from sineless.motifs.scan import FEWEST_OCCURRENCES, Scan, separation
+from sineless.motifs.scan import Scan, separation
 from sineless.motifs.search import PROMISING, LengthSearch
-from sineless.motifs.spacing import away_from, schedule_intervals
+from sineless.motifs.spacing import FEWEST_OCCURRENCES, away_from, schedule_intervals
 from sineless.motifs.surprise import SearchSpace, make_space
 from sineless.motifs.templates import Instances, Template, match, refine
 

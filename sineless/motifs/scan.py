@@ -3,36 +3,43 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import betaln
 
 from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.compiled import kernel, unsigned
 from sineless.kernels.parallel import spans
-from sineless.motifs.surprise import NullModel, SearchSpace, make_space, surprise, surprises
-from sineless.motifs.view import View, make_view
+from sineless.motifs.seeds import Seeds, choose_seeds, close_pairs, is_sparse, tries_in
+from sineless.motifs.surprise import SearchSpace, fit_null_model, sample_of, surprise
+from sineless.motifs.view import View, make_view, unit
+from sineless.significance.shuffles import Shifts
 
-FEWEST_OCCURRENCES = 3
 _RESOLUTION = 32
-_COMPARISONS = 600_000  # per length, until a series is so long that the fewest seeds take more
-_FEWEST_SEEDS = 64
 _MOST_MATCHES = 64
-_TRIES_PER_WINDOW = 2  # independent chances of a match in one window's length of series
+_PLACES = 8  # along a seed, at which its parts are traced; a part is at least an eighth of it
+_ENOUGH_WINDOWS = 128  # to tell how alike two channels are
 WEAKEST = 1.0  # surprise below which a match never counts
 
 
 class Probes(NamedTuple):
     """Seed windows, ready to be matched against their own series or against any other."""
 
-    positions: Ints
-    shapes: Singles
-    commonness: Singles
+    seeds: Seeds
+    shapes: Singles  # weighted, so that a product with a row is a mean correlation over channels
+    commonness: Singles  # this and the next are those of a seed's typical channel
     volume: Floats
+    independent: Floats  # how many unrelated channels a seed's own are worth
     tries: float
-    is_paired: Flags  # it was chosen for having a close match in its own series
 
     @property
     def least(self) -> float:
         """The surprise that chance gives the last match that is kept."""
         return float(max(np.log(self.tries / _MOST_MATCHES), WEAKEST))
+
+    @property
+    def choices(self) -> Floats:
+        """For each seed, the log of the number of ways to choose as many channels as it has."""
+        taken, every = self.seeds.channels.sum(axis=1), self.seeds.channels.shape[1]
+        return np.asarray(-betaln(taken + 1, every - taken + 1) - np.log(every + 1))
 
 
 class Scan(NamedTuple):
@@ -44,12 +51,18 @@ class Scan(NamedTuple):
 
     @property
     def closeness(self) -> Floats:
-        """For each seed, the surprise of the last match that a motif needs, whatever chance gives."""
-        return np.asarray(self.surprises[:, FEWEST_OCCURRENCES - 2 :].max(axis=1, initial=0))
+        """For each seed, the surprise of its second best match, whatever chance gives."""
+        return np.asarray(self.surprises[:, 1:].max(axis=1, initial=0))
 
 
 def scan_space(values: Floats, length: int) -> SearchSpace:
-    return make_space(values, length, _RESOLUTION)
+    """With a null model for each channel."""
+    view = scan_view(values, length)
+    return SearchSpace(view, fit_null_model(view.by_channel(sample_of(view))))
+
+
+def scan_view(values: Floats, length: int) -> View:
+    return make_view(values, length, _RESOLUTION, jointly=False)
 
 
 def separation(width: int) -> int:
@@ -57,40 +70,54 @@ def separation(width: int) -> int:
     return width - width // 10
 
 
-def tries_in(view: View, usable: Flags) -> float:
-    return _TRIES_PER_WINDOW * max(int(np.count_nonzero(usable)) / view.width, 1.0)
-
-
-def is_sampled(steps: int, length: int) -> bool:
+def is_sampled(steps: int, length: int, channels: int = 1) -> bool:
     """Whether a scan of so long a series takes only some of its windows as seeds."""
-    return 4 * steps / length > max(
-        _COMPARISONS * max(length / _RESOLUTION, 1) / steps, _FEWEST_SEEDS
-    )
+    width = min(length, _RESOLUTION)
+    return is_sparse(steps * width // length, width, channels)
 
 
-def scan_view(values: Floats, length: int) -> View:
-    return make_view(values, length, _RESOLUTION)
-
-
-def make_probes(space: SearchSpace, free: Flags | None = None, seeds: Ints | None = None) -> Probes:
-    """The windows that start at the `seeds`, or else a choice of all that are `free`."""
+def make_probes(
+    space: SearchSpace, free: Flags | None = None, seeds: Seeds | None = None
+) -> Probes:
+    """Of the `seeds`, or else of a choice of the windows that are `free`."""
     view, null_model = space
     usable = view.usable if free is None else view.usable & free
-    paired = np.empty(0, dtype=np.int64)
     if seeds is None:
-        positions, paired = _choose_seeds(view, null_model, usable)
-    else:
-        positions = view.position_of(seeds)
-    shapes, tries = view.rows(positions), tries_in(view, usable)
+        seeds = choose_seeds(view, usable, close_pairs(space, usable, []))
+    shapes = view.by_channel(seeds.positions)
     commonness = null_model.commonness(shapes)
+    counted = seeds.channels.T & shapes.any(axis=2)
+    # At the grid's first point, commonness is about the variance of a correlation by chance. So
+    # each channel adds as much chance as any other, and one that wanders does not drown the rest.
+    weights = counted / np.sqrt(commonness[..., 0] + np.float32(1e-3))
+    weights /= np.maximum(weights.sum(axis=0), 1e-30)
     return Probes(
-        positions, shapes, commonness, null_model.volume, tries, np.isin(positions, paired)
+        seeds,
+        (shapes * weights[..., None]).swapaxes(0, 1).reshape(-1, view.windows.width),
+        np.einsum("cs,csg->sg", weights, commonness),
+        np.exp(weights.T @ np.log(null_model.volume)),
+        _independent(view, counted),
+        tries_in(view, usable),
     )
 
 
-def scan(probes: Probes, view: View, free: Flags | None = None) -> Scan:
-    """Match the probes against a whole series, or against its `free` positions."""
-    seeds, shapes = probes.positions, probes.shapes
+def _independent(view: View, counted: Flags) -> Floats:
+    """By how much the mean correlation over these channels varies less than that of one."""
+    rows = view.by_channel(sample_of(view, _ENOUGH_WINDOWS)).reshape(view.channels, -1)
+    rows = unit(rows)
+    alike = (counted * (np.square(rows @ rows.T) @ counted)).sum(axis=0)
+    count = counted.sum(axis=0)
+    return np.asarray(np.maximum(count**2 / np.maximum(alike, np.maximum(count, 1)), 1), float)
+
+
+def scan(
+    probes: Probes, view: View, free: Flags | None = None, shifts: Shifts | None = None
+) -> Scan:
+    """Match the probes against a whole series, or against its `free` positions.
+
+    A seed is no match of itself. In a shuffle, `shifts` say where its own parts have gone.
+    """
+    seeds, shapes = probes.seeds.positions, probes.shapes
     usable = view.usable if free is None else view.usable & free
     block = max(view.width // 2, min(view.width, 8))
     best = np.zeros((view.size // block + 1, len(seeds)), dtype=np.float32)
@@ -101,62 +128,32 @@ def scan(probes: Probes, view: View, free: Flags | None = None) -> Scan:
             _keep_block_maxima(
                 rows[first:end] @ across, usable, offset + first, block, best, offsets
             )
-    apart = separation(view.width)
+    if shifts:
+        along = (2 * np.arange(_PLACES) + 1) * view.width * view.factor // (2 * _PLACES)
+        own = seeds[:, None] + np.rint(shifts(seeds[:, None] * view.factor + along) / view.factor)
+        _forget(own.astype(np.int64), view.width // (2 * _PLACES), block, best, offsets)
     matches, found = _pick_matches(
-        best, offsets, seeds, block, apart, probes.least, probes.volume, probes.commonness
+        best,
+        offsets,
+        seeds,
+        block,
+        separation(view.width),
+        probes.least,
+        probes.volume,
+        probes.commonness,
+        probes.independent,
     )
     return Scan(seeds * view.factor, matches * view.factor, found)
 
 
-def _choose_seeds(view: View, null_model: NullModel, usable: Flags) -> tuple[Ints, Ints]:
-    """An even grid. Where that has to be sparse, half are of the best pairs, which come second."""
-    positions, most = np.flatnonzero(usable), max(_COMPARISONS // view.size, _FEWEST_SEEDS)
-    if len(positions) <= most * max(view.width // 4, 1):
-        return positions[:: max(view.width // 8, -(-len(positions) // most), 1)].copy(), positions[
-            :0
-        ]
-    closeness = _hashed_closeness(view, null_model) * usable
-    blocks = closeness[: len(closeness) // view.width * view.width].reshape(-1, view.width)
-    paired = blocks.argmax(axis=1) + np.arange(len(blocks)) * view.width
-    found = surprises(
-        closeness[paired], null_model.volume, null_model.commonness(view.rows(paired))
-    )
-    paired = paired[np.argsort(-found, kind="stable")[: most // 2]]
-    return np.union1d(paired[usable[paired]], positions[:: 2 * len(positions) // most + 1]), paired
-
-
-def _hashed_closeness(view: View, null_model: NullModel) -> Singles:
-    """Each window's correlation with an earlier one that has the same signs along the main axes.
-
-    This takes linear time, and a close pair has a chance of meeting at every offset along it.
-    """
-    axes = null_model.axes[:, ::-1][
-        :, : min(int(np.log2(view.size)) + 1, 22, view.windows.width - 1)
-    ]
-    latest = np.full(1 << axes.shape[1], -1, dtype=np.int32)
-    partners = np.empty(view.size, dtype=np.int64)
-    closeness = np.empty(view.size, dtype=np.float32)
-    for first, rows in view.chunks():
-        here = slice(first, first + len(rows))
-        _find_partners(rows @ axes, first, view.width, latest, partners)
-        closeness[here] = np.einsum("ij,ij->i", rows, view.rows(np.maximum(partners[here], 0)))
-    closeness[partners < 0] = 0
-    return closeness
-
-
 @kernel
-def _find_partners(
-    coordinates: Singles, first: int, width: int, latest: Ints, partners: Ints
-) -> None:
-    for row in range(len(coordinates)):
-        key = 0
-        for axis in range(coordinates.shape[1]):
-            key = 2 * key + (coordinates[row, axis] > 0)
-        position, earlier = first + row, latest[key]
-        if earlier >= 0 and position - earlier < width:
-            partners[position] = -1
-        else:
-            partners[position], latest[key] = earlier, position
+def _forget(positions: Ints, reach: int, block: int, best: Singles, offsets: Any) -> None:
+    """Strike out each seed's block maxima that lie within reach of its row of positions."""
+    for seed in range(len(positions)):
+        for position in positions[seed]:
+            for at in ((position - reach) // block, (position + reach) // block):
+                if 0 <= at < len(best) and abs(at * block + offsets[at, seed] - position) <= reach:
+                    best[at, seed] = 0
 
 
 @kernel
@@ -182,18 +179,20 @@ def _pick_matches(
     least: float,
     volume: Floats,
     commonness: Singles,
+    independent: Floats,
 ) -> tuple[Ints, Floats]:
     """For each seed, its matches from the best down, skipping those that overlap a better one."""
     blocks = len(best)
     most = min(blocks * block // apart + 1, _MOST_MATCHES)
     matches, found = np.zeros((len(seeds), most), dtype=np.int64), np.zeros((len(seeds), most))
     keys, taken = np.empty(blocks, dtype=np.int64), np.empty(blocks, dtype=np.int64)
-    reach, enough = apart // block + 1, np.exp(2 * least)
+    reach = apart // block + 1
     for seed in range(len(seeds)):
+        own, enough = volume[seed], np.exp(2 * least / independent[seed])
         floor = 1.0  # the squared correlation that gives the `least` surprise
-        for point in range(len(volume)):
-            if volume[point] > enough:
-                floor = min(floor, commonness[seed, point] / (1 - enough / volume[point]))
+        for point in range(len(own)):
+            if own[point] > enough:
+                floor = min(floor, commonness[seed, point] / (1 - enough / own[point]))
         floor, count = np.sqrt(floor), 0
         for at in range(blocks):
             taken[at] = -apart
@@ -209,6 +208,8 @@ def _pick_matches(
                 free &= abs(taken[near] - position) >= apart
             if free:
                 taken[at] = matches[seed, kept] = position
-                found[seed, kept] = surprise(best[at, seed], volume, commonness, seed)
+                found[seed, kept] = independent[seed] * surprise(
+                    best[at, seed], own, commonness, seed
+                )
                 kept += 1
     return matches, found

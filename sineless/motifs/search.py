@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, takewhile
+from itertools import batched, chain, count, islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -11,20 +11,22 @@ from sineless.data.gaps import with_bridges
 from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.parallel import parallel_map
-from sineless.motifs.evidence import Chance, with_twins
-from sineless.motifs.motif import LengthRange, Motif
-from sineless.motifs.scan import FEWEST_OCCURRENCES, Scan, make_probes, scan, scan_space, scan_view
-from sineless.motifs.spacing import away_from
+from sineless.motifs.evidence import Chance
+from sineless.motifs.leads import distinct_seeds, lead_of
+from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
+from sineless.motifs.scan import Scan, make_probes, scan, scan_space, scan_view
+from sineless.motifs.seeds import Seeds, choose_seeds, close_pairs
 from sineless.motifs.surprise import SearchSpace
 from sineless.motifs.view import View
 from sineless.significance.series_null import Family, Surrogate, fit_null
-from sineless.significance.surrogates import FAMILIES
+from sineless.significance.shuffles import Drawn, Shifts
 
 SHORTEST = 8
 NOTABLE = 3.0  # evidence that shape-free series seldom reach at one length
 PROMISING = 6.0  # the same, of `promise`
 _SUPPORT = 0.15  # of the best seed's evidence
 _PILOTS_PER_FAMILY = 2
+_MOSTLY = 0.75  # of a window's steps
 
 
 class Weighed(NamedTuple):
@@ -33,27 +35,38 @@ class Weighed(NamedTuple):
     found: Scan
     chance: Chance
     evidence: Floats
-
-    @property
-    def promise(self) -> Floats:
-        """Of the seeds with some evidence. Edges and spikes would otherwise lead."""
-        is_supported = self.evidence >= _SUPPORT * self.evidence.max(initial=0)
-        return np.asarray(self.chance.promise(self.found.surprises) * is_supported)
+    promise: Floats  # a laxer measure, for choosing the seeds to build shapes from
 
 
-class Rung(NamedTuple):
+@dataclass(frozen=True)
+class Rung:
     """The data and its pilots, as they are searched at one length."""
 
     space: SearchSpace
-    pilots: list[View]
+    pilots: list[list[tuple[View, Shifts | None]]]  # of each family
+    modelled: list[int]  # which families are
 
-    def weigh(self, free: Flags | None = None, seeds: Ints | None = None) -> Weighed:
+    @cached_property
+    def pairs(self) -> Seeds:
+        controls = [self.pilots[family][0][0] for family in self.modelled]
+        return close_pairs(self.space, self.space.view.usable, controls)
+
+    def weigh(self, free: Flags | None = None, seeds: Seeds | None = None) -> Weighed:
+        view = self.space.view
+        if seeds is None:
+            seeds = choose_seeds(view, view.usable & (True if free is None else free), self.pairs)
         probes = make_probes(self.space, free, seeds)
         found, *others = parallel_map(
-            lambda view: scan(probes, view, free), [self.space.view, *self.pilots]
+            lambda one: scan(probes, one[0], free, one[1]), chain([(view, None)], *self.pilots)
         )
-        chance = Chance.of(probes, [one.surprises for one in others], _PILOTS_PER_FAMILY)
-        return Weighed(found, chance, chance.evidence(found.surprises))
+        families = batched((one.surprises for one in others), _PILOTS_PER_FAMILY, strict=True)
+        chance = Chance.of(probes, list(map(list, families)))
+        evidence = chance.evidence(found.surprises)
+        # Shuffles hold a shape's parts, and so favour seeds at its edge. Without them, edges and
+        # spikes would lead, so a seed needs some evidence too.
+        promise = chance.promise(found.surprises, self.modelled)
+        is_supported = evidence >= _SUPPORT * evidence.max(initial=0)
+        return Weighed(found, chance, evidence, promise * is_supported)
 
 
 @dataclass(frozen=True)
@@ -63,28 +76,59 @@ class LengthSearch:
     lengths: list[int]
     values: Floats
     families: list[Family]
-    pilots: list[Surrogate]  # a few of each family guide the search, whether or not it is tested
+    pilots: list[list[Surrogate]]  # a few of each family guide the search, even if it is not tested
+
+    @cached_property
+    def _searched(self) -> list[tuple[Weighed, Seeds]]:
+        return parallel_map(
+            lambda length: ((rung := self.rung(length)).weigh(), rung.pairs), self.lengths
+        )
 
     @cached_property
     def weighed(self) -> list[Weighed]:
-        return parallel_map(lambda length: self.rung(length).weigh(), self.lengths)
+        return [weighed for weighed, _ in self._searched]
 
     @cached_property
     def scores(self) -> Floats:
         return np.array([one.evidence.max(initial=0) for one in self.weighed])
 
     def rung(self, length: int) -> Rung:
-        views = parallel_map(lambda pilot: scan_view(pilot(length), length), self.pilots)
-        return Rung(scan_space(self.values, length), views)
+        pilots = parallel_map(lambda family: [_viewed(one, length) for one in family], self.pilots)
+        modelled = [index for index, family in enumerate(self.families) if family.is_modelled]
+        return Rung(scan_space(self.values, length), pilots, modelled)
+
+    def leads(self, free: Flags | None = None, most: int = 3) -> list[Motif]:
+        """Up to `most` seeds of every length with their best matches, the most promising first.
+
+        With a flag for each step, only windows that are mostly `free` are scanned, with no pilots.
+        """
+        searched, taken = self._searched, None if free is None else np.append(0, np.cumsum(~free))
+
+        def at_length(index: int) -> list[tuple[float, Motif]]:
+            length, (weighed, pairs) = self.lengths[index], searched[index]
+            space = scan_space(self.values, length)
+            if taken is not None:
+                starts = np.arange(space.view.size) * space.view.factor
+                ends = np.minimum(starts + length, len(taken) - 1)
+                usable = space.view.usable & (taken[ends] - taken[starts] <= (1 - _MOSTLY) * length)
+                weighed = Rung(space, [], []).weigh(usable, choose_seeds(space.view, usable, pairs))
+            found, chance, _, promise = weighed
+            best = islice(distinct_seeds(chance.probes, found, promise, length), most)
+            covered = space.view.width * space.view.factor  # a few steps short of the length
+            return [
+                (promise[one], lead_of(space, chance.probes, found, one, covered)) for one in best
+            ]
+
+        every = chain(*parallel_map(at_length, range(len(self.lengths))))
+        return [motif for _, motif in sorted(every, key=lambda one: -one[0])]
 
     def evidence_in(self, family: int, rng: np.random.Generator) -> Floats:
         """What each of the data's own seeds would earn in a fresh surrogate, length after length."""
-        surrogate, earned = self.families[family](rng), []
-        for length, (_, chance, _) in zip(self.lengths, self.weighed, strict=True):
-            found = scan(chance.probes, scan_view(surrogate(length), length)).surprises
-            # A shuffle holds the seed's own parts, which serve as its twin.
-            found = with_twins(chance.probes, found) if family < len(FAMILIES) else found
-            earned.append(chance.evidence(found))
+        surrogate, earned = self.families[family].draw(rng), []
+        for length, (_, chance, _, _) in zip(self.lengths, self.weighed, strict=True):
+            view, shifts = _viewed(surrogate, length)
+            found = scan(chance.probes, view, shifts=shifts)
+            earned.append(chance.evidence(found.surprises, in_surrogate=True))
         return np.concatenate(earned)
 
     def best_by_length(self, evidence: Floats) -> Floats:
@@ -94,36 +138,48 @@ class LengthSearch:
         return np.column_stack([part.max(axis=1, initial=0) for part in parts])
 
     def seeds_clear_of(self, motifs: list[Motif]) -> Flags:
-        """Those that overlap none of their occurrences, in the order of `evidence_in`."""
-        starts, length = np.sort(np.concatenate([one.starts for one in motifs])), motifs[0].length
-        return np.concatenate(
-            [
-                away_from(starts, one.found.seeds + (own - length) // 2, (own + length) / 2)
-                for own, one in zip(self.lengths, self.weighed, strict=True)
-            ]
-        )
+        """Those that overlap no occurrence on any of its channels, in the order of `evidence_in`."""
+        clear = []
+        for length, (found, chance, _, _) in zip(self.lengths, self.weighed, strict=True):
+            channels = chance.probes.seeds.channels
+            clear.append(np.ones(len(channels), bool))
+            for one in motifs:
+                begun = np.searchsorted(one.starts, found.seeds + length)
+                overlaps = begun > np.searchsorted(np.sort(one.ends), found.seeds, "right")
+                clear[-1] &= ~(overlaps & channels[:, one.channels].any(axis=1))
+        return np.concatenate(clear)
+
+
+def _viewed(surrogate: Surrogate, length: int) -> tuple[View, Shifts | None]:
+    values, shifts = surrogate(length)
+    return scan_view(values, length), shifts
 
 
 def make_search(data: Recordings, lengths: list[int], rng: np.random.Generator) -> LengthSearch:
-    def parted(family: Family) -> Family:
+    def parted(drawn: Drawn) -> Drawn:
+        values, shifts = drawn
+        return Drawn(
+            separated(Recordings(values, data.offsets)),
+            (lambda steps: shifts(unseparated(data, steps))) if shifts else None,
+        )
+
+    def with_partings(family: Family) -> Family:
         def draw(stream: np.random.Generator) -> Surrogate:
-            surrogate = family(stream)
-            return lambda at: separated(Recordings(surrogate(at), data.offsets))
+            surrogate = family.draw(stream)
+            return lambda length: parted(surrogate(length))
 
-        return draw
+        return family._replace(draw=draw)
 
-    families = [parted(family) for family in fit_null(data)]
-    draws = [(family, stream) for family in families for stream in rng.spawn(_PILOTS_PER_FAMILY)]
-    return LengthSearch(
-        lengths,
-        separated(data),
-        families,
-        parallel_map(lambda pair: pair[0](pair[1]), draws),
+    families = [with_partings(family) for family in fit_null(data)]
+    pilots = parallel_map(
+        lambda pair: list(map(pair[0].draw, pair[1])),
+        [(family, rng.spawn(_PILOTS_PER_FAMILY)) for family in families],
     )
+    return LengthSearch(lengths, separated(data), families, pilots)
 
 
 def ladder(data: Recordings) -> list[int]:
-    """All lengths at which a shape could occur often enough, each 1.4 times the last."""
+    """All lengths at which a shape could occur twice, each 1.4 times the last."""
     rungs = (round(SHORTEST * 2 ** (rung / 2)) for rung in count())
     longest = min(data.values.shape[1] // FEWEST_OCCURRENCES, data.lengths.max())
     return [one for one in takewhile(lambda one: one <= longest, rungs) if _fits(data, one)]
@@ -131,9 +187,12 @@ def ladder(data: Recordings) -> list[int]:
 
 def around(data: Recordings, allowed: LengthRange) -> list[int]:
     """A shape also shows in its parts, and a plain bump only with the calm around it."""
-    length = round((allowed.least * allowed.most) ** 0.5)
-    others = (one for one in (length // 2, 3 * length // 2) if one >= SHORTEST and _fits(data, one))
-    return sorted({length, *others})
+    least, most = allowed
+    within = np.geomspace(least, most, round(2 * np.log2(most / least)) + 1)
+    others = (round(one) for one in (least // 2, *within, 3 * most // 2))
+    return sorted(
+        {least, *(one for one in others if one >= min(least, SHORTEST) and _fits(data, one))}
+    )
 
 
 def _fits(data: Recordings, length: int) -> bool:

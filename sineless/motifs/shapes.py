@@ -7,8 +7,8 @@ from sineless.kernels.parallel import spans
 from sineless.motifs import grouping
 from sineless.motifs.bursts import burst_offset
 from sineless.motifs.occurrences import Occurrences
-from sineless.motifs.scan import FEWEST_OCCURRENCES, separation
-from sineless.motifs.spacing import spaced
+from sineless.motifs.scan import separation
+from sineless.motifs.spacing import FEWEST_OCCURRENCES, spaced
 from sineless.motifs.view import View, make_view, unit
 
 MOST_GROUPED = 120

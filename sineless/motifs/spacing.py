@@ -5,6 +5,8 @@ import numpy as np
 from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.compiled import kernel
 
+FEWEST_OCCURRENCES = 3  # that a template is built from
+
 
 @kernel
 def local_maxima(values: Singles, floor: float) -> Ints:

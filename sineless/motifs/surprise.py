@@ -13,23 +13,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sineless.kernels.arrays import Floats, Singles
+from sineless.kernels.arrays import Floats, Ints, Singles
 from sineless.kernels.compiled import inlined, kernel
 from sineless.motifs.view import View, make_view
 
 _GRID = np.geomspace(1, 1e6, 24)
 _SAMPLE = 2000
-_CLOSEST = 0.9995  # r² beyond this counts no more, so exact copies do not drown all else
+CLOSEST = 0.9995  # r² beyond this counts no more, so exact copies do not drown all else
 
 
 class NullModel(NamedTuple):
-    axes: Singles  # eigenvectors of the windows' covariance
+    """Of whole rows. For a model of each channel, every array has a first axis of channels."""
+
+    axes: Singles  # eigenvectors of the windows' covariance, the main one last
     shrinkage: Singles  # (axes, grid)
     volume: Floats  # (grid,)
 
     def commonness(self, shapes: Singles) -> Singles:
         """For each shape, the sums in the formula above."""
         return np.asarray(np.square(shapes @ self.axes) @ self.shrinkage)
+
+    def channel(self, index: int) -> NullModel:
+        return NullModel(self.axes[index], self.shrinkage[index], self.volume[index])
 
 
 class SearchSpace(NamedTuple):
@@ -41,29 +46,34 @@ class SearchSpace(NamedTuple):
 
 def make_space(values: Floats, length: int, resolution: float) -> SearchSpace:
     view = make_view(values, length, resolution)
-    return SearchSpace(view, _fit_null_model(view))
+    return SearchSpace(view, fit_null_model(view.rows(sample_of(view))))
 
 
-def _fit_null_model(view: View) -> NullModel:
+def sample_of(view: View, most: int = _SAMPLE) -> Ints:
     usable = np.flatnonzero(view.usable)
-    rows = view.rows(usable[:: len(usable) // _SAMPLE + 1])
-    variances, axes = np.linalg.eigh((rows.T @ rows).astype(np.float64) / max(len(rows), 1))
-    variances = np.maximum(variances, 0)
+    return usable[:: len(usable) // most + 1]
+
+
+def fit_null_model(rows: Singles) -> NullModel:
+    """From (windows, width), or (channels, windows, width)."""
+    variances, axes = np.linalg.eigh((rows.mT @ rows).astype(np.float64) / max(rows.shape[-2], 1))
+    variances, axes = np.maximum(variances, 0), axes.astype(np.float32)
     squares = np.square(rows @ axes)
     # Scaling each window to unit norm evens out the variances. Tyler's iteration undoes that.
-    for _ in range(2 if len(rows) else 0):
-        variances = (1 / (squares @ (1 / (variances + 1e-3)))) @ squares
-        variances /= variances.sum()
-    spread = np.outer(variances, _GRID)
-    volume = np.exp(np.minimum(np.log1p(spread).sum(axis=0), 700))
-    return NullModel(axes.astype(np.float32), (spread / (1 + spread)).astype(np.float32), volume)
+    for _ in range(2):
+        sizes = np.matvec(squares, (1 / (variances + 1e-3)).astype(np.float32))
+        variances = np.vecmat(1 / np.where(sizes > 0, sizes, 1), squares)
+        variances /= np.maximum(variances.sum(axis=-1, keepdims=True), 1e-30)
+    spread = variances[..., None] * _GRID
+    volume = np.exp(np.minimum(np.log1p(spread).sum(axis=-2), 700))
+    return NullModel(axes, (spread / (1 + spread)).astype(np.float32), volume)
 
 
 @inlined
 def surprise(correlation: float, volume: Floats, commonness: Singles, shape: int) -> float:
     if correlation <= 0:
         return 0.0
-    inverse, best = 1 / min(correlation * correlation, _CLOSEST), 1.0
+    inverse, best = 1 / min(correlation * correlation, CLOSEST), 1.0
     for point in range(len(volume)):
         best = max(best, volume[point] * (1 - commonness[shape, point] * inverse))
     return float(0.5 * np.log(best))

@@ -6,8 +6,9 @@ import numpy as np
 
 from sineless.kernels.arrays import Floats, Ints, Singles
 from sineless.kernels.compiled import kernel
-from sineless.motifs.scan import FEWEST_OCCURRENCES, WEAKEST, separation, tries_in
-from sineless.motifs.spacing import local_maxima, spaced
+from sineless.motifs.scan import WEAKEST, separation
+from sineless.motifs.seeds import tries_in
+from sineless.motifs.spacing import FEWEST_OCCURRENCES, local_maxima, spaced
 from sineless.motifs.surprise import SearchSpace, surprises
 from sineless.motifs.view import unit
 

@@ -1,7 +1,7 @@
 """The test for motifs: does a shape recur more than it does in surrogates, allowing for the search?"""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from sineless.kernels.progress import Progress
 from sineless.motifs.cycles import Line
 from sineless.motifs.motif import Motif
 from sineless.motifs.search import LengthSearch, Weighed
+from sineless.motifs.seeds import Seeds
+from sineless.motifs.view import View
 from sineless.significance.monte_carlo import Judgement, p_value, run_surrogates
 from sineless.significance.verdict import ALPHA
 
@@ -84,35 +86,49 @@ def cluster_claims(search: LengthSearch, motifs: list[Motif]) -> list[Claim]:
     It comes from whole members, from their parts, and from a little more than them, since a plain
     bump is remarkable only for the calm around it.
     """
-    clusters, length = [one.starts for one in motifs], motifs[0].length
-    nearest = int(np.abs(np.log(np.array(search.lengths) / length)).argmin())
+    logs = np.log(search.lengths)
+    nearest = [int(np.abs(logs - np.log(one.length)).argmin()) for one in motifs]
 
     def at_length(index: int) -> list[float]:
-        part, weighed = search.lengths[index], [search.weighed[index]]
-        if index != nearest and not length / 8 <= part <= 3 * length:
-            return [0.0] * len(clusters)
-        starts = [members + (length - part) // 2 for members in clusters]
-        if index in (nearest, nearest - 1):  # the search may have had no seed on a rare shape
-            seeds = np.concatenate([one[:: len(one) // _SEEDS_PER_CLUSTER + 1] for one in starts])
-            weighed.append(search.rung(part).weigh(seeds=seeds.clip(0)))
-        return [max(_own_evidence(one, own, length) for one in weighed) for own in starts]
+        part, scores = search.lengths[index], np.zeros(len(motifs))
+        rung = cache(partial(search.rung, part))
+        for which, (motif, own) in enumerate(zip(motifs, nearest, strict=True)):
+            if index == own or motif.length / 8 <= part <= 3 * motif.length:
+                scores[which] = _own_evidence(search.weighed[index], motif, part).max(initial=0)
+            if own - 1 <= index <= own:  # the search may have had no seed on a rare shape
+                weighed = rung().weigh(seeds=_seeds_on(motif, rung().space.view, part))
+                # Its channels were chosen to suit all its members, which no surrogate's were.
+                evidence = _own_evidence(weighed, motif, part) - weighed.chance.probes.choices
+                scores[which] = evidence.max(initial=scores[which])
+        return list(scores)
 
     scores = np.array(parallel_map(at_length, range(len(search.lengths))))
-    return [Claim(one, slice(max(nearest - 1, 0), nearest + 1)) for one in scores.T]
+    return [
+        Claim(one, slice(max(own - 1, 0), own + 1))
+        for one, own in zip(scores.T, nearest, strict=True)
+    ]
 
 
-def _own_evidence(weighed: Weighed, starts: Ints, length: int) -> float:
+def _seeds_on(motif: Motif, view: View, length: int) -> Seeds:
+    starts = (motif.starts + (motif.lengths - length) // 2).clip(0)
+    positions = view.position_of(starts[:: len(starts) // _SEEDS_PER_CLUSTER + 1])
+    return Seeds.of(positions, np.isin(range(view.channels), motif.channels), False)
+
+
+def _own_evidence(weighed: Weighed, motif: Motif, length: int) -> Floats:
     """Of the seeds that lie on a member, counting only matches at the same place on another."""
-    found, chance, _ = weighed
-    offsets = _offsets(starts, found.seeds)
-    counted: Flags = abs(_offsets(starts, found.matches - offsets[:, None])) <= length / 4
-    counted &= abs(offsets[:, None]) <= length / 2
-    return float(chance.evidence(found.surprises * counted).max(initial=0))
+    found, chance, _, _ = weighed
+    middles, channels = motif.starts + motif.lengths / 2, chance.probes.seeds.channels
 
+    def offsets(places: Floats) -> Floats:
+        """From the nearest member's middle, as a share of its length."""
+        member = np.searchsorted(motif.ends[:-1] + motif.starts[1:], 2 * places)
+        return np.asarray((places - middles[member]) / motif.lengths[member])
 
-def _offsets(anchors: Ints, positions: Ints) -> Ints:
-    """From the nearest of the ascending anchors."""
-    return positions - anchors[np.searchsorted((anchors[1:] + anchors[:-1]) / 2, positions)]
+    own = offsets(found.seeds + length / 2)[:, None]
+    counted = abs(offsets(found.matches + length / 2 - own * motif.length)) <= 1 / 4
+    is_on = (abs(own[:, 0]) <= 1 / 2) & (2 * channels[:, motif.channels].sum(1) > channels.sum(1))
+    return np.asarray(chance.evidence(found.surprises * counted) * is_on)
 
 
 def with_cycle(judged: list[Judgement], line: Line | None, clusters: list[Ints]) -> list[Judgement]:

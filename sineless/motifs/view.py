@@ -32,6 +32,10 @@ class View:
         return self.windows.length
 
     @property
+    def channels(self) -> int:
+        return len(self.values)
+
+    @property
     def size(self) -> int:
         return self.windows.size
 
@@ -41,6 +45,15 @@ class View:
 
     def rows(self, positions: Ints) -> Singles:
         return _copy_singles(self.windows, positions)
+
+    def by_channel(self, positions: Ints) -> Singles:
+        """The same rows as (channels, positions, width)."""
+        return self.rows(positions).reshape(-1, self.channels, self.width).swapaxes(0, 1)
+
+    def channel(self, index: int) -> View:
+        own, (values, _, _, shift, scale, *_) = slice(index, index + 1), self.windows
+        windows = self.windows._replace(values=values[own], shift=shift[own], scale=scale[own])
+        return View(self.values[own], self.factor, windows)
 
     def rows_at(self, positions: Ints) -> Singles:
         """Like `rows`, for positions of any shape."""
@@ -99,14 +112,17 @@ def bridge_gaps(values: Floats, length: int) -> Floats:
     return values
 
 
-def make_view(values: Floats, length: int, resolution: float) -> View:
-    """Windows of `length` steps, in about `resolution` samples. At least one must fit."""
+def make_view(values: Floats, length: int, resolution: float, jointly: bool = True) -> View:
+    """Windows of `length` steps, in about `resolution` samples. At least one must fit.
+
+    Unless they are scaled `jointly`, it is each channel of a row that has unit norm.
+    """
     factor, values = max(1, round(length / resolution)), bridge_gaps(values, length)
     coarse = values if factor == 1 else _coarsen(values, factor)
     width = min(length // factor, coarse.shape[1])
     starts = np.arange(coarse.shape[1] - width + 1)
     windows = make_windows(np.nan_to_num(coarse), starts, width, "z")
-    _scale_to_unit_norm(windows, coarse)
+    _scale_to_unit_norm(windows, coarse, jointly)
     return View(coarse, factor, windows)
 
 
@@ -130,27 +146,34 @@ def _coarsen(values: Floats, factor: int) -> Floats:
 
 
 @kernel
-def _scale_to_unit_norm(windows: Windows, values: Floats) -> None:
+def _scale_to_unit_norm(windows: Windows, values: Floats, jointly: bool) -> None:
     """Also blank the windows that hold a gap or are flat in the middle.
 
     The latter are the ends of a stuck run, which would all match each other.
     """
     channels, count = values.shape
     gaps, changes = np.zeros(count + 1, dtype=np.int32), np.zeros(count + 1, dtype=np.int32)
+    width, margin = windows.length, windows.length // 5
+    together, norm = channels if jointly else 1, 1 / np.sqrt(width)
     for i in range(count):
-        gap = change = False
+        gap = False
         for channel in range(channels):
             gap |= np.isnan(values[channel, i])
-            change |= values[channel, i] != values[channel, max(i - 1, 0)]
-        gaps[i + 1], changes[i + 1] = gaps[i] + gap, changes[i] + change
-    width, margin = windows.length, windows.length // 5
-    for i in range(len(windows.starts)):
-        usable = (
-            gaps[i + width] == gaps[i] and changes[i + width - margin] > changes[i + margin + 1]
-        )
-        factor = 1 / np.sqrt(windows.energy[i]) if usable and windows.energy[i] > 0 else 0.0
-        for channel in range(channels):
-            windows.scale[channel, i] *= factor
+        gaps[i + 1] = gaps[i] + gap
+    for first in range(0, channels, together):
+        for i in range(count):
+            change = False
+            for channel in range(first, first + together):
+                change |= values[channel, i] != values[channel, max(i - 1, 0)]
+            changes[i + 1] = changes[i] + change
+        for i in range(len(windows.starts)):
+            usable = (
+                gaps[i + width] == gaps[i] and changes[i + width - margin] > changes[i + margin + 1]
+            )
+            if jointly:
+                norm = 1 / np.sqrt(windows.energy[i]) if windows.energy[i] > 0 else 0.0
+            for channel in range(first, first + together):
+                windows.scale[channel, i] *= norm if usable else 0.0
 
 
 @kernel

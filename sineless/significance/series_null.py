@@ -1,26 +1,29 @@
 """The shape-free series that a recurring shape has to beat: four families, each unlike the others."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from sineless.data.recordings import Recordings
-from sineless.kernels.arrays import Floats
 from sineless.kernels.parallel import parallel_map
 from sineless.significance.processing import find_filling, reading_interval, rolling_width
-from sineless.significance.shuffles import Shuffle, block_shuffle
+from sineless.significance.shuffles import Drawn, Shuffle, block_shuffle
 from sineless.significance.surrogates import FAMILIES, Draw, fit_family
 
-Surrogate = Callable[[int], Floats]  # its values, for a search at some length
-Family = Callable[[np.random.Generator], Surrogate]
+Surrogate = Callable[[int], Drawn]  # for a search at some length
 
 _PARTS = 4  # of a shape
 _SHORTEST_BLOCK = 3  # steps, so that a jump keeps its landing
 _GRAINS_PER_BLOCK = 4  # so that most of what one reading leaves behind stays in one piece
 
 
+class Family(NamedTuple):
+    draw: Callable[[np.random.Generator], Surrogate]
+    is_modelled: bool  # or else shuffled, so that it holds the parts of any shape
+
+
 def fit_null(data: Recordings) -> list[Family]:
-    """The modelled families come first."""
     filling, grain = find_filling(data), max(rolling_width(data), reading_interval(data))
     measured = filling.removed_from(data)
     if len(filling.steps):  # a reading that falls between two steps leaves both unfilled
@@ -34,14 +37,14 @@ def fit_null(data: Recordings) -> list[Family]:
                 max(length / _PARTS, shortest), np.random.default_rng([seed, length])
             )
 
-        return family
+        return Family(family, is_modelled=False)
 
     def modelled(draw: Draw) -> Family:
         def family(stream: np.random.Generator) -> Surrogate:
             values = filling.apply(draw(stream).values)
-            return lambda _length: values
+            return lambda _length: Drawn(values)
 
-        return family
+        return Family(family, is_modelled=True)
 
     models = parallel_map(lambda name: modelled(fit_family(measured, name)), FAMILIES)
     shuffles = [shuffled(block_shuffle(data, of_moves)) for of_moves in (False, True)]

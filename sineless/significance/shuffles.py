@@ -5,6 +5,7 @@ Parts move only a little way, so regimes and slow changes stay where they are.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,18 @@ from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.compiled import kernel, unsigned
 
-Shuffle = Callable[[float, np.random.Generator], Floats]  # given the mean steps in a block
 _EXAMINED = 200_000
 _REACH, _LEAST_REACH = 4, 50  # the deviation of a block's move: in blocks; in steps
+
+Shifts = Callable[[Ints], Ints]  # how far these steps of the data were moved
+
+
+class Drawn(NamedTuple):
+    values: Floats
+    shifts: Shifts | None = None  # if it is made of the data's own parts
+
+
+Shuffle = Callable[[float, np.random.Generator], Drawn]  # given the mean steps in a block
 
 
 def block_shuffle(data: Recordings, of_moves: bool) -> Shuffle:
@@ -35,7 +45,7 @@ def block_shuffle(data: Recordings, of_moves: bool) -> Shuffle:
     parts = parts - inertia[:, None] * last(parts)
     parts = np.ascontiguousarray(parts - last(parts) if of_moves else parts)
 
-    def draw(block: float, rng: np.random.Generator) -> Floats:
+    def draw(block: float, rng: np.random.Generator) -> Drawn:
         count = int(2 * len(known) / block) + 2
         ends = np.cumsum(block * (0.5 + rng.random(count))) - block * rng.random()
         cuts = np.sort(np.append(ends[(ends > 0) & (ends < len(known))].astype(np.int64), firsts))
@@ -44,7 +54,14 @@ def block_shuffle(data: Recordings, of_moves: bool) -> Shuffle:
         order = np.argsort(moved + series * 2 * np.abs(moved).max(initial=0))
         values = np.full(data.values.shape, np.nan)
         _join_blocks(parts, cuts, order, of_moves, inertia, known, values)
-        return values
+        sizes, onward = np.diff(cuts)[order], np.empty_like(order)
+        onward[order] = sizes.cumsum() - sizes - cuts[order]
+
+        def shifts(steps: Ints) -> Ints:
+            at = np.searchsorted(known[:-1], steps)
+            return np.asarray(known[at + onward[np.searchsorted(cuts, at, "right") - 1]] - steps)
+
+        return Drawn(values, shifts)
 
     return draw
 
