@@ -38,19 +38,27 @@ class Chance(NamedTuple):
 
         A seed that was chosen for having a twin in the data is granted one in a surrogate.
         """
-        return self._beyond(surprises, _ALLOWANCE, self.probes.seeds.is_paired & in_surrogate)
+        return self._beyond(surprises, _ALLOWANCE, in_surrogate)
 
     def promise(self, surprises: Floats, families: list[int]) -> Floats:
         """A laxer measure, against only some families, for choosing the seeds to build shapes from."""
         some = self._replace(surprises=self.surprises.take(families, axis=1))
-        return some._beyond(surprises, _LAX_ALLOWANCE, np.zeros(len(surprises), bool))
+        return some._beyond(surprises, _LAX_ALLOWANCE, False)
 
-    def _beyond(self, surprises: Floats, allowance: float, granted: Flags) -> Floats:
+    def _beyond(self, surprises: Floats, allowance: float, in_surrogate: bool) -> Floats:
         tries, least = self.probes.tries, self.probes.least
         # The best pair may be that of any window, on any channels, so it pays for all of them.
         prices = np.log(tries) + self.probes.choices
         return _evidence(
-            surprises, self.surprises, self.pilots, tries, least, allowance, prices, granted
+            surprises,
+            self.surprises,
+            self.pilots,
+            tries,
+            least,
+            allowance,
+            prices,
+            self.probes.seeds.is_paired,
+            in_surrogate,
         )
 
 
@@ -63,7 +71,8 @@ def _evidence(
     least: float,
     allowance: float,
     prices: Floats,
-    granted: Flags,
+    is_paired: Flags,
+    in_surrogate: bool,
 ) -> Floats:
     """The m-th best match earns the log of m over the matches as good that chance is expected to give.
 
@@ -79,7 +88,7 @@ def _evidence(
             for rank in range(_TAIL):
                 above += max(chance[seed, family, rank] - bases[family], 0.0)
             excess[family] = max(above, _TAIL)  # in Gaussian series, the mean excess is 1
-        total, rank = 0.0, int(granted[seed])
+        total, rank = 0.0, int(is_paired[seed] and in_surrogate)
         for value in found[seed]:
             if value <= 0:
                 continue
@@ -93,7 +102,10 @@ def _evidence(
                     count = max(count, _TAIL * (1 + beyond) ** -_TAIL)
                 expected = max(expected, count / pilots)
             earned = np.log(rank / (allowance * expected))
-            if rank > 1:
-                total += earned if rank > 2 else 2 * earned - np.log(2)
-            scores[seed] = max(scores[seed], total if rank > 1 else earned - prices[seed])
+            if rank == 1:
+                earned = max(earned - prices[seed], 0.0)
+            elif rank == 2 and not is_paired[seed]:
+                total = max(total, earned - np.log(2))
+            total += earned
+            scores[seed] = max(scores[seed], total)
     return scores

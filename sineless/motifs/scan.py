@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import betaln
 
 from sineless.kernels.arrays import Flags, Floats, Ints, Singles
-from sineless.kernels.compiled import kernel, unsigned
+from sineless.kernels.compiled import inlined, kernel, unsigned
 from sineless.kernels.parallel import spans
 from sineless.motifs.seeds import Seeds, choose_seeds, close_pairs, is_sparse, tries_in
-from sineless.motifs.surprise import SearchSpace, fit_null_model, sample_of, surprise
+from sineless.motifs.surprise import CLOSEST, Curves, SearchSpace, fit_null_model, sample_of
 from sineless.motifs.view import View, make_view, unit
 from sineless.significance.shuffles import Shifts
 
@@ -25,9 +25,7 @@ class Probes(NamedTuple):
 
     seeds: Seeds
     shapes: Singles  # weighted, so that a product with a row is a mean correlation over channels
-    commonness: Singles  # this and the next are those of a seed's typical channel
-    volume: Floats
-    independent: Floats  # how many unrelated channels a seed's own are worth
+    curves: Curves
     tries: float
 
     @property
@@ -85,18 +83,15 @@ def make_probes(
     if seeds is None:
         seeds = choose_seeds(view, usable, close_pairs(space, usable, []))
     shapes = view.by_channel(seeds.positions)
-    commonness = null_model.commonness(shapes)
     counted = seeds.channels.T & shapes.any(axis=2)
-    # At the grid's first point, commonness is about the variance of a correlation by chance. So
+    # At the grid's first point, commonness goes with the variance of a correlation by chance. So
     # each channel adds as much chance as any other, and one that wanders does not drown the rest.
-    weights = counted / np.sqrt(commonness[..., 0] + np.float32(1e-3))
+    weights = counted / np.sqrt(null_model.commonness(shapes)[..., 0] + np.float32(1e-9))
     weights /= np.maximum(weights.sum(axis=0), 1e-30)
     return Probes(
         seeds,
         (shapes * weights[..., None]).swapaxes(0, 1).reshape(-1, view.windows.width),
-        np.einsum("cs,csg->sg", weights, commonness),
-        np.exp(weights.T @ np.log(null_model.volume)),
-        _independent(view, counted),
+        null_model.curves(shapes, weights, _independent(view, counted)),
         tries_in(view, usable),
     )
 
@@ -111,11 +106,16 @@ def _independent(view: View, counted: Flags) -> Floats:
 
 
 def scan(
-    probes: Probes, view: View, free: Flags | None = None, shifts: Shifts | None = None
+    probes: Probes,
+    view: View,
+    free: Flags | None = None,
+    shifts: Shifts | None = None,
+    twins: Ints | None = None,
 ) -> Scan:
     """Match the probes against a whole series, or against its `free` positions.
 
-    A seed is no match of itself. In a shuffle, `shifts` say where its own parts have gone.
+    A seed is no match of itself. In a shuffle, `shifts` say where its own parts have gone. Nor are the
+    parts of `twins` matches, which are one step for each seed.
     """
     seeds, shapes = probes.seeds.positions, probes.shapes
     usable = view.usable if free is None else view.usable & free
@@ -130,8 +130,9 @@ def scan(
             )
     if shifts:
         along = (2 * np.arange(_PLACES) + 1) * view.width * view.factor // (2 * _PLACES)
-        own = seeds[:, None] + np.rint(shifts(seeds[:, None] * view.factor + along) / view.factor)
-        _forget(own.astype(np.int64), view.width // (2 * _PLACES), block, best, offsets)
+        for starts in (seeds * view.factor, *([] if twins is None else [twins])):
+            moved = np.rint((starts[:, None] + shifts(starts[:, None] + along)) / view.factor)
+            _forget(moved.astype(np.int64), view.width // (2 * _PLACES), block, best, offsets)
     matches, found = _pick_matches(
         best,
         offsets,
@@ -139,9 +140,7 @@ def scan(
         block,
         separation(view.width),
         probes.least,
-        probes.volume,
-        probes.commonness,
-        probes.independent,
+        probes.curves,
     )
     return Scan(seeds * view.factor, matches * view.factor, found)
 
@@ -169,6 +168,16 @@ def _keep_block_maxima(
                 best[at, seed] = product if product > leader else leader
 
 
+@inlined
+def _along(x: float, xs: Floats, ys: Floats) -> float:
+    """As np.interp, which would allocate."""
+    below = 0
+    for point in range(1, len(xs) - 1):
+        below += xs[point] < x
+    share = (x - xs[below]) / max(xs[below + 1] - xs[below], 1e-30)
+    return float(ys[below] + min(max(share, 0.0), 1.0) * (ys[below + 1] - ys[below]))
+
+
 @kernel
 def _pick_matches(
     best: Singles,
@@ -177,9 +186,7 @@ def _pick_matches(
     block: int,
     apart: int,
     least: float,
-    volume: Floats,
-    commonness: Singles,
-    independent: Floats,
+    curves: Curves,
 ) -> tuple[Ints, Floats]:
     """For each seed, its matches from the best down, skipping those that overlap a better one."""
     blocks = len(best)
@@ -188,12 +195,8 @@ def _pick_matches(
     keys, taken = np.empty(blocks, dtype=np.int64), np.empty(blocks, dtype=np.int64)
     reach = apart // block + 1
     for seed in range(len(seeds)):
-        own, enough = volume[seed], np.exp(2 * least / independent[seed])
-        floor = 1.0  # the squared correlation that gives the `least` surprise
-        for point in range(len(own)):
-            if own[point] > enough:
-                floor = min(floor, commonness[seed, point] / (1 - enough / own[point]))
-        floor, count = np.sqrt(floor), 0
+        levels, values = curves.levels[seed], curves.surprises[seed]
+        floor, count = np.sqrt(_along(least, values, levels)) if values[-1] > least else 2.0, 0
         for at in range(blocks):
             taken[at] = -apart
             keys[count] = np.int64((2 - best[at, seed]) * (1 << 24)) << 32 | at  # best first
@@ -208,8 +211,6 @@ def _pick_matches(
                 free &= abs(taken[near] - position) >= apart
             if free:
                 taken[at] = matches[seed, kept] = position
-                found[seed, kept] = independent[seed] * surprise(
-                    best[at, seed], own, commonness, seed
-                )
+                found[seed, kept] = _along(min(best[at, seed] ** 2, CLOSEST), levels, values)
                 kept += 1
     return matches, found

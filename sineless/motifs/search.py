@@ -125,9 +125,11 @@ class LengthSearch:
     def evidence_in(self, family: int, rng: np.random.Generator) -> Floats:
         """What each of the data's own seeds would earn in a fresh surrogate, length after length."""
         surrogate, earned = self.families[family].draw(rng), []
-        for length, (_, chance, _, _) in zip(self.lengths, self.weighed, strict=True):
+        for length, (own, chance, _, _) in zip(self.lengths, self.weighed, strict=True):
             view, shifts = _viewed(surrogate, length)
-            found = scan(chance.probes, view, shifts=shifts)
+            # A twin that is granted must not count again through its parts.
+            twins = np.where(chance.probes.seeds.is_paired, own.matches[:, 0], own.seeds)
+            found = scan(chance.probes, view, None, shifts, twins)
             earned.append(chance.evidence(found.surprises, in_surrogate=True))
         return np.concatenate(earned)
 

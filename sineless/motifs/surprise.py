@@ -6,7 +6,7 @@ Gaussian window with the series' covariance correlates as well with that very sh
 
 With eigenvalues v and the shape's squared coordinates t, Chernoff's bound on that chance is
     1 / sqrt(max over u of  prod(1 + u v) * (1 - sum(t u v / (1 + u v)) / r²)),
-which a fixed grid of u makes a few multiplications.
+which a fixed grid of u makes a few multiplications. Over n such channels, the product is raised to n.
 """
 
 from typing import NamedTuple
@@ -17,9 +17,16 @@ from sineless.kernels.arrays import Floats, Ints, Singles
 from sineless.kernels.compiled import inlined, kernel
 from sineless.motifs.view import View, make_view
 
-_GRID = np.geomspace(1, 1e6, 24)
+_GRID = np.geomspace(1 / 64, 1e6, 31)  # the more channels, the smaller the best u
 _SAMPLE = 2000
 CLOSEST = 0.9995  # r² beyond this counts no more, so exact copies do not drown all else
+
+
+class Curves(NamedTuple):
+    """For each shape, the surprise at some ascending squared correlations."""
+
+    levels: Floats
+    surprises: Floats
 
 
 class NullModel(NamedTuple):
@@ -32,6 +39,20 @@ class NullModel(NamedTuple):
     def commonness(self, shapes: Singles) -> Singles:
         """For each shape, the sums in the formula above."""
         return np.asarray(np.square(shapes @ self.axes) @ self.shrinkage)
+
+    def curves(self, shapes: Singles, weights: Singles, independent: Floats) -> Curves:
+        """For (channels, shapes, width), whose channels are worth so many `independent` ones.
+
+        Each u is the best for one correlation, which is where the bound's slope in u is 0.
+        """
+        shrinkage = self.shrinkage.reshape(-1, len(_GRID))
+        squares = np.square(shapes @ self.axes) * weights[..., None]
+        squares = squares.swapaxes(0, 1).reshape(len(independent), len(shrinkage))
+        rise = independent[:, None] * (weights.T @ self.shrinkage.sum(axis=1)) + 1e-30
+        margins = squares @ (shrinkage * (1 - shrinkage)) / rise + 1e-30
+        levels = squares @ shrinkage + margins
+        volume = independent[:, None] * (weights.T @ np.log(self.volume))
+        return Curves(levels, (volume + np.log(margins / levels)) / 2)
 
     def channel(self, index: int) -> NullModel:
         return NullModel(self.axes[index], self.shrinkage[index], self.volume[index])
