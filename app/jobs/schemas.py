@@ -85,7 +85,16 @@ class Member(BaseModel):
     start: int = Field(description="Its first step in that series, from 0.")
     length: int = Field(description="Its number of steps.")
     cluster: int = Field(description="Its cluster's id, or -1 for none.")
-    distance: float | None = Field(description="To its cluster's center, after normalization.")
+    distance: float | None = Field(
+        description="To its cluster's center, after normalization. An occurrence is first stretched "
+        "to the center's length, and only its cluster's channels count."
+    )
+    level: float | None = Field(
+        None, description="Motifs only: its mean over its cluster's channels, in the data's units."
+    )
+    size: float | None = Field(
+        None, description="Motifs only: its standard deviation, each channel about its own mean."
+    )
     density: float | None = Field(None, description="Density algorithms only: from 0 to 1.")
     role: Literal["core", "border", "noise"] | None = Field(
         None, description="Density algorithms only."

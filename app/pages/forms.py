@@ -56,6 +56,8 @@ JOB_FIELDS = [
     FormField(
         "windows.length", "Window length", "In steps or, with dates, such as `1d` or `90min`."
     ),
+    FormField("windows.min_length", "Shortest shape", "For `motif`: in steps, or such as `2h`."),
+    FormField("windows.max_length", "Longest shape", "For `motif`: in steps, or such as `1w`."),
     FormField("windows.step", "Step between windows", "For `sliding` only."),
     FormField("algorithm.k", "Number of clusters", "Density algorithms find their own."),
     FormField(

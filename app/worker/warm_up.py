@@ -51,7 +51,9 @@ def _windows() -> None:
 
 def _motifs() -> None:
     shapes = _as_dataset(cylinder_bell_funnel(5, np.random.default_rng(0))[0].reshape(1, -1))
-    _run("rules", shapes, _cluster(shapes, {}, "auto", k=2))
+    found = _cluster(shapes, {}, "auto", k=2)
+    _run("rules", shapes, found)
+    _run("assignment", shapes, found)
 
 
 def _collections() -> None:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sineless.assignment.limits import cluster_limits, limits_in_other_years, limits_on_own_steps
+from sineless.assignment.motifs import assign_motifs, differ_in_form, levels_and_sizes
 from sineless.assignment.task import AssignmentResult, ClusterCount, Plan
 from sineless.clustering.algorithms import takes_k
 from sineless.clustering.fitted import Fitted
@@ -27,14 +28,17 @@ from sineless.task import Inputs, Outcome
 
 def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AssignmentResult]:
     source, new = plan
-    own, notes = _assign(source, new, progress)
-    count, windows = len(source.centers), source.parameters.windows
+    if differ_in_form(source):
+        own, notes = assign_motifs(source, new, progress), list[str]()
+    else:
+        own, notes = _assign(source, new, progress)
+    count, windows = len(source.result.clusters), source.parameters.windows
     members = new.given_members(own, windows.mode == "whole")
     noise, *sizes = np.bincount(members["cluster"] + 1, minlength=count + 1).tolist()
-    weekdays = weekday_counts(new.dataset, own, count, windows.length)
+    weekdays = weekday_counts(new.dataset, own, source.result.lengths)
     result = AssignmentResult(
         clusters=[
-            ClusterCount(id=index, size=size, weekdays=weekdays[index] if weekdays else None)
+            ClusterCount(id=index, size=size, weekdays=weekdays[index])
             for index, size in enumerate(sizes)
         ],
         member_count=noise + sum(sizes),
@@ -85,7 +89,10 @@ def _assign(source: Fitted, new: Prepared, progress: Progress) -> tuple[Members,
     distances = to_centers(windows, centers, clusters, metric) * (
         known.unit if metric.traits.has_units else 1
     )
-    return list_members(new.data, objects, {"cluster": clusters, "distance": distances}), notes
+    members = list_members(new.data, objects, {"cluster": clusters, "distance": distances})
+    return members | (
+        levels_and_sizes(new.data, members) if "level" in source.members else {}
+    ), notes
 
 
 def _new_objects(new: Prepared, source: Fitted, known: Windows, labels: Ints) -> Objects:
@@ -99,7 +106,7 @@ def _new_objects(new: Prepared, source: Fitted, known: Windows, labels: Ints) ->
             starts = find_matches(data, known, labels)
             windows = make_windows(data.values, starts, known.length, normalization)
             return Objects(starts, known.length, windows, None, [])
-        update["step"] = known.length // periods.steps * periods.steps
+        update["step"] = max(known.length // periods.steps, 1) * periods.steps
     return extract(data, options.model_copy(update=update), normalization, np.random.default_rng(0))
 
 

@@ -83,7 +83,8 @@ def plan(options: AssignmentOptions, inputs: Inputs) -> Plan:
         raise InvalidError("align", "is for a clustering of whole series. Leave it out.")
     fitted = Fitted.of(source)
     prepared = prepare_new(new, source.result, fitted.prepared, dict(options))
-    if length := parameters.windows.length:
+    if parameters.windows.length:
+        length = int(fitted.members["length"].min(initial=parameters.windows.length))
         checks.refuse_points(new, "data")
         _check_room(prepared.data, parameters, length)
     return Plan(fitted, prepared)

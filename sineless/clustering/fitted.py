@@ -1,6 +1,7 @@
 """A finished clustering, in the form in which later tasks apply it."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,16 +14,25 @@ from sineless.kernels.arrays import Floats
 from sineless.task import Finished
 
 
-class Fitted(NamedTuple):
+@dataclass(frozen=True)
+class Fitted:
     prepared: Prepared
-    parameters: Parameters
-    centers: Floats  # (clusters, channels * length), in the user's units
+    result: ClusteringResult
     members: Members  # of the prepared data
 
     @classmethod
     def of(cls, source: Finished[ClusteringResult]) -> Fitted:
-        parameters = source.result.parameters
-        centers = np.array([one.center for one in source.result.clusters], np.float64)
-        prepared = prepare(source.dataset, parameters)
-        members = prepared.own_members(source.members, parameters.windows)
-        return cls(prepared, parameters, centers.reshape(len(centers), -1), members)
+        result = source.result
+        prepared = prepare(source.dataset, result.parameters)
+        windows, has_own_lengths = result.parameters.windows, result.has_own_lengths
+        return cls(prepared, result, prepared.own_members(source.members, windows, has_own_lengths))
+
+    @property
+    def parameters(self) -> Parameters:
+        return self.result.parameters
+
+    @cached_property
+    def centers(self) -> Floats:
+        """(clusters, channels * length), in the user's units, of clusters that have one length."""
+        centers = np.array([one.center for one in self.result.clusters], np.float64)
+        return centers.reshape(len(centers), -1)

@@ -27,6 +27,13 @@ class Cluster(Judged):
         description="Its shape, in normalised units. With several channels, a list for each. Null "
         "at a step where no member has a value."
     )
+    length: int | None = optional("Motifs only: the steps of a typical member, and of the center.")
+    duration: str | None = optional("Motifs only: that length in words, if the data has dates.")
+    channels: list[int] | None = optional("Motifs only: the channels that carry it, from 0.")
+    season: float | None = optional(
+        "If a motif lies beneath a cycle: that cycle's period in steps. Its center and its members' "
+        "distance, level and size are then of what is left without the cycle."
+    )
     typical: Typical = Field(description="The member nearest to the center.")
     same_as: int | None = optional(
         "A larger cluster that the data does not part this one from. That one bears their verdict."
@@ -43,7 +50,7 @@ class Durations(BaseModel):
     """Steps as time, in words such as "24 hours"."""
 
     step: str = Field(description="Of one step.")
-    length: str | None = Field(description="Of a window.")
+    length: str | None = Field(description="Of a window, or of the largest motif.")
     period: str | None = Field(description="Between repeats.")
 
 
@@ -109,6 +116,16 @@ class ClusteringResult(TaskResult):
         [], description="If k was chosen: it, then the runners-up."
     )
     notes: list[str] = Field(description="What was left out, filled in or sampled, in plain words.")
+
+    @property
+    def has_own_lengths(self) -> bool:
+        """Whether members may differ from `windows.length`. Before clusters had lengths, none did."""
+        return "windows.length" in self.chosen and any(one.length for one in self.clusters)
+
+    @property
+    def lengths(self) -> list[int | None]:
+        """Of each cluster's typical member, or None for whole series."""
+        return [one.length or self.parameters.windows.length for one in self.clusters]
 
     @field_validator("parameters", mode="before")
     @classmethod

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from sineless.data.dataset import Dataset
 from sineless.data.options import Normalization
+from sineless.data.recordings import Recordings
 from sineless.errors import InvalidError
 
 SHORTEST_WINDOW = 2
@@ -30,9 +31,9 @@ def refuse_unchosen_columns(dataset: Dataset, other_fix: str) -> None:
         )
 
 
-def longest_length(dataset: Dataset, fits: Callable[[int], bool]) -> int:
+def longest_length(data: Recordings, fits: Callable[[int], bool]) -> int:
     """The longest window that `fits`, given that every shorter one does."""
-    lengths = range(1, int(dataset.recordings.gapless_runs[1].max(initial=0)) + 1)
+    lengths = range(1, int(data.gapless_runs[1].max(initial=0)) + 1)
     return bisect_left(lengths, True, key=lambda length: not fits(length))
 
 
@@ -47,7 +48,7 @@ def check_length(
 
     if length >= SHORTEST_WINDOW and fits(length):
         return
-    if (longest := longest_length(dataset, fits)) < SHORTEST_WINDOW:
+    if (longest := longest_length(dataset.recordings, fits)) < SHORTEST_WINDOW:
         raise InvalidError(
             field,
             f"`{source}` is too short or too full of gaps for {objects} windows of any length. "

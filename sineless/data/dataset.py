@@ -44,6 +44,12 @@ class Dataset:
         """Doubts about how its file was read, which belong with every result."""
         return list(self.reading["warnings"]) if self.reading else []
 
+    @property
+    def channel_names(self) -> list[str]:
+        """Those of the columns that they were read from, or else their numbers from 0."""
+        columns, count = (self.reading or {}).get("value_column") or [], self.recordings.channels
+        return list(columns) if len(columns) == count else numbered(count)
+
     def select(self, names: list[str] | None, field: str = "data") -> Dataset:
         """The series with these names, in the dataset's own order. None is all of them."""
         if names is None:

@@ -16,6 +16,9 @@ NORMALIZATION_HELP = (
 )
 Mode = Literal["motif", "sliding", "random", "whole"]
 WindowLength = Annotated[int, Field(le=MOST_STEPS)]
+BOUNDS = ("min_length", "max_length")
+_MIN_HELP = "`motif` only: the shortest that an occurrence may be. Default: 4 steps."
+_MAX_HELP = "`motif` only: the longest that an occurrence may be. Default: as long as two fit."
 
 
 class WindowOptions(Strict):
@@ -24,11 +27,13 @@ class WindowOptions(Strict):
     mode: Mode | None = Field(
         None,
         description="`motif`: only the shapes that recur, the default for one series or when "
-        "`length` is given. `sliding`: every `step`-th window. "
+        "a length is given. `sliding`: every `step`-th window. "
         "`random`: `count` windows drawn at random. "
         "`whole`: each series is one object, the default for a collection.",
     )
     length: WindowLength | None = Field(None, description="Steps in a window. Default: chosen.")
+    min_length: WindowLength | None = optional(_MIN_HELP)
+    max_length: WindowLength | None = optional(_MAX_HELP)
     step: int | None = Field(
         None, ge=1, le=MOST_STEPS, description="`sliding` only: steps between starts. Default 1."
     )
@@ -48,11 +53,18 @@ class WindowOptions(Strict):
         "weeks from Sunday. Default: midnight, Monday and 1 January."
     )
 
+    @property
+    def has_range(self) -> bool:
+        return self.min_length is not None or self.max_length is not None
+
     @model_validator(mode="after")
     def _options_fit_mode(self) -> WindowOptions:
         for option, mode in (("step", "sliding"), ("count", "random")):
             if getattr(self, option) is not None and self.mode != mode:
                 raise ValueError(f"`{option}` needs mode '{mode}'. Set that mode, or leave it out")
+        for bound in BOUNDS:
+            if getattr(self, bound) is not None and self.mode not in (None, "motif"):
+                raise ValueError(f"`{bound}` needs mode 'motif'. Set that mode, or leave it out")
         if self.mode == "whole" and self.length is not None:
             raise ValueError("mode 'whole' takes each series entire. Leave `length` out")
         if self.period is not None and self.mode in ("whole", "random"):
@@ -63,7 +75,11 @@ class WindowOptions(Strict):
 class TimedWindows(WindowOptions):
     """Which pieces of the data are clustered. A window never spans two series or a long gap."""
 
-    length: StepsOrDuration | None = Field(None, description=f"{DURATION_HELP} Default: chosen.")  # type: ignore[assignment]
+    length: StepsOrDuration | None = Field(  # type: ignore[assignment]
+        None, description=f"Of every member. {DURATION_HELP} Default: chosen."
+    )
+    min_length: StepsOrDuration | None = optional(f"{_MIN_HELP} {DURATION_HELP}")  # type: ignore[assignment]
+    max_length: StepsOrDuration | None = optional(f"{_MAX_HELP} {DURATION_HELP}")  # type: ignore[assignment]
     step: StepsOrDuration | None = Field(  # type: ignore[assignment]
         None, description="`sliding` only: from one start to the next, like `length`. Default 1."
     )

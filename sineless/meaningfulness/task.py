@@ -107,7 +107,7 @@ def _count_objects(
         return data.count
     checks.check_length(dataset, window, "window", max(k, 2), name)
     if mode == "motif":
-        return count_motif_places(dataset, window, "window")
+        return count_motif_places(dataset, window, "window", fewest=3)
     if mode == "random":
         count, most = grid.count or data.random_window_count(window), data.window_count(window)
         if not k <= count <= most:

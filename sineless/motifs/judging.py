@@ -5,43 +5,47 @@ from itertools import compress
 
 import numpy as np
 
+from sineless.clustering.algorithms import leaves_count_open, takes_k
 from sineless.clustering.options import Parameters
 from sineless.kernels.progress import silent
+from sineless.motifs.discovery import Discovery
 from sineless.motifs.motif import Motif
-from sineless.motifs.sorting import Sorted, is_k_open, leaders, sort
+from sineless.motifs.sorting import Sorted, leaders, sort
+from sineless.motifs.stretching import Reader
 from sineless.motifs.verdict import Claim, RecurrenceTest, cluster_claims, with_cycle
 from sineless.significance.monte_carlo import Assessment, Judgement
 
 
 def judge_clusters(
     parameters: Parameters,
+    reader: Reader,
     test: RecurrenceTest,
     searched: Judgement,
     enough_data: bool,
     rng: np.random.Generator,
-    found: Sorted,
+    discovery: Discovery,
+    is_on_calendar: bool,
 ) -> tuple[Sorted, Assessment]:
     """With k left out, a result that has a real cluster loses the others, or merges them.
 
     `searched` is the judgement of the best that the search found anywhere.
     """
-    left_out = 0
+    found, left_out = sort(reader, discovery.motifs, parameters, rng), 0
+    may_drop = takes_k(parameters.algorithm) and leaves_count_open(parameters.algorithm)
     while len(found.partition.centers):
-        motifs, labels, heads = found.motifs, found.partition.labels, leaders(found, parameters)
-        names, merged = np.unique(heads), np.append(heads, -1)[labels]
-        groups = [motifs.steps[merged == name] for name in names]
-        every = np.arange(len(found.windows.values))
-        shapes = [Motif(one, np.full(len(one), found.windows.length), every) for one in groups]
+        heads = leaders(reader, found, parameters, is_on_calendar)
+        names, merged = np.unique(heads), np.append(heads, -1)[found.partition.labels]
+        shapes = [found.pool.take(merged == name).as_one() for name in names]
         claims = cluster_claims(test.search, shapes)
         if searched.meaningful:
             claims = _stepped_down(test, claims, shapes)
             test = test.settled(claims, silent)
         judged = [_no_better(test.judge(one, enough_data), searched, enough_data) for one in claims]
-        own = dict(zip(names, with_cycle(judged, motifs.line, groups), strict=True))
-        real = [name for name, one in own.items() if one.meaningful]
-        if is_k_open(parameters) and 0 < len(real) < len(heads):
-            kept = motifs.relabelled(np.where(np.isin(merged, real), merged, -1))
-            found = sort(found.windows.values, kept, parameters, rng)
+        judged = with_cycle(judged, discovery.line, [one.starts for one in shapes])
+        own = dict(zip(names, judged, strict=True))
+        real = [one for one, judgement in zip(shapes, judged, strict=True) if judgement.meaningful]
+        if may_drop and 0 < len(real) < len(heads):
+            found = sort(reader, real, parameters, rng)
             left_out += len(own) - len(real)
             continue
         clusters = [

@@ -15,12 +15,11 @@ from sineless.data.gaps import with_bridges
 from sineless.data.objects import Objects
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.recordings import Recordings, stuck_steps
-from sineless.kernels.progress import Progress, portion, silent
-from sineless.motifs.calendar import Motifs, keep_time, on_the_calendar
+from sineless.kernels.progress import Progress, portion
+from sineless.motifs.calendar import with_calendar
 from sineless.motifs.chance_shapes import chance_shapes
-from sineless.motifs.discovery import discover
+from sineless.motifs.discovery import Discovery, discover
 from sineless.motifs.judging import judge_clusters
-from sineless.motifs.length import other_lengths
 from sineless.motifs.motif import LengthRange
 from sineless.motifs.scan import is_sampled
 from sineless.motifs.search import (
@@ -33,7 +32,9 @@ from sineless.motifs.search import (
     unseparated,
 )
 from sineless.motifs.shapes import MOST_GROUPED
-from sineless.motifs.sorting import Sorted, sort
+from sineless.motifs.sorting import Sorted, own_shapes, sort
+from sineless.motifs.stretching import Reader
+from sineless.motifs.task import allowed_lengths
 from sineless.motifs.verdict import Claim, RecurrenceTest
 from sineless.significance.kinds import kind_of_series
 from sineless.significance.monte_carlo import Assessment, Judgement
@@ -49,80 +50,93 @@ _NEAR_MISS = 0.1
 def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringResult]:
     parameters, data = plan.parameters, plan.prepared.data
     searching, judging, sorting = np.random.default_rng(parameters.seed).spawn(3)
-    asked_length, k = parameters.windows.length, given_k(parameters.algorithm)
-    enough = with_bridges(data, asked_length or 1).random_window_count(asked_length or 1) >= (
-        _ENOUGH_WINDOWS if asked_length else _ENOUGH_STEPS
-    )
-    search = make_search(data, _lengths(data, parameters), searching)
+    asked, k = parameters.windows, given_k(parameters.algorithm)
+    allowed, reader = allowed_lengths(data, asked), Reader(data, parameters.normalization or "z")
+    enough = _is_enough(data, asked.length or asked.min_length)
+    search = make_search(data, _lengths(data, parameters, allowed), searching)
     recurs, test, overall = bool((search.scores > NOTABLE).any()), None, Judgement()
     if parameters.verdict and search.lengths:
         claim = Claim(search.scores)
-        test = RecurrenceTest(search, judging, []).settled([claim], portion(progress, 0.15, 0.7))
+        test = RecurrenceTest(search, judging, []).settled([claim], portion(progress, 0.15, 0.6))
         overall = test.judge(claim, enough)
         # A user who names a length expects something there, so a near miss is shown, as not meaningful.
-        recurs = (overall.p_value or 1) <= (_NEAR_MISS if asked_length else ALPHA)
+        recurs = (overall.p_value or 1) <= (_NEAR_MISS if asked.length else ALPHA)
+    # The best shapes are also shown where a range was asked for, or the test could miss anything.
+    recurs = recurs or asked.has_range or not enough
 
-    def find(length: int | None, k: int | None) -> Sorted:
-        allowed = LengthRange(length or 4, length or data.values.shape[1])
-        shapes, period, line, _ = discover(data, search, allowed, k, recurs, silent)
-        steps = np.concatenate([np.empty(0, np.int64), *(one.starts for one in shapes)])
-        labels = np.repeat(np.arange(len(shapes)), [len(one.starts) for one in shapes])[
-            steps.argsort()
-        ]
-        steps.sort()
-        motifs = Motifs(
-            shapes[0].length if shapes else length,
-            steps,
-            unseparated(data, steps),
-            labels,
-            period,
-            line,
-        )
-        whole, periods = with_bridges(data, motifs.length or SHORTEST), plan.prepared.periods
-        if periods and (plan.is_on_calendar or keep_time(whole, motifs, periods.steps)):
-            motifs = on_the_calendar(whole, motifs, periods.steps, k)
-        return sort(whole.values, motifs, parameters, sorting)
+    def find(lengths: LengthRange, k: int | None, stage: Progress) -> tuple[Discovery, bool]:
+        discovery = discover(data, search, lengths, k, recurs, stage)
+        return with_calendar(plan, reader, discovery, allowed, k)
 
-    progress(0.7 if test else 0.2)
-    found, verdict = find(asked_length, k), None
+    discovery, is_on_calendar = find(allowed, k, portion(progress, 0.6 if test else 0.2, 0.9))
     progress(0.9)
-    if test:
-        judged = partial(judge_clusters, parameters, test, overall, enough, sorting)
-        found, verdict = judged(found)
-        if overall.meaningful and not verdict.overall.meaningful:
-            # Something recurs, but the shapes that were built miss it. Go where the evidence is.
-            strongest = asked_length or search.lengths[search.scores.argmax()]
-            found, verdict = judged(find(strongest, k or 1))
-    elif parameters.verdict:
-        verdict = Assessment(overall, [], 0)
-    motifs, windows, metric, partition = found
-    stuck = stuck_steps(data, max(windows.length, 30))
-    details: dict[str, Any] = {"period": motifs.period}
-    if asked_length is None and recurs and motifs.length:
-        details["other_lengths"] = other_lengths(search, motifs.length)
-    if verdict:
-        verdict = replace(verdict, findings=_findings(data, motifs, verdict.overall, stuck))
-    if verdict and verdict.clusters:
-        shapes = chance_shapes(
-            search, windows.length, partition.sizes, parameters.normalization or "z"
-        )
-        verdict = replace(verdict, surrogate_centers=shapes)
-    notes = _notes_on_gaps(plan.prepared, motifs.length) + _notes(data, search, motifs, stuck)
-    objects = Objects(motifs.starts, windows.length, windows, None, notes)
-    options = parameters.windows.model_copy(update={"length": motifs.length})
-    used = parameters.model_copy(update={"windows": options})
+    if not test:
+        found = sort(reader, discovery.motifs, parameters, sorting)
+        untested = Assessment(overall, [overall] * len(found.partition.centers), 0)
+        return _outcome(plan, reader, search, discovery, found, untested)
+    judged = partial(judge_clusters, parameters, reader, test, overall, enough, sorting)
+    found, verdict = judged(discovery, is_on_calendar)
+    if overall.meaningful and not verdict.overall.meaningful:
+        # Something recurs, but the shapes that were built miss it. Go where the evidence is.
+        near = _near(search.lengths[search.scores.argmax()], allowed)
+        discovery, is_on_calendar = find(near, k or 1, portion(progress, 0.9, 0.98))
+        found, verdict = judged(discovery, is_on_calendar)
+    return _outcome(plan, reader, search, discovery, found, verdict)
+
+
+def _is_enough(data: Recordings, shortest: int | None) -> bool:
+    length, needed = (shortest, _ENOUGH_WINDOWS) if shortest else (1, _ENOUGH_STEPS)
+    return with_bridges(data, length).random_window_count(length) >= needed
+
+
+def _lengths(data: Recordings, parameters: Parameters, allowed: LengthRange) -> list[int]:
+    asked = parameters.windows
+    if asked.length and not parameters.verdict:
+        return [asked.length]
+    return around(data, allowed) if asked.length or asked.has_range else ladder(data)
+
+
+def _near(length: int, allowed: LengthRange) -> LengthRange:
+    """As far as the next length of the search on either side."""
+    least, most = np.clip([round(length / 2**0.5), round(length * 2**0.5)], *allowed).tolist()
+    return LengthRange(least, most)
+
+
+def _outcome(
+    plan: Plan,
+    reader: Reader,
+    search: LengthSearch,
+    discovery: Discovery,
+    found: Sorted,
+    assessment: Assessment,
+) -> Outcome[ClusteringResult]:
+    parameters, data = plan.parameters, plan.prepared.data
+    pool, windows, metric, partition = found
+    shapes, asked = own_shapes(reader, found, parameters), parameters.windows
+    # An algorithm may put every occurrence in no cluster.
+    typical = next((one.length for one in [*found.clusters, *pool.motifs]), None)
+    length = asked.length or typical
+    stuck, verdict = stuck_steps(data, max(length or 0, 30)), None
+    details: dict[str, Any] = {"period": discovery.period}
+    if asked.length is None:
+        details["other_lengths"] = list(discovery.other_lengths)
+    if parameters.verdict:
+        findings = _findings(data, discovery.period, assessment.overall, stuck)
+        verdict = replace(assessment, findings=findings)
+    if verdict and verdict.clusters and length and search.lengths:
+        chance = chance_shapes(search, length, partition.sizes, reader.normalization)
+        verdict = replace(verdict, surrogate_centers=chance)
+    notes = _notes_on_gaps(plan.prepared, length) + _notes(data, search, windows.size, stuck)
+    objects = Objects(unseparated(data, pool.starts), pool.lengths, windows, None, notes)
+    used = parameters.model_copy(update={"windows": asked.model_copy(update={"length": length})})
     partition = replace(partition, details=partition.details | details)
-    return assemble(plan, Found(used, objects, partition, metric, verdict))
+    return assemble(plan, Found(used, objects, partition, metric, verdict, shapes))
 
 
-def _lengths(data: Recordings, parameters: Parameters) -> list[int]:
-    if not (length := parameters.windows.length):
-        return ladder(data)
-    return around(data, LengthRange(length, length)) if parameters.verdict else [length]
-
-
-def _findings(data: Recordings, motifs: Motifs, overall: Judgement, stuck: int) -> list[Finding]:
-    named: list[Finding] = ["periodic"] if motifs.period else []
+def _findings(
+    data: Recordings, period: float | None, overall: Judgement, stuck: int
+) -> list[Finding]:
+    named: list[Finding] = ["periodic"] if period else []
     if overall.meaningful is False and (kind := kind_of_series(data)):
         named.append(kind)
     return [*named, "stuck_sensor"] if stuck else named
@@ -144,7 +158,7 @@ def _notes_on_gaps(prepared: Prepared, length: int | None) -> list[str]:
     return notes
 
 
-def _notes(data: Recordings, search: LengthSearch, motifs: Motifs, stuck: int) -> list[str]:
+def _notes(data: Recordings, search: LengthSearch, members: int, stuck: int) -> list[str]:
     notes = []
     if stuck:
         notes.append(
@@ -155,6 +169,6 @@ def _notes(data: Recordings, search: LengthSearch, motifs: Motifs, stuck: int) -
             f"At lengths up to {max(sampled)}, a sample of the windows was compared with the whole "
             "series: evenly spaced ones, and the closest pairs that hashing found."
         )
-    if len(motifs.starts) > MOST_GROUPED:
+    if members > MOST_GROUPED:
         notes.append(f"The shapes were told apart on a sample of {MOST_GROUPED} occurrences.")
     return notes

@@ -7,26 +7,35 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from sineless.clustering import fitting
-from sineless.clustering.algorithms import given_k, takes_k, with_k
+from sineless.clustering.algorithms import given_k, leaves_count_open, takes_k, with_k
+from sineless.clustering.assembly import OwnShapes
 from sineless.clustering.options import Parameters
-from sineless.clustering.partition import Partition, from_labels
-from sineless.data.windows import Windows, make_windows
-from sineless.distances.metric import Metric, all_pairs, make_metric
+from sineless.clustering.partition import Partition, from_labels, groups
+from sineless.data.windows import Windows
+from sineless.distances.metric import Metric, all_pairs, make_metric, to_centers
 from sineless.kernels.arrays import Floats, Ints
 from sineless.motifs import grouping
-from sineless.motifs.calendar import Motifs
-from sineless.motifs.search import SHORTEST
+from sineless.motifs.motif import Motif
 from sineless.motifs.shapes import MOST_GROUPED, even_sample
+from sineless.motifs.stretching import Pool, Reader
+from sineless.motifs.task import SHORTEST_MOTIF
 from sineless.motifs.view import make_view
 
 _BY_SHAPE = ("z", "minmax")
+_MOST_STRETCH = 2  # shapes whose lengths differ by more are two, however alike they are
 
 
 class Sorted(NamedTuple):
-    motifs: Motifs
+    """All occurrences at one length and on the channels that carry any, and their clusters."""
+
+    pool: Pool
     windows: Windows
     metric: Metric
     partition: Partition
+
+    @property
+    def clusters(self) -> list[Motif]:
+        return [self.pool.take(members).as_one() for members in groups(self.partition.labels)]
 
 
 def is_by_shape(parameters: Parameters) -> bool:
@@ -38,42 +47,83 @@ def is_by_shape(parameters: Parameters) -> bool:
     )
 
 
-def is_k_open(parameters: Parameters) -> bool:
-    return takes_k(parameters.algorithm) and given_k(parameters.algorithm) is None
-
-
 def sort(
-    values: Floats, motifs: Motifs, parameters: Parameters, rng: np.random.Generator
+    reader: Reader, motifs: list[Motif], parameters: Parameters, rng: np.random.Generator
 ) -> Sorted:
-    length, k = motifs.length or SHORTEST, given_k(parameters.algorithm)
-    windows = make_windows(values, motifs.starts, length, parameters.normalization or "z")
-    metric, shapes = make_metric(parameters.distance, windows), len(np.unique(motifs.labels))
-    if not windows.size:
-        found = from_labels(windows, motifs.labels, metric)
+    algorithm, every = parameters.algorithm, np.arange(reader.data.channels)
+    if isinstance(getattr(algorithm, "init", None), list):  # given centers have every channel
+        motifs = [one._replace(channels=every) for one in motifs]
+    pool, k = Pool.of(motifs), given_k(algorithm)
+    if motifs:  # at their mean length, the windows take no more room than the occurrences
+        windows = reader.windows(pool, round(pool.lengths.mean()), pool.channels)
+    else:
+        windows = reader.windows(pool, SHORTEST_MOTIF, every)
+    metric, shapes = make_metric(parameters.distance, windows), len(motifs)
+    if not motifs:
+        found = from_labels(windows, pool.owners, metric)
     elif is_by_shape(parameters):
         short = f"There are {shapes} clusters, not {k}: too few distinct occurrences were found."
-        found = from_labels(windows, motifs.labels, metric).largest_first()
+        found = from_labels(windows, pool.owners, metric).largest_first()
         found = replace(found, settings={"k": k or shapes}, notes=[short] * (shapes < (k or 0)))
     else:
-        found = fitting.fit(windows, with_k(parameters.algorithm, k or shapes), metric, rng)
-    found = replace(found, chosen=found.chosen + ["k"] * is_k_open(parameters))
-    return Sorted(motifs, windows, metric, found)
+        found = fitting.fit(windows, with_k(algorithm, k or shapes), metric, rng)
+    found = replace(found, chosen=found.chosen + ["k"] * (takes_k(algorithm) and k is None))
+    return Sorted(pool, windows, metric, found)
 
 
-def leaders(found: Sorted, parameters: Parameters) -> Ints:
+def leaders(reader: Reader, found: Sorted, parameters: Parameters, is_on_calendar: bool) -> Ints:
     """For each cluster, the largest one that it cannot be told from, which may be itself."""
-    motifs, windows, metric, partition = found
-    count, members = len(partition.centers), np.flatnonzero(partition.labels >= 0)
-    if count < 2 or (
-        is_by_shape(parameters) and is_k_open(parameters)
-    ):  # it parted only distinct ones
+    clusters, labels = found.clusters, found.partition.labels
+    count, members = len(clusters), np.flatnonzero(labels >= 0)
+    # Left to itself, the search parted only distinct ones.
+    if count < 2 or (is_by_shape(parameters) and leaves_count_open(parameters.algorithm)):
         return np.arange(count)
-    sample = members[even_sample(partition.labels[members], max(MOST_GROUPED, 4 * count))]
-    labels = partition.labels[sample]
-    if parameters.normalization not in _BY_SHAPE:  # level or size counts, and has no fixed scale
-        return grouping.merge_alike(all_pairs(windows.rows(sample), metric), labels, np.inf)
-    view = make_view(windows.values, windows.length, grouping.RESOLUTION)
-    positions = view.position_of(motifs.starts[sample])
-    if motifs.is_on_calendar:  # the time of day counts, so nothing is shifted to match
-        return grouping.merge_alike(squareform(pdist(view.rows(positions))), labels)
-    return grouping.merge_alike(grouping.aligned_distances(view, positions), labels)
+    sample = members[even_sample(labels[members], max(MOST_GROUPED, 4 * count))]
+    if parameters.normalization in _BY_SHAPE:
+        distances, limit = _by_shape(reader, found, sample, is_on_calendar), []
+    else:  # level or size counts, and has no fixed scale
+        distances, limit = all_pairs(found.windows.rows(sample), found.metric), [np.inf]
+    heads = grouping.merge_alike(distances, labels[sample], *limit)
+    lengths = np.array([one.length for one in clusters])
+    is_far = np.abs(np.log(lengths / lengths[heads])) > np.log(_MOST_STRETCH)
+    return np.where(is_far, np.arange(count), heads)
+
+
+def _by_shape(reader: Reader, found: Sorted, sample: Ints, is_on_calendar: bool) -> Floats:
+    """Between every two occurrences. Each comes with its surroundings, to be shifted into."""
+    length, channels = found.windows.length, found.pool.channels
+    around = reader.stretched(found.pool.take(sample), length, channels, margin=length)
+    view = make_view(around.reshape(len(channels), -1), length, grouping.RESOLUTION)
+    positions = view.position_of((3 * np.arange(len(sample)) + 1) * length)
+    if is_on_calendar:  # the time of day counts, so nothing is shifted to match
+        return np.asarray(squareform(pdist(view.rows(positions))))
+    return grouping.aligned_distances(view, positions)
+
+
+def own_shapes(reader: Reader, found: Sorted, parameters: Parameters) -> OwnShapes:
+    """Each cluster's center at its own length, and its members' distances on its own channels."""
+    pool, common, _, partition = found
+    clusters, labels = found.clusters, partition.labels
+    listed = pool.placed_in(clusters, labels)
+    centers, distances = [], np.full(len(labels), np.nan)
+    for index, (one, members) in enumerate(zip(clusters, groups(labels), strict=True)):
+        own = listed.take(members)
+        if (one.length, len(one.channels)) == (common.length, len(common.values)):
+            windows, metric, row = common.take(members), found.metric, partition.centers[[index]]
+        else:
+            windows = reader.windows(own, one.length, one.channels)
+            metric = make_metric(parameters.distance, windows)
+            row = from_labels(windows, 0 * members, metric).centers
+        unit = windows.unit if metric.traits.has_units else 1
+        distances[members] = to_centers(windows, row, 0 * members, metric) * unit
+        center = np.empty((reader.data.channels, one.length))
+        center[one.channels] = windows.to_user_units(row).reshape(-1, one.length)
+        if len(others := np.setdiff1d(np.arange(len(center)), one.channels)):
+            rest = reader.windows(own, one.length, others)
+            center[others] = rest.to_user_units(rest.rows().mean(axis=0)).reshape(-1, one.length)
+        centers.append(center)
+    fields = [
+        {"length": one.length, "channels": one.channels.tolist(), "season": one.season}
+        for one in clusters
+    ]
+    return OwnShapes(centers, fields, {"distance": distances} | reader.levels_and_sizes(listed))

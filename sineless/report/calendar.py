@@ -37,10 +37,9 @@ def calendar_picture(subject: Subject) -> dict[str, Any] | None:
     if not len(days) or not np.ptp(days):
         return None
     first = max(days.min(), days.max() - _MOST_DAYS) // 7 * 7
-    kept, width = days >= first, (days.max() - first + max(round(lasts / DAY), 1) + 6) // 7 * 7
-    table = _commonest(
-        series[kept], days[kept] - first, clusters[kept], int(width), round(lasts / DAY)
-    )
+    covers = np.rint(members["length"][shown] / length * lasts / DAY).astype(np.int64).clip(1)
+    kept, width = days >= first, ((days + covers).max() - first + 6) // 7 * 7
+    table = _commonest(series[kept], days[kept] - first, clusters[kept], int(width), covers[kept])
     dates = (MONDAY // DAY + first + np.arange(width)).astype("datetime64[D]")
     is_one = dataset.recordings.count == 1
     if is_one:
@@ -56,12 +55,15 @@ def calendar_picture(subject: Subject) -> dict[str, Any] | None:
     }
 
 
-def _commonest(series: Ints, days: Ints, clusters: Ints, width: int, covers: int) -> Ints:
+def _commonest(series: Ints, days: Ints, clusters: Ints, width: int, covers: Ints) -> Ints:
     """(series, days). A member counts for each of the days that it `covers`."""
     kinds = MOST_SHOWN + 2
     cells = (series * width + days) * kinds + np.minimum(clusters, MOST_SHOWN) + 1
     size = (series.max() + 1) * width * kinds
-    counts = sum(np.bincount(cells + day * kinds, minlength=size) for day in range(max(covers, 1)))
+    counts = sum(
+        np.bincount(cells[covers > day] + day * kinds, minlength=size)
+        for day in range(covers.max())
+    )
     votes = np.reshape(counts, (-1, width, kinds))
     return np.where(votes.any(axis=2), votes.argmax(axis=2) - 1, _EMPTY)
 

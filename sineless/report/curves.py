@@ -30,9 +30,9 @@ def limits_of(curves: Sequence[Curve]) -> Bounds:
 def draw_curves(
     axes: Axes, bold: Sequence[Curve], faint: Sequence[Curve] = (), limits: Bounds | None = None
 ) -> None:
-    """Several channels are stacked, the first on top, each in a band of its own."""
+    """Several channels are stacked, the first on top. All curves are stretched to the first bold one."""
     low, high = limits or limits_of([*bold, *faint])
-    channels, width = len(low), max(values.shape[1] for values, _ in bold or faint)
+    channels, width = len(low), _shape_of(bold, faint)[1]
     for curves, most, thickness, opacity in (
         (faint, _MEMBER_POINTS, 1, 0.16) if bold else (faint, _LINE_POINTS, 1, 0.4),
         (bold, max(_LINE_POINTS // channels, _MEMBER_POINTS), 2.2, 1),
@@ -58,9 +58,10 @@ def curves_chart(
     faint: Sequence[Curve] = (),
     limits: Bounds | None = None,
     times: Ticks | None = None,
+    labels: Sequence[str] = (),
 ) -> Chart:
-    channels, width = max(values.shape for values, _ in bold or faint)
-    bands = [(0.5 - channel, f"ch. {channel + 1}") for channel in range(channels)]
+    channels, width = _shape_of(bold, faint)
+    bands = [(0.5 - row, label) for row, label in enumerate(labels)]
     return make_chart(
         name,
         lambda axes: draw_curves(axes, bold, faint, limits),
@@ -68,6 +69,10 @@ def curves_chart(
         times or step_ticks(width),
         bands if channels > 1 else None,
     )
+
+
+def _shape_of(bold: Sequence[Curve], faint: Sequence[Curve]) -> tuple[int, ...]:
+    return bold[0][0].shape if bold else max(values.shape for values, _ in faint)
 
 
 def step_ticks(length: int) -> Ticks:

@@ -54,9 +54,12 @@ def span_label(dataset: Dataset, series: int, start: int, length: int) -> str:
     return f"{first} to {last} {' to '.join(zones)}"
 
 
-def center_ticks(subject: Subject) -> list[tuple[int, str]] | None:
-    """For a small chart of a center: dates, the clock, or the time since the window began."""
-    prepared, length = subject.prepared, subject.clustering.parameters.windows.length
+def center_ticks(subject: Subject, cluster: int | None = None) -> list[tuple[int, str]] | None:
+    """For a small chart of a center: dates, the clock, or the time since the window began.
+
+    They suit all clusters, unless one is named.
+    """
+    prepared, length = subject.prepared, subject.clustering.lengths[cluster or 0]
     dataset = prepared.dataset
     if prepared.aligned:
         block, times, *_ = prepared.aligned
@@ -66,7 +69,9 @@ def center_ticks(subject: Subject) -> list[tuple[int, str]] | None:
         return time_ticks(dataset, 0, 2) if is_own else None
     if not (length and dataset.times and (lasts := duration_of(length, dataset))):
         return None
-    some = spread(len(subject.own_members["start"]), 50)
+    labelled = subject.own_members["cluster"]
+    rows = np.arange(len(labelled)) if cluster is None else np.flatnonzero(labelled == cluster)
+    some = rows[spread(len(rows), 50)]
     series, starts = (subject.own_members[name][some] for name in ("series", "start"))
     form = next(form for longest, form in _CLOCKS if lasts <= longest)
 
@@ -77,6 +82,9 @@ def center_ticks(subject: Subject) -> list[tuple[int, str]] | None:
         steps = np.unique(np.arange(3) * length // 3).tolist()
         return [(step, f"+{steps_in_words(step, dataset)}" if step else "0") for step in steps]
     steps = np.arange(0, length, length // 5000 + 1)
+    steps = steps[
+        starts[0] + steps < dataset.recordings.lengths[series[0]]
+    ]  # it may be a short one
     texts = labels(dataset.times.local_of(series[0], starts[0] + steps))
     changes = [i for i, text in enumerate(texts) if i == 0 or text != texts[i - 1]]
     every = -(-len(changes) // (7 if form == "%a" else 4))

@@ -8,7 +8,7 @@ from sineless.clustering.result import ClusteringResult, Quality
 from sineless.data.dataset import Dataset
 from sineless.data.preparation.regridding import shared_times
 from sineless.report.dates import span_label
-from sineless.report.phrases import counted, figure, plural, shorten
+from sineless.report.phrases import counted, figure, from_to, plural, shorten
 from sineless.report.subject import Subject
 from sineless.task import JobKind
 
@@ -53,6 +53,11 @@ def key_figures(subject: Subject, result: ClusteringResult | AssignmentResult) -
         facts.append((plural(subject.noun).capitalize(), f"{result.member_count:,}", left))
     own = result if isinstance(result, ClusteringResult) else None
     length = subject.clustering.parameters.windows.length
+    if len(lengths := {one for one in subject.clustering.lengths if one}) > 1:
+        facts.append(
+            ("Lengths", from_to(*map(subject.lasting, (min(lengths), max(lengths)))), None)
+        )
+        length = None
     for name, steps in (("Length", length), ("Repeats every", own.period if own else None)):
         if lasts := subject.prepared.in_words(steps):
             facts.append((name, lasts, f"{figure(steps, 3)} steps"))

@@ -19,6 +19,19 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
+def listed(items: list[str], most: int = 6) -> str:
+    *first, last = (
+        items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    )
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def from_to(low: str, high: str) -> str:
+    """A unit that both have is said once."""
+    number, _, unit = low.partition(" ")
+    return low if low == high else f"{number if unit == high.partition(' ')[2] else low} to {high}"
+
+
 def shorten(text: object, most: int = 60) -> str:
     whole = str(text)
     return whole if len(whole) <= most else f"{whole[: most - 1]}…"

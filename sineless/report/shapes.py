@@ -1,23 +1,27 @@
 """Each cluster's center over a sample of its members, and the centers beside shape-free data's."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from sineless.clustering.result import ClusteringResult
+from sineless.clustering.result import Cluster, ClusteringResult
 from sineless.kernels.arrays import Floats, Ints, sample_indices
+from sineless.motifs.beneath import without_cycle
 from sineless.report.calendar import weekday_mix
 from sineless.report.curves import MOST_CHANNELS, Curve, curves_chart, limits_of
 from sineless.report.dates import center_ticks, span_label
 from sineless.report.palette import CHANCE, MOST_SHOWN, color_of, darker
+from sineless.report.phrases import figure, from_to, listed
 from sineless.report.places import is_planar
 from sineless.report.subject import Subject
 from sineless.report.thinning import spread
 
 _MOST_LINES, _MOST_VALUES = 24, 500_000  # of members in one chart
 _MOST_LISTED = 8
+_LONGEST_LABEL = 14  # of a channel, beside a chart
 _LABEL_SAMPLE = 5000
 
 
@@ -39,27 +43,29 @@ def normalize(values: Floats, normalization: str) -> Floats:
     return np.asarray(values / np.where(size > 1e-15, size, np.inf))
 
 
-def as_shape(center: list[Any]) -> Floats:
-    return np.array(center[:MOST_CHANNELS] if isinstance(center[0], list) else [center], np.float64)
+def as_shape(center: list[Any], channels: Iterable[int] = (0,)) -> Floats:
+    rows = [center[one] for one in channels] if isinstance(center[0], list) else [center]
+    return np.array(rows, np.float64)
 
 
-def center_curves(clustering: ClusteringResult) -> list[Curve]:
-    return [(as_shape(one.center), color_of(one.id)) for one in clustering.clusters[:MOST_SHOWN]]
+def center_curves(clustering: ClusteringResult, channels: Sequence[int] = (0,)) -> list[Curve]:
+    shown = clustering.clusters[:MOST_SHOWN]
+    return [(as_shape(one.center, channels), color_of(one.id)) for one in shown]
 
 
 def cluster_cards(subject: Subject) -> list[dict[str, Any]]:
-    read, cards = _member_reader(subject), []
-    is_curve, times = not is_planar(subject), center_ticks(subject)
+    read, cards, is_curve = _member_reader(subject), [], not is_planar(subject)
     # An assignment counts its own members' weekdays.
     counted = getattr(subject.finished.result, "clusters", subject.clustering.clusters)
-    for index, (center, color) in enumerate(center_curves(subject.clustering)):
+    for index, cluster in enumerate(subject.clustering.clusters[:MOST_SHOWN]):
+        channels = subject.channels_of(index)[:MOST_CHANNELS]
+        center, color = as_shape(cluster.center, channels), color_of(index)
         rows = np.flatnonzero(subject.members["cluster"] == index)
         most = int(np.clip(_MOST_VALUES // center.size, 2, _MOST_LINES // len(center)))
         # At random, since evenly spaced windows could all catch a cycle at one phase.
         own = np.flatnonzero(subject.own_members["cluster"] == index)
         drawn = own[sample_indices(len(own), most, np.random.default_rng(index))]
         nearest = [rows[subject.members["distance"][rows].argmin()]] if len(rows) else []
-        cluster = subject.clustering.clusters[index]
         card: dict[str, Any] = dict(cluster) | {
             "size": len(rows),
             "drawn": len(drawn),
@@ -67,17 +73,50 @@ def cluster_cards(subject: Subject) -> list[dict[str, Any]]:
             "nearest": [_whereabouts(subject, row) for row in nearest],
             "first": [_whereabouts(subject, row) for row in rows[:_MOST_LISTED]],
             "week": weekday_mix(counted[index].weekdays),
+            "traits": _traits(subject, cluster, own),
             "labels": _commonest_labels(subject, rows),
         }
         known = [(name, r) for name, r in (cluster.correlations or {}).items() if r is not None]
         card["correlations"] = sorted(known, key=lambda pair: -abs(pair[1]))[:3]
         if is_curve:
-            faint = [(read(row), color) for row in drawn]
+            faint = [(read(row, channels, cluster.season), color) for row in drawn]
             card["chart"] = curves_chart(
-                f"cluster{index}", [(center, darker(color))], faint, times=times
+                f"cluster{index}",
+                [(center, darker(color))],
+                faint,
+                times=center_ticks(subject, index if cluster.length else None),
+                labels=subject.channel_labels(channels, _LONGEST_LABEL),
             )
         cards.append(card)
     return cards
+
+
+def _traits(subject: Subject, cluster: Cluster, rows: Ints) -> list[tuple[str, str]]:
+    """What a motif has of its own. `rows` are its members in the prepared data."""
+    if not cluster.length:
+        return []
+    members, length = subject.own_members, subject.lasting(cluster.length)
+    if len(rows) and np.ptp(lengths := members["length"][rows]):
+        shortest, longest = (subject.lasting(int(one)) for one in (lengths.min(), lengths.max()))
+        length += f" ({from_to(shortest, longest)})" * (shortest != longest)
+    traits = [("Length", length)]
+    if subject.dataset.recordings.channels > 1:
+        traits.append(
+            ("Channels", listed(subject.channel_labels(subject.channels_of(cluster.id)), 12))
+        )
+    if cluster.season:
+        traits.append(
+            (
+                "Beneath",
+                f"a cycle of {subject.lasting(round(cluster.season))}, which is removed here",
+            )
+        )
+    for name, label in (
+        (("level", "Level (mean)"), ("size", "Size (deviation)")) if len(rows) else ()
+    ):
+        values = members[name][rows]
+        traits.append((label, from_to(figure(values.min()), figure(values.max()))))
+    return traits
 
 
 def beside_chance(subject: Subject) -> dict[str, Any] | None:
@@ -86,25 +125,38 @@ def beside_chance(subject: Subject) -> dict[str, Any] | None:
     centers = verdict.surrogate_centers if verdict else []
     if not centers or is_planar(subject):
         return None
-    ours, theirs = center_curves(subject.clustering), [(as_shape(one), CHANCE) for one in centers]
+    channels = sorted(subject.leading_channels[:MOST_CHANNELS])
+    ours, theirs = (
+        center_curves(subject.clustering, channels),
+        [(as_shape(one, channels), CHANCE) for one in centers],
+    )
     limits, times = limits_of(ours + theirs), center_ticks(subject)
+    labels = subject.channel_labels(channels, _LONGEST_LABEL)
     return {
-        "ours": curves_chart("ours", ours, limits=limits, times=times),
-        "theirs": curves_chart("theirs", theirs, limits=limits, times=times),
+        "ours": curves_chart("ours", ours, limits=limits, times=times, labels=labels),
+        "theirs": curves_chart("theirs", theirs, limits=limits, times=times, labels=labels),
+        "is_stretched": len(set(subject.clustering.lengths)) > 1,
     }
 
 
-def _member_reader(subject: Subject) -> Callable[[int], Floats]:
+def _member_reader(subject: Subject) -> Callable[[int, list[int], float | None], Floats]:
     """From a row of the prepared data's members to its values as they were clustered."""
     prepared, members = subject.prepared, subject.own_members
 
-    def read(row: int) -> Floats:
+    @cache
+    def beneath(series: int, channel: int, season: float) -> Floats:
+        return np.asarray(without_cycle(prepared.data.series(series)[[channel]], season)[0])
+
+    def read(row: int, channels: list[int], season: float | None) -> Floats:
         series, start = members["series"][row], members["start"][row]
+        steps = slice(start, start + members["length"][row])
         if prepared.aligned:
-            window = prepared.aligned.data.series(series)
+            window = prepared.aligned.data.series(series)[channels]
+        elif season:
+            window = np.array([beneath(series, channel, season)[steps] for channel in channels])
         else:
-            window = prepared.data.series(series)[:, start : start + members["length"][row]]
-        return normalize(window[:MOST_CHANNELS], subject.clustering.parameters.normalization or "z")
+            window = prepared.data.series(series)[channels, steps]
+        return normalize(window, subject.clustering.parameters.normalization or "z")
 
     return read
 

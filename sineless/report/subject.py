@@ -11,6 +11,7 @@ from sineless.data.dataset import Dataset
 from sineless.data.members import Members
 from sineless.data.options import Mode
 from sineless.data.preparation.prepared import Prepared
+from sineless.report.phrases import counted, shorten
 from sineless.task import Finished
 
 
@@ -38,7 +39,32 @@ class Subject:
     @cached_property
     def own_members(self) -> Members:
         """Of the prepared data."""
-        return self.prepared.own_members(self.members, self.clustering.parameters.windows)
+        windows, has_own_lengths = (
+            self.clustering.parameters.windows,
+            self.clustering.has_own_lengths,
+        )
+        return self.prepared.own_members(self.members, windows, has_own_lengths)
+
+    def channels_of(self, cluster: int) -> list[int]:
+        """Those that carry it."""
+        every = range(self.dataset.recordings.channels)
+        return self.clustering.clusters[cluster].channels or list(every)
+
+    @cached_property
+    def leading_channels(self) -> list[int]:
+        """Those that carry any cluster, the largest cluster's first."""
+        carrying = (one for c in self.clustering.clusters for one in c.channels or ())
+        return list(dict.fromkeys(carrying)) or list(range(self.dataset.recordings.channels))
+
+    def channel_labels(self, channels: list[int], most: int = 60) -> list[str]:
+        names = self.dataset.channel_names
+        return [
+            f"ch. {names[one]}" if names[one].isdigit() else shorten(names[one], most)
+            for one in channels
+        ]
+
+    def lasting(self, steps: int) -> str:
+        return self.prepared.in_words(steps) or counted(steps, "step")
 
     @property
     def kind(self) -> str:

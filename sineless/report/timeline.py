@@ -26,9 +26,10 @@ def draw_trace(axes: Axes, values: Floats, color: str = CHANCE) -> None:
     axes.set(xlim=(0, max(len(values) - 1, 1)), ylim=(low[0], high[0]))
 
 
-def trace_chart(name: str, dataset: Dataset, series: int, color: str = CHANCE) -> Chart:
-    """The first channel."""
-    values = dataset.recordings.series(series)[0]
+def trace_chart(
+    name: str, dataset: Dataset, series: int, color: str = CHANCE, channel: int = 0
+) -> Chart:
+    values = dataset.recordings.series(series)[channel]
     ticks = time_ticks(dataset, series, 5) or step_ticks(len(values))
     return make_chart(name, lambda axes: draw_trace(axes, values, color), 6, ticks)
 
@@ -40,7 +41,8 @@ def timelines(subject: Subject) -> list[dict[str, Any]]:
     counts = np.bincount(owners, minlength=dataset.recordings.count)
     lines = []
     for series in np.sort(np.argsort(-counts, kind="stable")[:MOST_SERIES]):
-        trace, lanes = trace_chart(f"trace{series}", dataset, series), None
+        channel = subject.leading_channels[0]
+        trace, lanes = trace_chart(f"trace{series}", dataset, series, channel=channel), None
         if counts[series]:
             lanes = replace(_lanes_chart(subject, series), x_ticks=trace.x_ticks)
             trace = replace(trace, x_ticks=[])
@@ -56,13 +58,12 @@ def _lanes_chart(subject: Subject, series: int) -> Chart:
     rows = slice(*np.searchsorted(members["series"], [series, series + 1]))
     starts, labels = members["start"][rows], members["cluster"][rows]
     # Sliding windows overlap, so each marks only the steps up to the next one.
-    assert windows.length
-    reach = min(windows.length, windows.step or windows.length)
+    reaches = members["length"][rows].clip(max=windows.step or length)
     edges = np.append(bin_firsts(length, _BINS), length)
     lanes = min(len(subject.clustering.clusters), MOST_SHOWN)
     image = np.repeat(to_rgba_array(CLUSTERS[:lanes])[:, None], len(edges) - 1, axis=1)
     for lane in range(lanes):
-        share = cover(starts[labels == lane], reach, edges).clip(max=1)
+        share = cover(starts[labels == lane], reaches[labels == lane], edges).clip(max=1)
         image[lane, :, 3] = np.where(share > 0, 0.3 + 0.7 * share / (share.max() or 1), 0.05)
 
     def draw(axes: Axes) -> None:
@@ -73,12 +74,12 @@ def _lanes_chart(subject: Subject, series: int) -> Chart:
     return make_chart(f"lanes{series}", draw, 40 / lanes, [], ticks)
 
 
-def cover(starts: Ints, reach: int, edges: Ints) -> Floats:
+def cover(starts: Ints, reach: Ints | int, edges: Ints) -> Floats:
     """Per bin, the mean number of members over a step. `starts` ascend."""
 
     def steps_before_edges(firsts: Ints) -> Ints:
         count = np.searchsorted(firsts, edges)
         return np.asarray(count * edges - np.append(0, np.cumsum(firsts))[count])
 
-    covered = steps_before_edges(starts) - steps_before_edges(starts + reach)
+    covered = steps_before_edges(starts) - steps_before_edges(np.sort(starts + reach))
     return np.asarray(np.diff(covered) / np.diff(edges))

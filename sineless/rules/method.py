@@ -11,13 +11,18 @@ from sineless.clustering.fitted import Fitted
 from sineless.clustering.fitting import metric_for
 from sineless.clustering.objects import clustered_windows
 from sineless.data.gaps import with_bridges
+from sineless.data.members import NOISE
 from sineless.data.recordings import Recordings
 from sineless.data.windows import Windows, make_windows
 from sineless.distances.metric import nearest
 from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.compiled import kernel
 from sineless.kernels.progress import Progress
-from sineless.rules.nulls import Events, random_times, shuffled_order
+from sineless.motifs.calendar import calendar_for
+from sineless.motifs.motif import LengthRange
+from sineless.motifs.stretching import separated_steps
+from sineless.options import MOST_STEPS
+from sineless.rules.nulls import Events, random_times, shuffled_between_waits, shuffled_order
 from sineless.rules.task import Plan, Rule, RulesResult, real_clusters
 from sineless.significance.monte_carlo import p_value, run_surrogates
 from sineless.significance.surrogates import fit_family
@@ -45,27 +50,29 @@ class _Tables(NamedTuple):
 def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[RulesResult]:
     source, within, data = plan.source, plan.within, plan.source.prepared.data
     of_motifs = source.parameters.windows.mode == "motif"
-    windows, labels = clustered_windows(source)
-    notes, end = [], int(data.offsets[-1])
-    if len(source.centers) > _MOST_SEARCHED:
+    events, windows = _events(source)
+    notes, end, clusters = [], int(data.offsets[-1]), len(plan.clustering.clusters)
+    if clusters > _MOST_SEARCHED:
         notes.append(f"Only the {_MOST_SEARCHED} largest clusters were searched.")
-    if windows.size > _MOST_WINDOWS:
-        windows, labels = windows.take(np.arange(_MOST_WINDOWS)), labels[:_MOST_WINDOWS]
-        end = int(windows.starts[-1]) + windows.length
+    if len(events.starts) > _MOST_WINDOWS:
+        events = Events(*(column[:_MOST_WINDOWS] for column in events))
+        windows = windows and windows.take(np.arange(_MOST_WINDOWS))
+        end = int((events.starts + events.lengths).max())
         notes.append(f"Only the first {_MOST_WINDOWS} members were searched.")
-    k, real = min(len(source.centers), _MOST_SEARCHED), real_clusters(plan.clustering)
-    events, length = Events(windows.starts, labels), windows.length
-    horizons = [within] if within else [-(-length * n // 2) for n in (1, 2, 4, 8, 16)]
+    k, real = min(clusters, _MOST_SEARCHED), real_clusters(plan.clustering)
+    (starts, lengths, labels), typical = events, np.array(plan.clustering.lengths[:k])
+    horizons = [within] if within else _horizons(typical)
     # One shape has no order, so its timing is tested. That null cannot serve several shapes: if
     # they kept any rhythm, each would "predict" all the others even in random order.
     of_timing, null = of_motifs and 1 in (k, len(real)), shuffled_order(events)
     if of_timing:
-        whole, grid = with_bridges(data, length), _grid(source, events)
-        null = random_times(events, whole, length, grid, end)
+        whole, grid = with_bridges(data, int(lengths.max())), _grid(source, events)
+        null = random_times(events, whole, grid, end)
+        length = int(typical[min(real, default=0) % k])
         horizons += [] if within else _near_mean_wait(whole, events, length, grid, end)
-    series = data.locate(windows.starts)[0]
+    series = data.locate(starts)[0]
     firsts, ends = data.offsets[series], np.minimum(data.offsets[series + 1], end)
-    tables = partial(_tables, firsts, ends, length, np.array(horizons), k, of_motifs)
+    tables = partial(_tables, firsts, ends, typical, np.array(horizons), of_motifs)
     rng = np.random.default_rng(plan.seed)
     if of_timing:
         # A regular shape is soon due from anywhere, so that is no measure of chance for it.
@@ -78,12 +85,15 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[RulesResult]:
 
     # The search drops occurrences that overlap too much, and which those are depends on their
     # shapes. So the more of them touch, the more room a rule needs.
-    margin = 1 + of_motifs * np.count_nonzero(np.diff(events.starts) < length) / len(labels)
+    margin = 1 + of_motifs * np.count_nonzero(np.diff(starts) < lengths[:-1]) / len(labels)
     families: list[Callable[[np.random.Generator], float]] = [
         lambda rng: float(margin * strongest(null.draw(rng)))
     ]
-    if not of_motifs:
-        shape_free = _shape_free(source, windows, labels)
+    if np.ptp(lengths) and not of_timing:
+        between_waits = partial(shuffled_between_waits, events, firsts, ends)
+        families.append(lambda rng: float(margin * strongest(between_waits(rng))))
+    if windows and not of_motifs:
+        shape_free = _shape_free(source, windows, events)
         families.append(lambda rng: _MARGIN * strongest(shape_free(rng)))
 
     observed = tables(events)
@@ -127,6 +137,22 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[RulesResult]:
     )
 
 
+def _events(source: Fitted) -> tuple[Events, Windows | None]:
+    """With the windows that were clustered, if those have one length."""
+    if source.result.has_own_lengths:
+        members, offsets = source.members, source.prepared.data.offsets
+        starts = offsets[members["series"]] + members["start"]
+        return Events(starts, members["length"], members["cluster"]), None
+    windows, labels = clustered_windows(source)
+    return Events(windows.starts, np.full(windows.size, windows.length), labels), windows
+
+
+def _horizons(lengths: Ints) -> list[int]:
+    """Doubling, from half of the shortest shape to about eight times the longest."""
+    count = 5 + round(np.log2(lengths.max() / lengths.min()))
+    return [-(-int(lengths.min()) * 2**power // 2) for power in range(count)]
+
+
 def _test(
     strengths: Floats,
     ideal: float,
@@ -150,9 +176,12 @@ def _test(
 
 def _grid(source: Fitted, events: Events) -> int:
     """Cutting at midnight puts occurrences whole days apart, which is no finding."""
-    prepared = source.prepared
-    grid = prepared.periods.steps if prepared.periods else 1
-    return 1 if (prepared.data.locate(events.starts)[1] % grid).any() else grid
+    prepared, length = source.prepared, int(np.median(events.lengths))
+    if not (prepared.periods or source.result.has_own_lengths):
+        return 1
+    calendar = calendar_for(prepared, length, LengthRange(1, MOST_STEPS))
+    is_cut = calendar and calendar.holds(separated_steps(prepared.data, events.starts))
+    return calendar.period if calendar and is_cut else 1
 
 
 def _near_mean_wait(
@@ -167,7 +196,7 @@ def _near_mean_wait(
 
 
 def _shape_free(
-    source: Fitted, windows: Windows, labels: Ints
+    source: Fitted, windows: Windows, events: Events
 ) -> Callable[[np.random.Generator], Events]:
     """Overlap and smoothness make rules of their own, so such series get the same centers."""
     draw, normalization = (
@@ -184,7 +213,7 @@ def _shape_free(
             draw(rng).values, windows.starts, windows.length, normalization or "z"
         )
         found = nearest(theirs.in_units_of(windows), centers, metric)[0]
-        return Events(windows.starts, np.where(labels < 0, labels, found))
+        return events._replace(labels=np.where(events.labels < 0, NOISE, found))
 
     return label
 
@@ -192,27 +221,30 @@ def _shape_free(
 def _tables(
     firsts: Ints,
     ends: Ints,
-    length: int,
+    typical: Ints,
     horizons: Ints,
-    k: int,
     anywhere: bool,
     events: Events,
     chance: Floats | None = None,
 ) -> _Tables:
     """`firsts` and `ends` bound each member's series, which no rule crosses.
 
+    The clusters that are searched have these `typical` lengths.
+
     Motifs may start `anywhere`. Other windows start on a grid, so chance is measured from those,
     unless it is given.
     """
-    starts, labels = events
-    hits, reach = _count(starts, firsts, ends, length - length // 10, length, horizons, k, labels)
+    (starts, lengths, labels), k = events, len(typical)
+    earliest = starts + lengths - lengths // 10  # B may begin in the last tenth of A
+    hits = _count(events, earliest, np.argsort(earliest, kind="stable"), ends, horizons, k)
     support = np.broadcast_to(
         np.bincount(labels[(labels >= 0) & (labels < k)], minlength=k)[:, None], hits.shape
     )
     confidence = hits / np.maximum(support, 1)
     if chance is None and anywhere:
         steps = (ends - firsts)[np.unique(firsts, return_index=True)[1]].sum()
-        chance = np.broadcast_to(reach[:, None] / steps, hits.shape)
+        spans = horizons[:, None] + 1 + typical // 10
+        chance = _reach(starts, labels, firsts, spans) / steps
     elif chance is None:
         chance = np.broadcast_to(
             hits.sum(axis=1, keepdims=True) / max(int(support[0, :, 0].sum()), 1), hits.shape
@@ -225,33 +257,33 @@ def _tables(
 
 @kernel
 def _count(
-    starts: Ints,
-    firsts: Ints,
-    ends: Ints,
-    earliest: int,
-    length: int,
-    horizons: Ints,
-    k: int,
-    labels: Ints,
-) -> tuple[Floats, Floats]:
-    """How many of each A are followed by each B, and from how many steps each B is in reach."""
-    hits, reach = np.zeros((len(horizons), k, k)), np.zeros((len(horizons), k))
-    upcoming, later = np.full(k, 2**62), len(starts) - 1
-    for i in range(len(starts) - 1, -1, -1):
-        while later >= 0 and starts[later] >= starts[i] + earliest:
+    events: Events, earliest: Ints, order: Ints, ends: Ints, horizons: Ints, k: int
+) -> Floats:
+    """How many of each A are followed by each B. In this `order`, the `earliest` steps rise."""
+    starts, lengths, labels = events
+    hits, upcoming, later = np.zeros((len(horizons), k, k)), np.full(k, 2**62), len(starts) - 1
+    for i in order[::-1]:
+        while later >= 0 and starts[later] >= earliest[i]:
             if 0 <= labels[later] < k:
                 upcoming[labels[later]] = starts[later]
             later -= 1
         for b in range(k if 0 <= labels[i] < k else 0):
             for h in range(len(horizons)):
                 hits[h, labels[i], b] += upcoming[b] < min(
-                    starts[i] + length + horizons[h] + 1, ends[i]
+                    starts[i] + lengths[i] + horizons[h] + 1, ends[i]
                 )
-    previous = np.full(k, -1)
-    for i in range(len(starts)):
-        if 0 <= labels[i] < k:
-            for h in range(len(horizons)):
-                room = starts[i] - max(previous[labels[i]], firsts[i] - 1)
-                reach[h, labels[i]] += min(room, horizons[h] + 1 + length - earliest)
-            previous[labels[i]] = starts[i]
-    return hits, reach
+    return hits
+
+
+@kernel
+def _reach(starts: Ints, labels: Ints, firsts: Ints, spans: Ints) -> Floats:
+    """(horizons, A, B): from how many steps a B starts within each of the (horizons, A) `spans`."""
+    k = spans.shape[1]
+    reach, previous = np.zeros((len(spans), k, k)), np.full(k, -1)
+    for i, b in enumerate(labels):
+        if 0 <= b < k:
+            room, previous[b] = starts[i] - max(previous[b], firsts[i] - 1), starts[i]
+            for h in range(len(spans)):
+                for a in range(k):
+                    reach[h, a, b] += min(room, spans[h, a])
+    return reach

@@ -18,8 +18,8 @@ class RulesOptions(Strict):
 
     within: Horizon | None = Field(
         None,
-        description=f"T, from the end of A. {DURATION_HELP} Default: a half to eight window lengths "
-        "are tried and, for a single shape, times near its mean wait.",
+        description=f"T, from the end of A. {DURATION_HELP} Default: half the shortest to eight times the "
+        "longest cluster's length are tried and, for a single shape, times near its mean wait.",
     )
     seed: Seed = 0
 

@@ -166,7 +166,9 @@ class Prepared:
             members[name] = np.where(self.reasons > 0, column, members[name])
         return members | {"series": np.arange(len(lengths)), "reason": self.reasons}
 
-    def own_members(self, members: Members, windows: WindowOptions) -> Members:
+    def own_members(
+        self, members: Members, windows: WindowOptions, has_own_lengths: bool
+    ) -> Members:
         """The reverse of `given_members`."""
         data = self.data
         if data is self.given.recordings:
@@ -177,17 +179,27 @@ class Prepared:
         series = np.searchsorted(self.series, members["series"])
         starts = self._own_steps(series, members["start"]) - members.get("steps_before", 0)
         lengths = np.full(len(series), windows.length or 0)
+        if has_own_lengths and self.steps is None:
+            lengths = members["length"]
+        elif has_own_lengths:
+            ends = self._reaching(series, members["start"] + members["length"])[0]
+            lengths = ends - data.offsets[series] - starts
         return members | {"series": series, "start": starts, "length": lengths}
 
     def _own_steps(self, series: Ints, given: Ints) -> Ints:
         """Several may lead to one given step. Then it is a period's first, or else the last of them."""
         if self.steps is None:
             return np.asarray(self.data.lengths[series] - self.ends[series] + given)
-        data, room = self.data, int(self.ends.max()) + 1
-        keys = np.repeat(np.arange(data.count) * room, data.lengths) + self.steps
-        first, end = (np.searchsorted(keys, series * room + given, side) for side in _SIDES)
+        data, (first, end) = self.data, self._reaching(series, given)
         size = self.periods.steps if self.periods else 1
         boundary = (end - 1) // size * size
         is_boundary = (boundary >= first) & ~np.isnan(data.values[0, boundary])
         positions = np.where(is_boundary, boundary, end - 1)
         return np.asarray(positions - data.offsets[series])
+
+    def _reaching(self, series: Ints, given: Ints) -> list[Ints]:
+        """The first position that leads to each given step or beyond, and the first that is beyond."""
+        assert self.steps is not None
+        data, room = self.data, int(self.ends.max()) + 1
+        keys = np.repeat(np.arange(data.count) * room, data.lengths) + self.steps
+        return [np.searchsorted(keys, series * room + given, side) for side in _SIDES]

@@ -1,6 +1,6 @@
 """Windows that were asked for as durations: their period on the calendar, and their steps."""
 
-from sineless.data.options import Mode, TimedWindows, WindowOptions
+from sineless.data.options import BOUNDS, Mode, TimedWindows, WindowOptions
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.time.durations import in_steps, period_in
 from sineless.data.time.periods import parse_period
@@ -23,9 +23,37 @@ def settle_period(asked: TimedWindows, mode: Mode, prepared: Prepared) -> Window
             "needs windows that start on the calendar. Give `length` and, in mode 'sliding', "
             "`step` as durations such as '1d'.",
         )
+    least, most = _bounds(asked, prepared, length)
     return WindowOptions(
-        mode=mode, length=length, step=step, count=asked.count, period=period, origin=asked.origin
+        mode=mode,
+        length=length,
+        min_length=least,
+        max_length=most,
+        step=step,
+        count=asked.count,
+        period=period,
+        origin=asked.origin,
     )
+
+
+def _bounds(
+    asked: TimedWindows, prepared: Prepared, length: int | None
+) -> tuple[int | None, int | None]:
+    """A length within them takes their place, so that a result's parameters are a request too."""
+    least, most = (in_steps(getattr(asked, b), prepared.dataset, f"windows.{b}") for b in BOUNDS)
+    if least is not None and most is not None and least > most:
+        raise InvalidError(
+            "windows.min_length", f"is {least} steps, but `max_length` is {most}. Swap them."
+        )
+    if length is None:
+        return least, most
+    if (least is not None and length < least) or (most is not None and length > most):
+        raise InvalidError(
+            "windows.length",
+            f"is {length} steps, which `min_length` or `max_length` rules out. Give either one "
+            "length or a range.",
+        )
+    return None, None
 
 
 def _implied_period(

@@ -11,13 +11,17 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 
 
 def weekday_counts(
-    dataset: Dataset, members: Members, clusters: int, length: int | None
-) -> list[dict[str, int]] | None:
-    """None unless the members are dated windows that are shorter than a week."""
-    lasts = duration_of(length, dataset) if length else None
-    if not (dataset.times and lasts and lasts < WEEK):
-        return None
+    dataset: Dataset, members: Members, lengths: list[int | None]
+) -> list[dict[str, int] | None]:
+    """For clusters of these lengths. None for one that is not of dated windows shorter than a week."""
+    lasting = {one: duration_of(one, dataset) for one in set(lengths) if one}
+    short = {one for one, lasts in lasting.items() if lasts and lasts < WEEK}
+    if not (dataset.times and short):
+        return [None] * len(lengths)
     starts = dataset.times.local_of(members["series"], members["start"]).view(np.int64)
     cells = (members["cluster"] + 1) * 7 + weekdays(starts)
-    counts = np.bincount(cells, minlength=(clusters + 1) * 7).reshape(-1, 7)[1:]
-    return [dict(zip(WEEKDAYS, row, strict=True)) for row in counts.tolist()]
+    counts = np.bincount(cells, minlength=(len(lengths) + 1) * 7).reshape(-1, 7)[1:]
+    return [
+        dict(zip(WEEKDAYS, row, strict=True)) if length in short else None
+        for length, row in zip(lengths, counts.tolist(), strict=True)
+    ]

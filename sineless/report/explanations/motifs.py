@@ -2,9 +2,10 @@
 
 from sineless.clustering.result import ClusteringResult
 from sineless.report.explanations.verdicts import TOO_LITTLE, doubts, into_verdict
-from sineless.report.phrases import counted
+from sineless.report.phrases import counted, from_to, listed
 from sineless.significance.verdict import Finding, Grounds, Verdict
 
+_MOST_LISTED = 4  # lengths
 _INSTEAD: dict[Finding, str] = {
     "counter": "The series is a counter, which nearly always rises.",
     "filled_in": "Many of its steps repeat a reading or lie on a line between two, as after "
@@ -23,28 +24,40 @@ _INSTEAD: dict[Finding, str] = {
 
 @into_verdict
 def of_motifs(result: ClusteringResult, verdict: Verdict, _grounds: Grounds | None) -> str:
-    clusters, length, period = result.clusters, result.parameters.windows.length, result.period
-    words = result.durations
-    lasting = (words and words.length) or f"{length} steps"
+    clusters, windows, period = result.clusters, result.parameters.windows, result.period
+    words, is_given = result.durations, windows.length and "windows.length" not in result.chosen
     every = (words and words.period) or f"{period or 0:.4g} steps"
     if real := {one.id for one in clusters if one.meaningful}:
         occurrences = sum(one.size for one in clusters if real & {one.id, one.same_as})
         cycle = f" The series repeats every {every.removeprefix('1 ')}." if period else ""
+        shapes = sorted((clusters[index] for index in real), key=lambda one: one.length or 0)
+        lasting = list(dict.fromkeys(one.duration or f"{one.length} steps" for one in shapes))
+        lengths = (
+            listed(lasting) if len(lasting) <= _MOST_LISTED else from_to(lasting[0], lasting[-1])
+        )
+        beneath = [str(one.id) for one in clusters if one.season and one.id in real]
+        if beneath:
+            names = f"Cluster{'s' * (len(beneath) > 1)} {listed(beneath)}"
+            cycle += f" {names} can be seen only once the cycle is removed."
         return (
-            f"Found {counted(len(real), 'recurring shape')} of {lasting}, with {occurrences} "
+            f"Found {counted(len(real), 'recurring shape')} of {lengths}, with {occurrences} "
             f"occurrences. {'It repeats' if len(real) == 1 else 'They repeat'} more closely than "
             f"chance explains in a series like this.{doubts(clusters)}{cycle} The members list says "
             "where each one occurs."
         )
     if verdict.meaningful is None:
-        advice = "send a longer series" + (", or try a shorter windows.length" if length else "")
-        return TOO_LITTLE.format("a shape recurs", advice)
-    is_given = length and "windows.length" not in result.chosen
+        advice = "send a longer series" + (", or try a shorter windows.length" if is_given else "")
+        shown = " The clusters are only the closest matches." * bool(clusters)
+        return TOO_LITTLE.format("a shape recurs", advice) + shown
+    sought = "a length in that range" if windows.has_range else "any length"
+    if is_given:
+        sought = (words and words.length) or f"{windows.length} steps"
     sentences = [
-        f"No shape of {lasting if is_given else 'any length'} recurs more closely than in "
+        f"No shape of {sought} recurs more closely than in "
         "shape-free series made from the same parts.",
         "The clusters are only the closest matches, and may well be chance." if clusters else "",
         "Leave windows.length out to search all lengths." if is_given else "",
+        "Leave the range out to search all lengths." if windows.has_range else "",
         *(_INSTEAD.get(finding) for finding in verdict.findings),
         _on_increments(result, verdict),
     ]

@@ -143,9 +143,9 @@ def test_random_times_keep_to_the_grid_and_avoid_gaps_and_overlap(rng, grid):
     first = np.zeros(200)
     first[63:95] = np.nan
     data = Recordings.of([first, np.zeros(100)])
-    events = Events(np.array([0, 30, 100, 150, 170, 200]), np.array([0, 0, 1, 1, 0, 2]))
-    null = random_times(events, data, 20, grid, 300)
-    starts, labels = np.array([null.draw(rng) for _ in range(2000)]).transpose(1, 0, 2)
+    starts, labels = np.array([[0, 30, 100, 150, 170, 200], [0, 0, 1, 1, 0, 2]])
+    null = random_times(Events(starts, np.full(6, 20), labels), data, grid, 300)
+    starts, _, labels = np.array([null.draw(rng) for _ in range(2000)]).transpose(1, 0, 2)
     assert np.diff(starts).min() == 20 and not (starts % grid).any()
     assert np.isin(starts, data.window_starts(20)).all()
     assert (labels[:, :2] == 0).all() and set(starts[:, 5]) == set(range(200, 281, grid))

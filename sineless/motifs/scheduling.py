@@ -1,0 +1,29 @@
+"""Weighted interval scheduling, for intervals of any lengths."""
+
+import numpy as np
+
+from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.compiled import kernel
+
+
+def schedule(starts: Ints, ends: Ints, gains: Floats) -> Ints:
+    """Indices of intervals that do not overlap and have the greatest sum of gains, in time's order.
+
+    An interval is not empty, and may start where another ends.
+    """
+    order = np.argsort(ends, kind="stable")
+    before = np.searchsorted(ends[order], starts[order], side="right")
+    return order[_best_set(before, gains[order].astype(np.float64))]
+
+
+@kernel
+def _best_set(before: Ints, gains: Floats) -> Ints:
+    """The intervals come by their ends, and the first `before[i]` end in time for interval i."""
+    best = np.zeros(len(gains) + 1)
+    for i in range(len(gains)):
+        best[i + 1] = max(best[i], gains[i] + best[before[i]])
+    is_taken, count = np.zeros(len(gains), dtype=np.bool_), len(gains)
+    while count:
+        is_taken[count - 1] = best[count] > best[count - 1]
+        count = before[count - 1] if is_taken[count - 1] else count - 1
+    return np.flatnonzero(is_taken)
