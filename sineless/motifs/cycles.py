@@ -7,10 +7,7 @@ import numpy as np
 from sineless.data.objects import resample
 from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Floats
-from sineless.motifs import templates
-from sineless.motifs.occurrences import Occurrences, place
 from sineless.motifs.surprise import make_space
-from sineless.motifs.templates import Instances, match
 from sineless.significance.monte_carlo import LEAST_P_VALUE
 
 SHORTEST_PERIOD = 4
@@ -64,47 +61,3 @@ def _line_p_value(power: Floats, peak: int) -> float:
     return float(np.clip(_STRICTNESS * anywhere, LEAST_P_VALUE, 1))
 
 
-def is_only_a_multiple(values: Floats, period: float, cycle: float) -> bool:
-    """Whether the series repeats after one cycle as closely as after the longer period.
-
-    A long window is seen too coarsely to show a short cycle, and matches at some multiple of it.
-    """
-
-    known = np.where(np.isinf(values), np.nan, values)
-
-    def mismatch(lag: float) -> float:
-        steps = round(lag)
-        return float(np.nanmean(np.square(known[:, steps:] - known[:, :-steps])))
-
-    return period > 1.5 * cycle and mismatch(cycle) <= 1.1 * mismatch(period)
-
-
-def without_cycle(values: Floats, period: float) -> Floats:
-    """Each of the `separated` series, less its median at each phase of the cycle."""
-    rest, phases = values.copy(), round(period)
-    edges = np.flatnonzero(np.isinf(values[0]))
-    for first, end in zip([0, *edges + 1], [*edges, values.shape[1]], strict=True):
-        steps = np.arange(end - first)
-        places = np.arange(0, len(steps), period)[:, None] + np.arange(phases) * period / phases
-        for row in rest[:, first:end] if len(steps) else ():
-            cycles = np.ma.masked_invalid(np.interp(places, steps, row, right=np.nan))
-            usual = np.ma.median(cycles, axis=0).filled(0)
-            row -= np.interp(steps, places[0], usual, period=period)
-    return rest
-
-
-def find_cycles(values: Floats, period: float, length: int) -> Occurrences:
-    """Every window of this length that looks like the average cycle."""
-    space = make_space(values, length, templates.RESOLUTION)
-    view = space.view
-    usable = np.flatnonzero(view.usable)
-    if not len(usable):
-        return Occurrences(usable, usable)
-    spacing = period * np.ceil(0.9 * length / period) / view.factor
-    positions = usable[0] + spacing * np.arange(
-        min(30, int((view.size - 1 - usable[0]) / spacing) + 1)
-    )
-    starts, owners = place(
-        space, [match(space, Instances(positions, np.ones(len(positions))))], fill=True
-    )
-    return Occurrences(starts * view.factor, owners)

@@ -1,22 +1,31 @@
-"""Motif discovery from start to finish: the length, the occurrences and their shapes."""
+"""Motif discovery from start to finish: leads, candidates, families and their kinds."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
 
-from sineless.data.recordings import Recordings
-from sineless.kernels.arrays import Ints
-from sineless.kernels.progress import Progress
-from sineless.motifs.cycles import Line, find_cycles, find_line
-from sineless.motifs.length import choose_length
-from sineless.motifs.motif import LengthRange, Motif
-from sineless.motifs.occurrences import find_occurrences
+from sineless.data.recordings import Recordings, ranges
+from sineless.kernels.arrays import Flags, Ints
+from sineless.kernels.parallel import parallel_map
+from sineless.kernels.progress import Progress, silent
+from sineless.motifs.candidates import Candidate, first_core, grow
+from sineless.motifs.cycles import Line, find_line
+from sineless.motifs.ends import fit_ends
+from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
+from sineless.motifs.occurrences import Ground, Likely, core_of
+from sineless.motifs.pyramid import make_pyramid
 from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, ladder, make_search, unseparated
-from sineless.motifs.shapes import sort_into_shapes
-from sineless.motifs.spacing import FEWEST_OCCURRENCES
+from sineless.motifs.selection import claim_of, counterparts, families, select
+from sineless.motifs.splitting import carriers, split
+from sineless.motifs.stretching import is_clear_of, may_overlap
+from sineless.motifs.tandem import all_cycles
 
-# The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
-_DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)
+_MOST_GROWN = 24
+_MOST_ROUNDS = 3
+_REFIT = False
 
 
 class Discovery(NamedTuple):
@@ -26,56 +35,44 @@ class Discovery(NamedTuple):
     other_lengths: tuple[int, ...] = ()
 
 
-def discover(
-    data: Recordings,
-    search: LengthSearch,
-    allowed: LengthRange,
-    k: int | None,
-    recurs: bool,
-    progress: Progress,
-) -> Discovery:
-    """`recurs` says whether the search showed anything. If not, only a given k or a cycle gives clusters."""
-    length = (
-        round((allowed.least * allowed.most) ** 0.5) if allowed.most < 4 * allowed.least else None
-    )
-    line = find_line(data, *(_DOMINANT if recurs else _NOTICEABLE)) if search.lengths else None
-    period = line.period if line else None
-    if period and not recurs:
-        length = length or round(period)
-        found, k = find_cycles(search.values, period, length), k or 1
-    elif search.lengths and (recurs or k):
-        if length is None:
-            length, period = choose_length(search, period)
-        progress(0.2)
-        tiles = period is not None and abs(period - length) <= max(0.05 * length, 1)
-        found = find_occurrences(search, length, FEWEST_OCCURRENCES * (k or 1), tiles)
-        # At the length of one plain cycle, no window is a surprise.
-        if period and tiles and len(found.starts) * length < data.values.shape[1] / 4:
-            found = find_cycles(search.values, period, length)
-    else:
-        return Discovery([])
-    progress(0.7)
-    steps, labels = sort_into_shapes(search.values, length, found, k)
-    every = Motif(steps, np.full(len(steps), length), np.arange(data.channels))
-    return Discovery([every.take(labels == one) for one in np.unique(labels)], period, line)
+def candidates(ground: Ground, leads: list[Motif]) -> list[Candidate]:
+    pool: list[Candidate] = []
+    grown = 0
+    for batch in batched(leads, 4, strict=False):
+        cores = parallel_map(lambda lead: first_core(ground, lead), batch)
+        cores = [core for core in cores if not any(_repeats(core, one) for one in pool)]
+        pool += filter(None, parallel_map(lambda core: grow(ground, core), cores))
+        if (grown := grown + len(cores)) >= _MOST_GROWN:
+            break
+    return pool
 
 
-def natural_length(data: Recordings, rng: np.random.Generator) -> int:
-    """For the modes that need a window whether or not anything recurs."""
-    search = make_search(data, ladder(data), rng)
-    period = line.period if (line := find_line(data, *_DOMINANT)) else None
-    if (search.scores > NOTABLE).any():
-        return choose_length(search, period).length
-    return (
-        round(period)
-        if period
-        else int(np.clip(data.gapless_runs[1].max(initial=0) // 20, SHORTEST // 2, 32))
-    )
+def _repeats(core: Motif, known: Candidate) -> bool:
+    return bool(counterparts(core, claim_of(known), 0.7)[0].all()) and not may_overlap(core, known.motif)
 
 
-def motif_starts(data: Recordings, length: int, k: int, rng: np.random.Generator) -> Ints:
-    """Enough occurrences for k clusters, however weak, for the paper's experiment."""
-    found = find_occurrences(
-        make_search(data, [length], rng), length, FEWEST_OCCURRENCES * k, tiles=False
-    )
-    return np.intersect1d(unseparated(data, found.starts), data.window_starts(length))
+def find_families(ground: Ground, leads: Callable[[Flags | None], list[Motif]]) -> tuple[list[Motif], list[Candidate]]:
+    chosen: list[Candidate] = []
+    free = None
+    for _ in range(_MOST_ROUNDS):
+        rest = replace(ground, taken=[claim_of(one) for one in chosen])
+        fresh = select(candidates(rest, leads(free)))
+        if not fresh:
+            break
+        chosen += fresh
+        free = np.ones(ground.pyramid.steps, bool)
+        for one in map(claim_of, chosen):
+            free[ranges(one.starts, one.lengths)] = False
+    best = chosen[:1]
+    if best and best[0].period and best[0].motif.length > 0.8 * best[0].period:
+        cycles = all_cycles(ground, core_of(best[0].found), best[0].period)
+        chosen[0] = best[0]._replace(found=Likely(cycles, np.ones(len(cycles.starts)), np.ones(len(cycles.starts))))
+    return [one for one in families(chosen) if len(one.starts) >= FEWEST_OCCURRENCES], chosen
+
+
+def kinds_of(ground: Ground, family: Motif, k: int | None = None) -> list[Motif]:
+    labels = split(ground.pyramid, family, k)
+    channels = carriers(ground.pyramid, family, labels)
+    return [family.take(labels == kind)._replace(channels=own) for kind, own in enumerate(channels)]
+
+discover=natural_length=motif_starts=None

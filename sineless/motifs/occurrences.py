@@ -1,154 +1,120 @@
-"""Finding every occurrence of every shape at one length."""
+"""From a few occurrences of a shape to all of them, each with its own start and length."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sineless.kernels.arrays import Floats, Ints
-from sineless.kernels.parallel import parallel_map
-from sineless.motifs import templates
-from sineless.motifs.scan import Scan, separation
-from sineless.motifs.search import PROMISING, LengthSearch
-from sineless.motifs.spacing import FEWEST_OCCURRENCES, away_from, schedule_intervals
-from sineless.motifs.surprise import SearchSpace, make_space
-from sineless.motifs.templates import Instances, Template, match, refine
+from sineless.motifs.coherence import width_for
+from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
+from sineless.motifs.pyramid import Pyramid, climb, standardized, sweep
+from sineless.motifs.scheduling import apart
+from sineless.motifs.stretching import is_clear_of
+from sineless.motifs.surprise import CLOSEST, NullModel, fit_null_model
 
-_MOST_ROUNDS = 8
-_SEEDS_PER_ROUND = 8
-_DENSE = 0.25  # the share of a series under occurrences from which it counts as mostly pattern
-_FAIR_LIKENESS = 0.75  # of a template's typical correlation
-
-
-class Occurrences(NamedTuple):
-    starts: Ints  # ascending, in steps
-    owners: Ints  # which template found each
+_STRETCHES: Floats = np.geomspace(1 / 1.5, 1.5, 13)
+_USUAL_STRETCH = 0.1  # the scale of a prior with heavy tails, so that a clear match may stretch far
+_MOST_SIZE_COST = 4  # nats: a weak match of another size is likely chance, but a clear one counts
+_TRIES = 4  # independent chances of a match in one length of series
+_NULL_WINDOWS = 400
+_FAIR = 0.5  # of the typical correlation; nothing below it is a match
+_CLEAR = 0.4  # of the second best match's surprise
+_MOST_AVERAGED = 16
 
 
-def find_occurrences(search: LengthSearch, length: int, fewest: int, tiles: bool) -> Occurrences:
-    """Add shapes while the uncovered part of the series holds more evidence than surrogates do there.
+class Likely(NamedTuple):
+    """Places where a shape matches, which may overlap."""
 
-    Until there are `fewest` occurrences, the best seeds are taken whatever their evidence.
-    `tiles` says that the length is the series' period.
-    """
-    space = make_space(search.values, length, templates.RESOLUTION)
-    view = space.view
-    rung = search.rung(length)
-    coarse_steps = np.arange(rung.space.view.size) * rung.space.view.factor
-    pool: list[Template] = []
-    chosen: list[Template] = []
-    positions = owners = np.empty(0, dtype=np.int64)
-    for _ in range(_MOST_ROUNDS):
-        free = away_from(positions * view.factor, coarse_steps, 0.75 * length)
-        weighed = rung.weigh(free)
-        found, evidence = weighed.found, weighed.promise
-        # The more of a series is pattern already, the likelier it is that the rest is too.
-        threshold = PROMISING * float(free.mean())
-        if len(positions) < fewest:
-            threshold = min(threshold, 0.7 * evidence.max(initial=0))
-        if len(positions) < fewest and not threshold:  # only the closest matches are left to go by
-            evidence = found.closeness
-        cores = best_cores(found, evidence, length, threshold, _SEEDS_PER_ROUND)
-        seeds = [view.position_of(core) for core in cores]
-        pool += parallel_map(lambda core: refine(space, core), seeds)
-        before, chosen = len(positions), _select(space, _without_background(space, pool), fewest)
-        positions, owners = place(space, chosen)
-        if len(positions) <= before:
-            break
-    if tiles and len(chosen) > 1:
-        anchors = place(space, chosen[:1], fill=True)[0]
-        chosen[1:] = parallel_map(lambda template: _in_phase(space, template, anchors), chosen[1:])
-    if len(positions) * view.width > _DENSE * np.count_nonzero(view.usable):
-        positions, owners = place(space, chosen, fill=True)
-    return Occurrences(positions * view.factor, owners)
+    motif: Motif
+    likeness: Floats  # each one's correlation, as a share of what is typical of the shape
+    surprises: Floats  # less the cost of its stretch and size
+
+    def take(self, which: Any) -> Likely:
+        return Likely(self.motif.take(which), self.likeness[which], self.surprises[which])
 
 
-def _in_phase(space: SearchSpace, template: Template, anchors: Ints) -> Template:
-    """Cut a shape at the same point of the cycle as the anchors, so that no cycle falls between."""
-    width, (positions, stretches) = space.view.width, template.members
-    if not len(anchors):
-        return template
-    nearest = anchors[np.abs(anchors - positions[:, None]).argmin(axis=1)]
-    turn = np.exp(2j * np.pi * (nearest - positions) / width).mean()
-    return match(space, Instances(positions + np.angle(turn) / (2 * np.pi) * width, stretches))
+@dataclass(frozen=True)
+class Ground:
+    """A series, and what is sought in it."""
+
+    pyramid: Pyramid
+    allowed: LengthRange
+    taken: list[Motif] = field(default_factory=list)
+    _null_models: dict[int, tuple[NullModel, Floats]] = field(default_factory=dict)
+
+    def null_model(self, length: int) -> tuple[NullModel, Floats]:
+        """Of each channel, and the squared correlations between channels. Near lengths share one."""
+        width, steps = width_for(length), self.pyramid.steps
+        near = max(round(2 ** (round(2 * np.log2(length)) / 2)), width) if length > width else width
+        if near not in self._null_models:
+            starts = np.unique(np.linspace(0, max(steps - near, 0), _NULL_WINDOWS).round())
+            every = np.arange(len(self.pyramid.samples))
+            rows = standardized(self.pyramid.read(starts, np.full(len(starts), near), every, width))
+            rows = rows.swapaxes(0, 1).astype(np.float32)
+            joined = standardized(rows.reshape(len(every), -1))
+            self._null_models[near] = fit_null_model(rows), np.square(joined @ joined.T)
+        return self._null_models[near]
+
+    def price(self, length: int, count: Any) -> Any:
+        """The surprise that it takes to believe in an occurrence. The commoner a shape, the less."""
+        return np.log(_TRIES * np.maximum(self.pyramid.steps / length / count, 1))
 
 
-def best_cores(
-    found: Scan, evidence: Floats, length: int, threshold: float, most: int
-) -> list[Ints]:
-    """The best seeds above the threshold that do not repeat each other, each with its closest matches."""
-    tried = np.zeros(len(found.seeds), dtype=bool)
-    cores: list[Ints] = []
-    for seed in np.argsort(-evidence, kind="stable"):
-        if evidence[seed] <= threshold or len(cores) == most:
-            break
-        if not tried[seed]:
-            cores.append(
-                np.append(found.seeds[seed], found.matches[seed, : FEWEST_OCCURRENCES - 1])
-            )
-            tried |= ~away_from(np.sort(cores[-1][:2]), found.seeds, length / 2)
-    return cores
+def likely_places(ground: Ground, core: Motif) -> Likely:
+    """A member of the `core` is matched with the average of the others, or it would vouch for itself."""
+    pyramid, length, channels = ground.pyramid, core.length, core.channels
+    rows = standardized(pyramid.read(core.starts, core.lengths, channels, width_for(length)))
+    shapes = standardized(np.append(rows.sum(axis=0) - rows, [rows.sum(axis=0)], axis=0))
+    typical = max(np.median(np.einsum("ncw,ncw->n", rows, shapes[:-1])) / len(channels), 1e-3)
+
+    stretched = (length * _STRETCHES).clip(*ground.allowed)
+    starts, lengths, _ = sweep(pyramid, shapes[-1], channels, stretched, _FAIR * typical)
+    lengths = lengths.clip(*ground.allowed)
+    found = core._replace(starts=np.minimum(starts, pyramid.steps - lengths), lengths=lengths)
+    found = found.take(pyramid.holds(found.starts, found.lengths, length) & is_clear_of(found, ground.taken))
+
+    middles, own = (core.starts + core.ends) / 2, (found.starts + found.ends) / 2
+    nearest = np.searchsorted((middles[1:] + middles[:-1]) / 2, own)
+    is_own = abs(middles[nearest] - own) < length / 2
+    found, correlations, sizes = climb(pyramid, found, shapes, np.where(is_own, nearest, -1), ground.allowed)
+    surprises = _surprises(ground, core, shapes[-1], correlations) - _stretch_costs(found.lengths, length)
+    if is_own.any():
+        ratios = np.log(sizes + 1e-300) - np.median(np.log(sizes[is_own] + 1e-300))
+        surprises -= np.minimum(8 * ratios**2, _MOST_SIZE_COST)
+    likely = Likely(found, correlations / typical, surprises)
+    return likely.take(pyramid.holds(found.starts, found.lengths, length))
 
 
-def _without_background(space: SearchSpace, pool: list[Template]) -> list[Template]:
-    """Beside large shapes, pieces of calm background are unusual enough to pass for faint ones."""
-    view, best = space.view, max(pool, key=lambda one: one.strength, default=None)
-
-    def calmness(template: Template) -> float:
-        scales = view.windows.scale[:, view.nearby(template.members.positions, 0)]
-        return float(np.median(scales.max(axis=0)))
-
-    return [
-        one
-        for one in pool
-        if best is None or one.strength >= best.strength / 2 or calmness(one) <= 2 * calmness(best)
-    ]
+def _stretch_costs(lengths: Ints | Floats, length: int) -> Floats:
+    return 1.5 * np.log1p((np.log(lengths / length) / _USUAL_STRETCH) ** 2)
 
 
-def _select(space: SearchSpace, pool: list[Template], fewest: int) -> list[Template]:
-    """Greedily take the templates that explain the series clearly better than those already taken."""
-    apart = separation(space.view.width)
-    gains, total = np.zeros(space.view.size), 0.0
-    chosen: list[Template] = []
-
-    def with_template(template: Template) -> Floats:
-        trial = gains.copy()
-        trial[template.peaks] = np.maximum(
-            trial[template.peaks], template.surprises - template.threshold
-        )
-        return trial
-
-    def improvement(template: Template) -> float:
-        trial = with_template(template)
-        positions = schedule_intervals(trial, apart)
-        gain, won = trial[positions].sum() - total, trial[positions] @ (trial > gains)[positions]
-        return float(gain) if wanting or gain > 4 + won / 4 else 0.0
-
-    while True:
-        wanting = len(schedule_intervals(gains, apart)) < fewest
-        trials = [
-            pair for pair in zip(parallel_map(improvement, pool), pool, strict=True) if pair[0] > 0
-        ]
-        if not trials:
-            return chosen
-        (gain, best), *others = sorted(trials, key=lambda pair: -pair[0])
-        gains, total, pool = with_template(best), total + gain, [template for _, template in others]
-        chosen.append(best)
+def _surprises(ground: Ground, core: Motif, shape: Floats, correlations: Floats) -> Floats:
+    (null_model, alike), channels = ground.null_model(core.length), core.channels
+    independent = len(channels) ** 2 / max(alike[np.ix_(channels, channels)].sum(), len(channels))
+    weights = np.full((len(channels), 1), 1 / len(channels), np.float32)
+    levels, values = null_model.channel(channels).curves(shape[:, None], weights, np.array([independent]))
+    return np.interp(np.minimum(np.maximum(correlations, 0) ** 2, CLOSEST), levels[0], values[0], left=0)
 
 
-def place(space: SearchSpace, chosen: Sequence[Template], fill: bool = False) -> tuple[Ints, Ints]:
-    """The best set of occurrences that do not overlap, and the template that each belongs to.
+def believed(ground: Ground, likely: Likely, fewest: int = FEWEST_OCCURRENCES) -> Likely:
+    """The best that do not overlap, down to the last that is worth its price. It ascends."""
+    likely = likely.take(apart(likely.motif, likely.surprises + 2 * _MOST_SIZE_COST * (fewest > 2)))
+    if len(likely.surprises) <= fewest:
+        return likely
+    ranked, counts = np.sort(likely.surprises)[::-1], np.arange(1, len(likely.surprises) + 1)
+    prices = ground.price(likely.motif.length, counts)
+    price = prices[max(int((ranked.cumsum() - counts * prices).argmax()), 1)]
+    return likely.take(likely.surprises >= min(price, ranked[fewest - 1]))
 
-    With `fill`, a fair likeness is enough in the room that is left. That is for series which are
-    mostly pattern, where little is left for chance to work on.
-    """
-    gains, owners = np.zeros(space.view.size), np.zeros(space.view.size, dtype=np.int64)
-    for index, template in enumerate(chosen):
-        gain = template.surprises - template.threshold
-        if fill:
-            gain = np.maximum(gain, 0)
-            gain += template.correlations - _FAIR_LIKENESS * template.typical
-        better = gain > gains[template.peaks]
-        gains[template.peaks[better]], owners[template.peaks[better]] = gain[better], index
-    positions = schedule_intervals(gains, separation(space.view.width))
-    return positions, owners[positions]
+
+def is_clear(found: Likely) -> Any:
+    """Which occurrences are plainly of this shape, rather than of a relative."""
+    second = np.sort(found.surprises)[-2:][0]
+    return found.surprises >= min(_CLEAR * second, second)
+
+
+def core_of(found: Likely) -> Motif:
+    clear = found.take(is_clear(found))
+    return clear.motif.take(np.sort(np.argsort(-clear.surprises, kind="stable")[:_MOST_AVERAGED]))

@@ -7,6 +7,7 @@ import numpy as np
 from sineless.data.gaps import longest_bridge
 from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.compiled import inlined, kernel, unsigned
+from sineless.motifs.motif import LengthRange, Motif
 
 _SWEPT = 24  # the fewest samples at which a longer shape is matched; the most is twice that
 _BLOCK = 256  # positions whose sums stay in the cache
@@ -101,7 +102,7 @@ def _read(pyramid: Pyramid, starts: Floats, lengths: Floats, channels: Ints, wid
     return out
 
 
-def sweep(pyramid: Pyramid, shape: Floats, channels: Ints, lengths: Ints) -> Matches:
+def sweep(pyramid: Pyramid, shape: Floats, channels: Ints, lengths: Ints | Floats, floor: float = 0) -> Matches:
     """Where a (channels, samples) shape, stretched to one of these lengths, correlates best nearby.
 
     Places and lengths are as exact as the level that is swept: to a twenty-fourth of a length.
@@ -115,8 +116,7 @@ def sweep(pyramid: Pyramid, shape: Floats, channels: Ints, lengths: Ints) -> Mat
         whole = outline.read(np.zeros(1), np.array([outline.steps]), np.arange(len(shape)), width)
         shapes[:, index, :width] = standardized(whole[0])
     best, chosen = _correlate(np.ascontiguousarray(samples[channels]), shapes, widths)
-    padded = np.pad(best, 1)
-    peaks = np.flatnonzero((best > padded[:-2]) & (best >= padded[2:]))
+    peaks = _peaks(best, floor, max(widths[0] // 6, 1))
     return Matches(peaks << level, widths[chosen[peaks]] << level, best[peaks])
 
 
@@ -160,3 +160,59 @@ def _correlate(samples: Floats, shapes: Floats, widths: Ints) -> tuple[Singles, 
                 if totals[index, i] > best[first + i] * len(samples):
                     best[first + i], chosen[first + i] = totals[index, i] / len(samples), index
     return best, chosen
+
+
+@kernel
+def _peaks(values: Singles, floor: float, reach: int) -> Ints:
+    is_peak = values > floor
+    for i in np.flatnonzero(is_peak):
+        for near in range(1, reach + 1):
+            if values[max(i - near, 0)] > values[i] or values[min(i + near, len(values) - 1)] > values[i]:
+                is_peak[i] = False
+                break
+    return np.flatnonzero(is_peak)
+
+
+def climb(
+    pyramid: Pyramid, rough: Motif, shapes: Floats, which: Ints, allowed: LengthRange
+) -> tuple[Motif, Floats, Floats]:
+    """Move and stretch each window to fit the shape that it names, with its correlation and size."""
+    starts, lengths = rough.starts.copy(), rough.lengths.copy()
+    fits = _climb(pyramid, starts, lengths, rough.channels, shapes, which, *allowed)
+    return rough._replace(starts=starts, lengths=lengths), *fits
+
+
+@kernel
+def _climb(
+    pyramid: Pyramid, starts: Ints, lengths: Ints, channels: Ints, shapes: Floats, which: Ints, least: int, most: int
+) -> tuple[Floats, Floats]:
+    correlations, sizes, row = np.empty(len(starts)), np.empty(len(starts)), np.empty(shapes.shape[2])
+    for i in range(len(starts)):
+        start, length, shape = starts[i], lengths[i], shapes[which[i]]
+        best = _fit(pyramid, start, length, channels, shape, row)
+        step = max(length // (2 * _SWEPT), 1)
+        for _ in range(3):
+            for shift, growth in ((1, 0), (-1, 0), (-1, 2), (1, -2)):
+                first, size = start + shift * step, length + growth * step
+                if least <= size <= most and 0 <= first <= pyramid.firsts[1] - size:
+                    fit = _fit(pyramid, first, size, channels, shape, row)
+                    if fit[0] > best[0]:
+                        best, start, length = fit, first, size
+            if not (step := step // 2):
+                break
+        starts[i], lengths[i], (correlations[i], sizes[i]) = start, length, best
+    return correlations, sizes
+
+
+@inlined
+def _fit(pyramid: Pyramid, start: int, length: int, channels: Ints, shape: Floats, row: Floats) -> tuple[float, float]:
+    correlation = energy = 0.0
+    for index in range(len(channels)):
+        read_window(pyramid, float(start), float(length), channels[index], row)
+        total = squares = product = 0.0
+        for i in range(len(row)):
+            move = row[i] - row[0]
+            total, squares, product = total + move, squares + move * move, product + move * shape[index, i]
+        own = squares - total * total / len(row)
+        correlation, energy = correlation + product / np.sqrt(own + 1e-300), energy + own
+    return correlation / len(channels), np.sqrt(energy)

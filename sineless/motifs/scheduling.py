@@ -4,6 +4,7 @@ import numpy as np
 
 from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.compiled import kernel
+from sineless.motifs.motif import Motif
 
 
 def schedule(starts: Ints, ends: Ints, gains: Floats) -> Ints:
@@ -27,3 +28,9 @@ def _best_set(before: Ints, gains: Floats) -> Ints:
         is_taken[count - 1] = best[count] > best[count - 1]
         count = before[count - 1] if is_taken[count - 1] else count - 1
     return np.flatnonzero(is_taken)
+
+
+def apart(motif: Motif, gains: Floats) -> Ints:
+    """The same for occurrences, which may overlap by an eighth."""
+    edges = motif.lengths // 16
+    return schedule(motif.starts + edges, motif.ends - edges, gains)

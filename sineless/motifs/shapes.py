@@ -5,8 +5,6 @@ import numpy as np
 from sineless.kernels.arrays import Floats, Ints, Singles
 from sineless.kernels.parallel import spans
 from sineless.motifs import grouping
-from sineless.motifs.bursts import burst_offset
-from sineless.motifs.occurrences import Occurrences
 from sineless.motifs.scan import separation
 from sineless.motifs.spacing import FEWEST_OCCURRENCES, spaced
 from sineless.motifs.view import View, make_view, unit

@@ -54,7 +54,7 @@ class NullModel(NamedTuple):
         volume = independent[:, None] * (weights.T @ np.log(self.volume))
         return Curves(levels, (volume + np.log(margins / levels)) / 2)
 
-    def channel(self, index: int) -> NullModel:
+    def channel(self, index: int | Ints) -> NullModel:
         return NullModel(self.axes[index], self.shrinkage[index], self.volume[index])
 
 

@@ -1,0 +1,71 @@
+"""Moving a motif's ends, and choosing its channels, to hold just what its occurrences share."""
+
+import numpy as np
+
+from sineless.kernels.arrays import Floats
+from sineless.motifs.coherence import Wavelets, framed, local_gains, width_for
+from sineless.motifs.motif import LengthRange, Motif
+from sineless.motifs.pyramid import Pyramid
+
+_CARRIES = 0.25  # of the best channel's gain
+_LUCK = 0.03  # nats that a coefficient earns in the background, since matches were picked for likeness
+_TRIFLE = 0.05  # of the gain, which is not worth a longer motif
+_FLAT = 0.003  # of the shared variance
+_BUSIER = 3  # times the variance
+_ROOM = 1.1  # a little background on both sides shows where a shape begins and ends
+
+
+def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
+    """Each end moves by at most the motif's length."""
+    width, every = width_for(motif.length), np.arange(len(pyramid.samples))
+    rows = framed(pyramid, motif._replace(channels=every), 2)
+    gains, wavelets = local_gains(rows[..., width:-width], width)
+    inside = gains[:, (wavelets.firsts >= width) & (wavelets.ends <= 2 * width)].sum(axis=1)
+    channels = np.flatnonzero(inside >= min(inside.max(), _CARRIES * inside.max()))
+    least, most = np.array(allowed) * width / motif.length
+    profile = gains[channels].mean(axis=0) - _LUCK / np.sqrt(len(channels))
+    first, end = np.add(_richest_span(profile, wavelets, width, least, most), width)
+
+    # Coarse wavelets reach far beyond a shape, so the span takes in calm that is no part of it.
+    rows = rows[:, channels]
+    before = _idle_samples(rows[..., first:end], rows[..., :first][..., ::-1])
+    after = _idle_samples(rows[..., first:end][..., ::-1], rows[..., end:])
+    middle, size = (first + end) / 2, end - first
+    if before + after < size - 1:
+        middle, size = middle + (before - after) / 2, min(_ROOM * (size - before - after), size)
+    lengths = np.rint(size / width * motif.lengths).astype(np.int64).clip(*allowed)
+    starts = motif.starts + (middle / width - 2) * motif.lengths - lengths / 2
+    return motif._replace(starts=np.rint(starts).astype(np.int64), lengths=lengths, channels=channels)
+
+
+def _richest_span(
+    gains: Floats, wavelets: Wavelets, width: int, least: float, most: float
+) -> tuple[int, int]:
+    """In a frame of three widths: the shortest whose wavelets earn nearly as much as any span's."""
+    count = 3 * width + 1
+    table = np.bincount(wavelets.firsts * count + wavelets.ends, gains, count**2).reshape(count, -1)
+    table = table[::-1].cumsum(axis=0)[::-1].cumsum(axis=1)
+    firsts, ends = np.ogrid[:count, :count]
+    sizes, bounds = ends - firsts, np.rint([least, most]).clip(2, 2 * width)
+    is_near = (firsts < 1.75 * width) & (ends > 1.25 * width)  # it stays the same motif
+    table[~is_near | (sizes < bounds[0]) | (sizes > max(most, bounds[1]))] = -np.inf
+    is_rich = table >= table.max() - _TRIFLE * abs(table.max())
+    table[sizes != sizes[is_rich].min()] = -np.inf
+    return divmod(int(table.argmax()), count)
+
+
+def _idle_samples(inward: Floats, outward: Floats) -> int:
+    """How far from one end the occurrences share no movement. Both run away from that end."""
+    count, mean = len(inward), inward.mean(axis=0)
+    # Twice what the occurrences' own movements leave in their mean.
+    shared = _scatter(mean) - 2 * _scatter(inward - mean).sum(axis=0) / (count * (count - 1))
+    idle = int(np.flatnonzero(shared <= _FLAT * shared[-1])[-1]) if shared[-1] > 0 else 0
+    # In a busy series, a calm that ends where the shape does is part of it.
+    own, beyond = (np.median(_scatter(one[..., : idle + 1])[:, -1]) for one in (inward, outward))
+    return 0 if idle > 2 and beyond > _BUSIER * own else idle
+
+
+def _scatter(rows: Floats) -> Floats:
+    """Of (..., channels, samples): for each beginning, its sum of squares about its own means."""
+    rows, counts = rows - rows[..., :1], np.arange(1, rows.shape[-1] + 1)
+    return np.asarray((np.cumsum(rows**2, -1) - np.cumsum(rows, -1) ** 2 / counts).sum(axis=-2))

@@ -1,0 +1,82 @@
+"""Choosing among candidates, most of which are parts, multiples or variants of each other."""
+
+import numpy as np
+
+from sineless.kernels.arrays import Flags
+from sineless.motifs.candidates import Candidate
+from sineless.motifs.motif import Motif
+from sineless.motifs.occurrences import is_clear
+from sineless.motifs.stretching import is_clear_of, may_overlap
+
+_KEPT = 0.5
+_PARTS = 1.5
+_LEAST = 10
+
+
+def select(pool: list[Candidate]) -> list[Candidate]:
+    """Best first. Each takes its clear occurrences from the others, and leaves them its doubtful ones."""
+    pool = [one for one in pool if one.score > 0]
+    pool = [one for one in pool if not any(_is_chance_run(one, part) for part in pool)]
+    chosen: list[Candidate] = []
+    left = [(one, one.saving) for one in pool]
+    while left:
+        best = max(left, key=lambda pair: pair[0].score)[0]
+        chosen.append(best)
+        claimed = [claim_of(best)]
+        left = [(one.take(is_clear_of(one.motif, claimed)), whole) for one, whole in left]
+        # What has lost most of its worth was only another view of a chosen shape.
+        left = [(one, whole) for one, whole in left if one.score > 0 and one.saving > max(_KEPT * whole, _LEAST)]
+    return chosen
+
+
+def claim_of(candidate: Candidate) -> Motif:
+    return candidate.motif.take(is_clear(candidate.found))
+
+
+def _is_chance_run(whole: Candidate, part: Candidate) -> bool:
+    """Whether it only strings together events that stand alone. Stretched, any two of those match."""
+    long, short = whole.motif, part.motif
+    if part.saving < whole.saving or long.length < 2 * short.length or may_overlap(long, short):
+        return False
+    middles = (short.starts + short.ends) // 2
+    held = np.searchsorted(middles, long.ends) - np.searchsorted(middles, long.starts)
+    stands_alone = np.median(np.diff(short.starts)) > 1.3 * short.length
+    is_the_rule = len(held) > 3 and held.sum() > 0.85 * len(middles) and np.log(long.lengths).std() < 0.12
+    return bool(held.mean() >= _PARTS and stands_alone and not is_the_rule)
+
+
+def counterparts(motif: Motif, other: Motif, least: float) -> tuple[Flags, np.ndarray]:
+    """Which occurrences coincide with one of the other's, by intersection over union, and with which."""
+    middles = (other.starts + other.ends) / 2
+    nearest = np.searchsorted((middles[1:] + middles[:-1]) / 2, (motif.starts + motif.ends) / 2)
+    theirs = other.take(nearest)
+    shared = np.minimum(motif.ends, theirs.ends) - np.maximum(motif.starts, theirs.starts)
+    return shared > least * (motif.lengths + theirs.lengths - shared), nearest
+
+
+def families(chosen: list[Candidate]) -> list[Motif]:
+    """With their doubtful occurrences. One that mostly lies on an earlier one's joins that."""
+    leaders: list[Motif] = []
+    claims: list[Motif] = []
+    for one in chosen:
+        own = claim_of(one)
+        for index, leader in enumerate(leaders):
+            is_shared, nearest = counterparts(own, leader, 0.6)
+            if is_shared.mean() >= 0.5 and not may_overlap(own, leader):
+                theirs, mine = leader.take(nearest[is_shared]), own.take(is_shared)
+                shift, scale = np.median(theirs.starts - mine.starts), np.median(theirs.lengths / mine.lengths)
+                moved = one.motif._replace(starts=one.motif.starts + round(shift), lengths=np.rint(one.motif.lengths * scale).astype(np.int64))
+                leaders[index] = joined(leader, moved.take(is_clear_of(moved, [leader])))
+                break
+        else:
+            leaders.append(one.motif)
+            claims.append(own)
+    for index, leader in enumerate(leaders):
+        others = [*leaders[:index], *claims[index + 1 :]]
+        leaders[index] = leader.take(is_clear_of(leader, others))
+    return leaders
+
+
+def joined(first: Motif, second: Motif) -> Motif:
+    starts, lengths = np.append(first.starts, second.starts), np.append(first.lengths, second.lengths)
+    return first._replace(starts=starts, lengths=lengths).take(starts.argsort(kind="stable"))
