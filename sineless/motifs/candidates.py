@@ -15,6 +15,8 @@ _ROUNDS = 3
 _LUCK = 3.0  # nats, for all the shapes, shifts and stretches that were tried
 _AS_GOOD = 0.6
 _POWER = 1.0
+_SOFT = 3
+_LEAST = 10
 _LIMIT = 0.5
 
 
@@ -40,10 +42,15 @@ class Candidate(NamedTuple):
 
         A short part repeats more exactly than the whole shape that it is in, so length counts too.
         """
-        if self.saving <= 0:
-            return 0.0
         shared = (self.coherence - self.price - _LUCK) * (len(self.motif.starts) - 1)
-        return float(np.sqrt(self.saving * max(shared, 0) * self.motif.length**_POWER))
+        if len(self.motif.starts) < FEWEST_OCCURRENCES:
+            return 0.0
+        soft = np.logaddexp(0, np.array([self.saving, shared]) / _SOFT) * _SOFT
+        return float(np.sqrt(soft.prod() * self.motif.length**_POWER))
+
+    @property
+    def is_sound(self) -> bool:
+        return self.saving > _LEAST and self.coherence > self.price + _LUCK
 
     def take(self, which: Any) -> Candidate:
         return self._replace(found=self.found.take(which))

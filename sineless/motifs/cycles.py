@@ -12,6 +12,10 @@ from sineless.significance.monte_carlo import LEAST_P_VALUE
 
 SHORTEST_PERIOD = 4
 _NEAR_BINS = np.array([-9, -7, -5, -3, 3, 5, 7, 9])  # the taper ties each bin to the next
+_EXAMINED = 200_000
+_MOST_MULTIPLES = 16  # a week holds 14 half days
+_REPEATS = 0.6  # of the best likeness at any multiple
+_CLOSER = 1.25  # times the least mismatch
 _STRICTNESS = 10  # this test runs beside the one for shapes, so it gets a tenth of the level
 
 
@@ -61,3 +65,18 @@ def _line_p_value(power: Floats, peak: int) -> float:
     return float(np.clip(_STRICTNESS * anywhere, LEAST_P_VALUE, 1))
 
 
+def periods_of(values: Floats, line: Line) -> tuple[float, float]:
+    """After how many steps the series repeats, and after how many it repeats best: a day, a week.
+
+    The strongest line may be only an overtone of either.
+    """
+    known = np.where(np.isinf(values), np.nan, values)[:, :_EXAMINED]
+    known = known / (np.nanmax(np.abs(known), axis=1, keepdims=True) + 1e-300)
+    count = int(np.clip(known.shape[1] / line.period / 4, 1, _MOST_MULTIPLES))
+    lags = np.rint(np.arange(1, 2 * count + 2) * line.period / 2).astype(np.int64)
+    misses = np.array([np.nanmean(np.square(known[:, lag:] - known[:, :-lag])) for lag in lags])
+    # Against the lags half a period off, so that a drift counts for nothing.
+    likeness = 1 - misses[1::2] / ((misses[:-1:2] + misses[2::2]) / 2 + 1e-300)
+    first = int(np.argmax(likeness >= _REPEATS * likeness.max()))
+    best = int(np.argmax(1 - likeness <= _CLOSER * (1 - likeness).min() + 0.01))
+    return (first + 1) * line.period, (max(best, first) + 1) * line.period

@@ -5,18 +5,20 @@ import numpy as np
 from sineless.kernels.arrays import Flags
 from sineless.motifs.candidates import Candidate
 from sineless.motifs.motif import Motif
-from sineless.motifs.occurrences import is_clear
+from sineless.motifs.occurrences import Likely, is_clear
 from sineless.motifs.stretching import is_clear_of, may_overlap
 
 _KEPT = 0.5
 _PARTS = 1.5
 _LEAST = 10
+_UNIT = 0.5
 
 
-def select(pool: list[Candidate]) -> list[Candidate]:
+def select(pool: list[Candidate], any_will_do: bool) -> list[Candidate]:
     """Best first. Each takes its clear occurrences from the others, and leaves them its doubtful ones."""
-    pool = [one for one in pool if one.score > 0]
-    pool = [one for one in pool if not any(_is_chance_run(one, part) for part in pool)]
+    pool = [one for one in pool if one.is_sound] or pool * any_will_do
+    is_weak = not any(one.is_sound for one in pool)
+    pool = [one for one in pool if not any(_is_made_of(one, part) for part in pool)]
     chosen: list[Candidate] = []
     left = [(one, one.saving) for one in pool]
     while left:
@@ -25,7 +27,7 @@ def select(pool: list[Candidate]) -> list[Candidate]:
         claimed = [claim_of(best)]
         left = [(one.take(is_clear_of(one.motif, claimed)), whole) for one, whole in left]
         # What has lost most of its worth was only another view of a chosen shape.
-        left = [(one, whole) for one, whole in left if one.score > 0 and one.saving > max(_KEPT * whole, _LEAST)]
+        left = [(one, whole) for one, whole in left if one.score > 0 and (is_weak or one.is_sound) and one.saving >= min(_KEPT * whole, whole)]
     return chosen
 
 
@@ -33,10 +35,19 @@ def claim_of(candidate: Candidate) -> Motif:
     return candidate.motif.take(is_clear(candidate.found))
 
 
-def _is_chance_run(whole: Candidate, part: Candidate) -> bool:
-    """Whether it only strings together events that stand alone. Stretched, any two of those match."""
+def _is_made_of(whole: Candidate, part: Candidate) -> bool:
+    """Whether it only strings together a cycle's repeats, or events that stand alone.
+
+    Stretched, any two such events match any other two.
+    """
     long, short = whole.motif, part.motif
-    if part.saving < whole.saving or long.length < 2 * short.length or may_overlap(long, short):
+    if long.length < 1.3 * short.length or may_overlap(long, short):
+        return False
+    if part.period and long.length > 1.3 * part.period and part.score > _UNIT * whole.score:
+        span = max(long.ends[-1], short.ends[-1]) - min(long.starts[0], short.starts[0])
+        if len(short.starts) * part.period > 0.6 * span:
+            return True
+    if part.saving < whole.saving:
         return False
     middles = (short.starts + short.ends) // 2
     held = np.searchsorted(middles, long.ends) - np.searchsorted(middles, long.starts)
@@ -54,10 +65,11 @@ def counterparts(motif: Motif, other: Motif, least: float) -> tuple[Flags, np.nd
     return shared > least * (motif.lengths + theirs.lengths - shared), nearest
 
 
-def families(chosen: list[Candidate]) -> list[Motif]:
+def families(chosen: list[Candidate]) -> list[Candidate]:
     """With their doubtful occurrences. One that mostly lies on an earlier one's joins that."""
     leaders: list[Motif] = []
     claims: list[Motif] = []
+    heads: list[Candidate] = []
     for one in chosen:
         own = claim_of(one)
         for index, leader in enumerate(leaders):
@@ -71,10 +83,11 @@ def families(chosen: list[Candidate]) -> list[Motif]:
         else:
             leaders.append(one.motif)
             claims.append(own)
+            heads.append(one)
     for index, leader in enumerate(leaders):
         others = [*leaders[:index], *claims[index + 1 :]]
         leaders[index] = leader.take(is_clear_of(leader, others))
-    return leaders
+    return [head._replace(found=Likely(one, *np.full((2, len(one.starts)), head.found.surprises.mean()))) for head, one in zip(heads, leaders, strict=True) if len(one.starts) >= 2]
 
 
 def joined(first: Motif, second: Motif) -> Motif:

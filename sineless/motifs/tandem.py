@@ -1,10 +1,12 @@
 """Shapes that come round regularly, such as beats and days. Each occurrence is one whole cycle."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sineless.kernels.arrays import Floats, Ints
 from sineless.motifs.coherence import width_for
-from sineless.motifs.motif import Motif
+from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.occurrences import Ground, Likely, likely_places
 from sineless.motifs.pyramid import Pyramid, standardized
 from sineless.motifs.scheduling import apart
@@ -12,6 +14,8 @@ from sineless.motifs.scheduling import apart
 _JITTERS: Floats = np.array([[0.1], [0.02]])  # of a period: a rhythm, and a clock
 _REGULAR = 1.5  # nats, over occurrences at random times
 _MOST_MISSED = 4  # cycles in a row that match nothing, and still count
+_ELASTIC = 0.6
+_MOST_AVERAGED = 16
 _TURNS: Floats = np.arange(-6, 6) / 12
 _NEAR, _CENTER, _WHOLE = 1.0, 1.0, 1.0
 
@@ -41,20 +45,42 @@ def resized(motif: Motif, length: float) -> Motif:
     return motif._replace(starts=starts, lengths=np.full(len(starts), round(length)))
 
 
+def evenly_spaced(pyramid: Pyramid, period: float, length: int) -> Motif:
+    """The first windows that lie whole periods apart."""
+    spacing = period * np.ceil(0.9 * length / period)
+    starts = np.arange(0, pyramid.steps, spacing).round().astype(np.int64)
+    every = Motif(starts, np.full(len(starts), length), np.arange(len(pyramid.samples)))
+    return every.take(pyramid.holds(starts, every.lengths, length)).take(slice(2 * _MOST_AVERAGED))
+
+
 def all_cycles(ground: Ground, core: Motif, period: float) -> Motif:
     """Little room is left for chance here, so a fair likeness is enough."""
-    cycles = _with_missed(ground, _matched(likely_places(ground, core), core.length), period)
+    length, cycles = core.length, _matched(ground, core)
+    if not _is_elastic(cycles, period):
+        ground, core = replace(ground, allowed=LengthRange(length, length)), resized(core, length)
+        cycles = _matched(ground, core)
     if len(cycles.starts) < 3:
         return cycles
-    turn = _best_turn(ground.pyramid, cycles)
+    turn = _best_turn(ground.pyramid, _with_missed(ground, cycles, period))
+    core = cycles.take(slice(None, None, len(cycles.starts) // _MOST_AVERAGED + 1))
     core = core._replace(starts=core.starts + np.rint(turn * core.lengths).astype(np.int64))
-    return _with_missed(ground, _matched(likely_places(ground, core), core.length), period)
+    return _with_missed(ground, _matched(ground, core), period)
 
 
-def _matched(likely: Likely, length: int) -> Motif:
-    lengths = likely.motif.lengths
-    gains = (likely.likeness - 0.5) * np.minimum(lengths / length, length / lengths) ** 2
-    return likely.motif.take(apart(likely.motif, gains))
+def _is_elastic(cycles: Motif, period: float) -> bool:
+    """Whether a shape lasts longer where its neighbours are further off, as a stride does."""
+    gaps = np.diff(cycles.starts + cycles.lengths / 2)
+    is_next = gaps < 1.5 * period
+    if np.count_nonzero(is_next) < 3:
+        return False
+    pairs = np.array([gaps, cycles.lengths[1:] + cycles.lengths[:-1]])[:, is_next]
+    return bool(standardized(pairs).prod(axis=0).sum() > _ELASTIC and pairs[0].std() > 0.03 * period)
+
+
+def _matched(ground: Ground, core: Motif) -> Motif:
+    found, likeness, _ = likely_places(ground, core)
+    gains = (likeness - 0.5) * np.exp(-2 * abs(np.log(found.lengths / core.length)))
+    return found.take(apart(found, gains))
 
 
 def _with_missed(ground: Ground, cycles: Motif, period: float) -> Motif:
