@@ -64,6 +64,8 @@ def _valley(amounts: Floats, chance: float) -> tuple[float, float] | None:
     # Two equal amounts are too often luck, and a narrow or shallow dip parts nothing.
     is_deep = (crowd > FEWEST_OCCURRENCES) & (widths > 2) & (2 * inside < crowd * widths)
     chances = np.ones(crowd.shape)
-    chances[is_deep] = bdtr(inside[is_deep], (inside + crowd)[is_deep], 1 - 1 / (1 + widths[is_deep]))
+    chances[is_deep] = bdtr(
+        inside[is_deep], (inside + crowd)[is_deep], 1 - 1 / (1 + widths[is_deep])
+    )
     low, high = np.unravel_index(chances.argmin(), chances.shape)
     return (lows[low, 0], highs[high]) if chances.min() < chance else None

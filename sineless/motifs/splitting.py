@@ -1,6 +1,6 @@
 """Telling the kinds in a family of occurrences apart, by shape and then by size and level.
 
-A group is a kind if its members lie clearly closer together than its nearest outsider does.
+A group is a kind if it is tight amid the others, or if it and they are two separate clouds.
 Distances are on the scale of standardized rows, where unrelated ones are the root of 2 apart.
 """
 
@@ -18,9 +18,14 @@ MOST_COMPARED = 64  # every pair of these is aligned; the others follow their ne
 _WIDTH = 48  # samples in a window: enough to show the spike of a heartbeat
 _SHIFTS: Floats = np.arange(-14, 15) / (2 * _WIDTH)  # in lengths: a seventh, by half samples
 _STRETCHES: Floats = 1.06 ** np.arange(-1, 2)  # warping does the rest
-_EDGE = 0.7  # the end of a line of points is up to twice as far from the next as it is wide
-_NEEDED = 0.5  # of evidence; one shape that varies continuously stays below it in 19 draws of 20
 _CLOSER = 0.85  # a channel carries a kind whose members are this much closer than the others
+
+# Evidence over 1 makes a kind. These keep one shape that varies continuously under 1 in 19 of 20.
+_EDGE = 0.7  # the log ratio of distances that cutting a line of points may give by itself
+_TIGHT = 0.26  # what luck may add to that
+_HALVED = 3.7  # deviations between two clouds; halving points that lie evenly gives 3.5
+_LUCK = 20  # what luck may add to that, times the degrees of freedom
+_TRIFLE = 0.15  # the distance of means that correlate at 0.99
 
 
 def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True) -> Ints:
@@ -82,7 +87,9 @@ def kinds(between: Floats) -> Ints:
     means = members @ between @ members.T / pairs
     to_others = means.min(axis=1, where=~np.eye(len(sizes), dtype=np.bool_), initial=np.inf)
     # The fewer pairs a mean is of, the more luck it may have had.
-    is_kind = (sizes >= FEWEST_OCCURRENCES) & (means.diagonal() * (1 + 0.5 / pairs.diagonal()) < to_others)
+    is_kind = (sizes >= FEWEST_OCCURRENCES) & (
+        means.diagonal() * (1 + 0.5 / pairs.diagonal()) < to_others
+    )
     return np.where(is_kind, np.cumsum(is_kind) - 1, -1)[parts]
 
 
@@ -100,14 +107,14 @@ def merge_alike(found: Ints, labels: Ints) -> Ints:
 def _telling_channels(pyramid: Pyramid, family: Motif, may_shift: bool) -> tuple[slice, Floats]:
     """All of the family's and their distances, unless only a single one shows kinds."""
     together, count = distances(pyramid, family, may_shift), len(family.channels)
-    if count > 1 and _clearest(together)[0] <= _NEEDED:
+    if count > 1 and _clearest(together)[0] <= 1:
         alone = [
             distances(pyramid, family._replace(channels=family.channels[[index]]), may_shift)
             for index in range(count)
         ]
         evidence = [_clearest(between)[0] for between in alone]
         best = int(np.argmax(evidence))
-        if evidence[best] > 2 * _NEEDED:  # for the choice among many
+        if evidence[best] > 2:  # for the choice among many
             return slice(best, best + 1), alone[best]
     return slice(None), together
 
@@ -179,20 +186,24 @@ def _parts(between: Floats) -> Ints:
     """Take out the clearest group, and go on in it and in the rest."""
     parts = np.zeros(len(between), dtype=np.int64)
     evidence, group = _clearest(between)
-    if evidence > _NEEDED:
+    if evidence > 1:
         parts[~group] = _parts(between[np.ix_(~group, ~group)])
         parts[group] = _parts(between[np.ix_(group, group)]) + parts.max() + 1
     return parts
 
 
 def _clearest(between: Floats) -> tuple[float, Flags]:
-    """The node of the tree with the most evidence of being a kind: how much, and its members."""
-    count, squares = len(between), np.square(between) + 1e-12
-    if count <= FEWEST_OCCURRENCES:
-        return 0.0, np.ones(count, dtype=np.bool_)
-    groups = _tree(between)[:-1]
-    sizes = groups.sum(axis=1)
-    to_members = np.sqrt(groups @ squares / (sizes[:, None] - groups))
+    """The node of the tree that is most surely a kind: its evidence, and its members."""
+    if len(between) <= FEWEST_OCCURRENCES:
+        return 0.0, np.ones(len(between), dtype=np.bool_)
+    groups, squares = _tree(between)[:-1], np.square(between) + 1e-12
+    evidence = np.maximum(_tightness(squares, groups), _separation(squares, groups))
+    return float(evidence.max()), groups[evidence.argmax()]
+
+
+def _tightness(squares: Floats, groups: Flags) -> Floats:
+    """Evidence that a group's members lie closer to it than any outsider does."""
+    to_members = np.sqrt(_mean_to(squares, groups))
     inside = to_members.mean(axis=1, where=groups)
     nearest = to_members.min(axis=1, where=~groups, initial=np.inf)
     # Along a line, luck leaves wide gaps. In many dimensions all distances are about equal, so a
@@ -200,10 +211,26 @@ def _clearest(between: Floats) -> tuple[float, Flags]:
     centered = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
     dimensions = max(np.trace(centered) ** 2 / (np.square(centered).sum() + 1e-300), 1)
     closeness = np.log(nearest / inside) - _EDGE / dimensions**2
-    # Among near copies, even a clear difference is a trifle.
-    stakes = squares.sum() / (count**2 - count)
-    evidence = closeness * np.sqrt(dimensions * (sizes - 1)) * stakes
-    return float(evidence.max()), groups[evidence.argmax()]
+    # Among near copies, even a clear difference is a trifle. This is 1 less the mean correlation.
+    unlikeness = squares.sum() / (squares.size - len(squares)) / 2
+    evidence = closeness * np.sqrt(dimensions * (groups.sum(axis=1) - 1)) * unlikeness
+    return np.asarray(evidence / _TIGHT)
+
+
+def _separation(squares: Floats, groups: Flags) -> Floats:
+    """Evidence of two clouds along the line through their means, where noise mostly cancels."""
+    along = _mean_to(squares, ~groups) - _mean_to(squares, groups)
+    own, rest = (along.mean(axis=1, where=side, keepdims=True) for side in (groups, ~groups))
+    gap = np.sqrt(np.maximum(own - rest, 1e-12) / 2)  # between the means
+    freedom = len(squares) - 2
+    spreads = np.linalg.norm((along - np.where(groups, own, rest)) / (2 * gap), axis=1)
+    needed = (_HALVED + _LUCK / freedom) * spreads / np.sqrt(freedom) + _TRIFLE
+    return np.asarray(gap[:, 0] / needed * ((~groups).sum(axis=1) >= FEWEST_OCCURRENCES))
+
+
+def _mean_to(squares: Floats, groups: Flags) -> Floats:
+    """From each occurrence to each group's members other than itself."""
+    return np.asarray(groups @ squares / np.maximum(groups.sum(axis=1, keepdims=True) - groups, 1))
 
 
 def _tree(between: Floats) -> Flags:
