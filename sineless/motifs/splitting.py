@@ -18,13 +18,15 @@ MOST_COMPARED = 64  # every pair of these is aligned; the others follow their ne
 _WIDTH = 48  # samples in a window: enough to show the spike of a heartbeat
 _SHIFTS: Floats = np.arange(-14, 15) / (2 * _WIDTH)  # in lengths: a seventh, by half samples
 _STRETCHES: Floats = 1.06 ** np.arange(-1, 2)  # warping does the rest
+_USUAL = 0.5  # the distance of occurrences that correlate at about 0.9
 _CLOSER = 0.85  # a channel carries a kind whose members are this much closer than the others
 
 # Evidence over 1 makes a kind. These keep one shape that varies continuously under 1 in 19 of 20.
-_EDGE = 0.7  # the log ratio of distances that cutting a line of points may give by itself
-_TIGHT = 0.26  # what luck may add to that
+_EDGE = 0.5  # the log ratio of distances at the cut when points on a line are halved
+_CORE = 0.25  # the tightness that the core of any cloud has
+_LUCKY_PAIR = 0.18  # what luck may add to that for a pair, times the log of the count
 _HALVED = 3.7  # deviations between two clouds; halving points that lie evenly gives 3.5
-_LUCK = 20  # what luck may add to that, times the degrees of freedom
+_LUCKY_CUT = 20  # what luck may add to that, times the degrees of freedom
 _TRIFLE = 0.15  # the distance of means that correlate at 0.99
 
 
@@ -78,8 +80,13 @@ def distances(pyramid: Pyramid, family: Motif, may_shift: bool = True) -> Floats
     return np.asarray(_by_channel(pyramid, family, may_shift).mean(axis=0))
 
 
-def kinds(between: Floats) -> Ints:
-    """Labels from distances. Strays are single, or lie no nearer to each other than to a kind."""
+def kinds(between: Floats, has_scale: bool = True) -> Ints:
+    """Labels from distances. Strays are single, or lie no nearer to each other than to a kind.
+
+    Distances on any other scale than this module's are taken to be those of a usual family.
+    """
+    if not has_scale:
+        between = between * (_USUAL / (between.mean() or 1))
     parts = _parts(between)
     members = (parts == np.arange(parts.max() + 1)[:, None]).astype(np.float64)
     sizes = members.sum(axis=1)
@@ -211,10 +218,11 @@ def _tightness(squares: Floats, groups: Flags) -> Floats:
     centered = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
     dimensions = max(np.trace(centered) ** 2 / (np.square(centered).sum() + 1e-300), 1)
     closeness = np.log(nearest / inside) - _EDGE / dimensions**2
-    # Among near copies, even a clear difference is a trifle. This is 1 less the mean correlation.
-    unlikeness = squares.sum() / (squares.size - len(squares)) / 2
-    evidence = closeness * np.sqrt(dimensions * (groups.sum(axis=1) - 1)) * unlikeness
-    return np.asarray(evidence / _TIGHT)
+    # Among near copies, even a clear difference is a trifle.
+    typical = np.sqrt(squares.sum() / (squares.size - len(squares)))
+    unlikeness = typical * to_members.mean(axis=1, where=~groups)
+    needed = _CORE + _LUCKY_PAIR * np.log(len(squares)) / (groups.sum(axis=1) - 1)
+    return np.asarray(closeness * np.sqrt(dimensions) * unlikeness / needed)
 
 
 def _separation(squares: Floats, groups: Flags) -> Floats:
@@ -224,7 +232,7 @@ def _separation(squares: Floats, groups: Flags) -> Floats:
     gap = np.sqrt(np.maximum(own - rest, 1e-12) / 2)  # between the means
     freedom = len(squares) - 2
     spreads = np.linalg.norm((along - np.where(groups, own, rest)) / (2 * gap), axis=1)
-    needed = (_HALVED + _LUCK / freedom) * spreads / np.sqrt(freedom) + _TRIFLE
+    needed = (_HALVED + _LUCKY_CUT / freedom) * spreads / np.sqrt(freedom) + _TRIFLE
     return np.asarray(gap[:, 0] / needed * ((~groups).sum(axis=1) >= FEWEST_OCCURRENCES))
 
 

@@ -152,9 +152,9 @@ def test_clusters_that_are_one_kind_merge(rng):
 
 def test_kinds_from_any_distances(rng):
     points = rng.standard_normal((40, 10))
-    assert not kinds(squareform(pdist(points) / pdist(points).mean())).any()
+    assert not kinds(squareform(pdist(points)), has_scale=False).any()
     points[:20] += 4
-    labels = kinds(squareform(pdist(points) / pdist(points).mean()))
+    labels = kinds(squareform(pdist(points)), has_scale=False)
     assert_same_partition(labels, np.arange(40) < 20)
 
 
