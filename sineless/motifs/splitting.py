@@ -14,17 +14,17 @@ from sineless.motifs.amounts import split_by_amount
 from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif
 from sineless.motifs.pyramid import Pyramid, standardized
 
-MOST_COMPARED = 64  # every pair of these is aligned; the others follow their nearest
+MOST_COMPARED = 100  # every pair of these is aligned; the others follow their nearest
 _WIDTH = 48  # samples in a window: enough to show the spike of a heartbeat
 _SHIFTS: Floats = np.arange(-14, 15) / (2 * _WIDTH)  # in lengths: a seventh, by half samples
-_STRETCHES: Floats = 1.06 ** np.arange(-1, 2)  # warping does the rest
+_STRETCHES: Floats = np.array([1 / 1.06, 1, 1.06])  # warping does the rest
 _USUAL = 0.5  # the distance of occurrences that correlate at about 0.9
 _CLOSER = 0.85  # a channel carries a kind whose members are this much closer than the others
 
 # Evidence over 1 makes a kind. These keep one shape that varies continuously under 1 in 19 of 20.
 _EDGE = 0.5  # the log ratio of distances at the cut when points on a line are halved
-_CORE = 0.25  # the tightness that the core of any cloud has
-_LUCKY_PAIR = 0.18  # what luck may add to that for a pair, times the log of the count
+_CORE = 0.21  # the tightness that the core of any cloud has
+_LUCKY_PAIR = 0.22  # what luck may add to that for a pair, times the log of the count
 _HALVED = 3.7  # deviations between two clouds; halving points that lie evenly gives 3.5
 _LUCKY_CUT = 20  # what luck may add to that, times the degrees of freedom
 _TRIFLE = 0.15  # the distance of means that correlate at 0.99
@@ -63,7 +63,7 @@ def carriers(pyramid: Pyramid, family: Motif, labels: Ints, may_shift: bool = Tr
     found = [family.channels] * (labels.max(initial=-1) + 1)
     for kind in range(len(found) if len(family.channels) > 1 else 0):
         own, others = (
-            _evenly(np.flatnonzero(side), MOST_COMPARED // 4)
+            _evenly(np.flatnonzero(side), MOST_COMPARED // 6)
             for side in (labels == kind, labels != kind)
         )
         if len(own) >= FEWEST_OCCURRENCES and len(others):
@@ -76,7 +76,7 @@ def carriers(pyramid: Pyramid, family: Motif, labels: Ints, may_shift: bool = Tr
 
 
 def distances(pyramid: Pyramid, family: Motif, may_shift: bool = True) -> Floats:
-    """Between the shapes of every two occurrences. Pass at most a few times `MOST_COMPARED`."""
+    """Between the shapes of every two occurrences. The cost is quadratic in their count."""
     return np.asarray(_by_channel(pyramid, family, may_shift).mean(axis=0))
 
 
@@ -178,7 +178,8 @@ def _evenly(items: Ints, most: int) -> Ints:
     """By the golden ratio, which keeps step with no cycle of kinds."""
     if len(items) <= most:
         return items
-    return items[np.unique((np.arange(most) * (5**0.5 - 1) / 2 % 1 * len(items)).astype(int))]
+    shares = np.arange(most) * (5**0.5 - 1) / 2 % 1
+    return np.unique(items[(shares * len(items)).astype(np.int64)])
 
 
 def _nearest(rows: Singles, variants: Singles) -> Ints:
