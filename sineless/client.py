@@ -172,10 +172,12 @@ class Client(Calls):
         self, job: dict[str, Any], dataset: Dataset, source: Finished[Any] | None
     ) -> Finished[Any]:
         kind, members = KINDS[job["kind"]], {}
+        result = kind.result.model_validate(job["result"])
         if "member_count" in job["result"]:
             address = _address("jobs", job["id"], "/members")
             members = _members(self._service.pages(address, limit=_MEMBERS_PER_PAGE), dataset)
-        result = kind.result.model_validate(job["result"])
+            if (source.result if source else result).has_levels:  # no row says so if there is none
+                members |= {name: members.get(name, np.empty(0)) for name in ("level", "size")}
         return Finished(kind, job["request"], result, dataset, members, source, JobStamp.of(job))
 
     def _download(self, dataset_id: str) -> Dataset:

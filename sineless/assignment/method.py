@@ -91,7 +91,7 @@ def _assign(source: Fitted, new: Prepared, progress: Progress) -> tuple[Members,
     )
     members = list_members(new.data, objects, {"cluster": clusters, "distance": distances})
     return members | (
-        levels_and_sizes(new.data, members) if "level" in source.members else {}
+        levels_and_sizes(new.data, members) if source.result.has_levels else {}
     ), notes
 
 

@@ -10,6 +10,8 @@ from sineless.options import optional
 from sineless.significance.verdict import Judged, Shape, Verdict
 from sineless.task import TaskResult
 
+_OWN_SHAPES_SINCE = 5  # a method version
+
 
 class Typical(BaseModel):
     """One member."""
@@ -118,9 +120,14 @@ class ClusteringResult(TaskResult):
     notes: list[str] = Field(description="What was left out, filled in or sampled, in plain words.")
 
     @property
+    def has_levels(self) -> bool:
+        """Whether clusters have a length and channels, and members a level and a size."""
+        return self.parameters.windows.mode == "motif" and self.method_version >= _OWN_SHAPES_SINCE
+
+    @property
     def has_own_lengths(self) -> bool:
-        """Whether members may differ from `windows.length`. Before clusters had lengths, none did."""
-        return "windows.length" in self.chosen and any(one.length for one in self.clusters)
+        """Whether members may differ from `windows.length`."""
+        return self.has_levels and "windows.length" in self.chosen
 
     @property
     def lengths(self) -> list[int | None]:

@@ -50,3 +50,9 @@ def test_shapes_of_two_lengths_in_their_own_channels(server):
         [1, 2],
     ]
     assert share_found(result.members, truth) >= 0.9
+
+
+def test_a_client_s_empty_table_has_the_same_columns(server, rng):
+    noise = rng.standard_normal(600)
+    theirs = sineless.Client(server.url).cluster(noise)
+    assert not theirs.clusters and theirs == sineless.cluster(noise)

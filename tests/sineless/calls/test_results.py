@@ -50,7 +50,7 @@ def test_a_member_in_no_cluster_has_no_distance_and_density_gives_roles():
 
 def test_nothing_found_is_an_empty_table(rng):
     result = sineless.cluster(pd.Series(rng.standard_normal(500).cumsum()))
-    assert result.members.shape == (0, 5) and not result.clusters
+    assert result.members.shape == (0, 7) and not result.clusters
     with pytest.raises(sineless.InvalidError, match="found no clusters"):
         result.rules()
 
