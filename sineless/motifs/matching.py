@@ -24,6 +24,9 @@ _WIDTH = 96  # samples at which shapes of their own lengths are compared
 _LEEWAY = 1.15  # a newcomer may be this much shorter or longer than any member
 _LENGTH_STEP = 1.06  # between the lengths that are swept; the rest is found by climbing
 _CHUNK_VALUES = 1 << 20
+# Of the start and the length. Both ends may move at once, which keeps a sharp feature in its place.
+_MOVES = np.array([(a, b - a) for a in (-1, 0, 1) for b in (-1, 0, 1) if a or b])
+_LEAST_GAIN = 1e-4  # in correlation, for which a match is moved again
 
 
 class _Candidates(NamedTuple):
@@ -132,7 +135,11 @@ def _climb(
     pyramid: Pyramid, rough: Motif, shape: Singles, expected: LengthRange
 ) -> tuple[Ints, Ints, Floats]:
     """Starts, lengths and correlations, after moving each end in ever smaller steps."""
-    width, starts, lengths = len(shape) // len(rough.channels), rough.starts, rough.lengths
+    width, starts, lengths = (
+        len(shape) // len(rough.channels),
+        rough.starts.copy(),
+        rough.lengths.copy(),
+    )
 
     def correlations(starts: Ints, lengths: Ints) -> Floats:
         fits = pyramid.holds(starts, lengths, expected.most)
@@ -144,11 +151,18 @@ def _climb(
 
     best = correlations(starts, lengths)
     for power in reversed(range((expected.most // 24 + 1).bit_length())):  # a sweep's precision
-        for shift, growth in ((1, 0), (-1, 0), (1, -1), (-1, 1), (0, 1), (0, -1)):
-            tried = starts + (shift << power), lengths + (growth << power)
-            theirs = correlations(*tried)
-            starts, lengths = np.where(theirs > best, tried, (starts, lengths))
-            best = np.maximum(best, theirs)
+        moving = np.arange(len(starts))
+        while len(moving):
+            before = best[moving]
+            for shift, growth in _MOVES << power:
+                tried = np.array([starts[moving] + shift, lengths[moving] + growth])
+                theirs = correlations(*tried)
+                gained = moving[is_better := theirs > best[moving]]
+                (starts[gained], lengths[gained]), best[gained] = (
+                    tried[:, is_better],
+                    theirs[is_better],
+                )
+            moving = moving[best[moving] > before + _LEAST_GAIN]
     return starts, lengths, best
 
 

@@ -79,7 +79,10 @@ def center_ticks(subject: Subject, cluster: int | None = None) -> list[tuple[int
         return [moment.strftime(form) for moment in moments.tolist()]
 
     if lasts < HOUR or len(set(labels(dataset.times.local_of(series, starts)))) != 1:
-        steps = np.unique(np.arange(3) * length // 3).tolist()
+        count = (
+            3 if dataset.recordings.channels == 1 else 2
+        )  # channels' names take some of the room
+        steps = np.unique(np.arange(count) * length // count).tolist()
         return [(step, f"+{steps_in_words(step, dataset)}" if step else "0") for step in steps]
     steps = np.arange(0, length, length // 5000 + 1)
     steps = steps[

@@ -21,7 +21,7 @@ from sineless.report.thinning import spread
 
 _MOST_LINES, _MOST_VALUES = 24, 500_000  # of members in one chart
 _MOST_LISTED = 8
-_LONGEST_LABEL = 14  # of a channel, beside a chart
+_LONGEST_LABEL = 10  # of a channel, beside a chart
 _LABEL_SAMPLE = 5000
 
 
@@ -130,6 +130,8 @@ def beside_chance(subject: Subject) -> dict[str, Any] | None:
         center_curves(subject.clustering, channels),
         [(as_shape(one, channels), CHANCE) for one in centers],
     )
+    for index, (center, _) in enumerate(ours):  # a shape's other channels hold only noise
+        center[~np.isin(channels, subject.channels_of(index))] = np.nan
     limits, times = limits_of(ours + theirs), center_ticks(subject)
     labels = subject.channel_labels(channels, _LONGEST_LABEL)
     return {

@@ -221,3 +221,25 @@ def test_chance_gives_each_member_room_for_its_own_length(rng):
         assert np.array_equal(lengths, events.lengths[labels])
         starts, lengths, _ = shuffled_between_waits(events, np.zeros(4, int), np.full(4, 200), rng)
         assert (np.diff(starts) - lengths[:-1]).tolist() == [20, 10, 30]
+
+
+def test_assignment_misses_no_shape_for_its_sharp_edges(given):
+    values, truth = planted(0, [80, 80], count=12)
+    result = given(values[0], motifs_of(truth + np.array([-11, 32, 0])))
+    values, truth = planted(1, [80, 80], count=100)
+    assert share_found(result.assign(values[0]).members, truth) >= 0.98
+
+
+def test_own_lengths_in_several_recordings_with_gaps(given):
+    (first, early), (second, late) = (planted(seed, [50, 150], stretch=1.2) for seed in range(2))
+    for values, truth in ((first, early), (second, late)):
+        values[0, truth[:, 0] + 10] = np.nan
+    steps = np.vstack([early, late + np.array([first.shape[1] + 1, 0, 0])])
+    result = given([first[0], second[0]], motifs_of(steps), windows={"mode": "motif"})
+    assert np.array_equal(
+        result.members.select("start", "length", "cluster"), np.vstack([early, late])
+    )
+    assigned = result.assign([first[0], second[0]])
+    assert share_found(assigned.members.filter(series="1"), late) == 1
+    assert "Level (mean)" in assigned.report()
+    assert "Level (mean)" not in result.assign(np.zeros(500)).report()
