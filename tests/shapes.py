@@ -36,7 +36,8 @@ def analyse(series, mode="motif", length=None, step=None, **options):
     windows = {"mode": mode, "length": length, "step": step}
     dataset = Dataset(Recordings.of(series), numbered(len(series)))
     result = sineless.cluster(dataset, windows=windows, **options)
-    centers = np.array([np.atleast_2d(cluster.center) for cluster in result.clusters])
+    centers = [np.atleast_2d(cluster.center) for cluster in result.clusters]
+    centers = np.array(centers) if len({one.shape for one in centers}) < 2 else centers
     arrays = {"members": result._finished.members, "centers": centers}
     return SimpleNamespace(**dict(result), **arrays, assign=result.assign)
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
 
 from sineless.clustering.task import Plan
 from sineless.data.gaps import with_bridges
@@ -12,13 +11,11 @@ from sineless.data.recordings import Recordings, ranges
 from sineless.data.time.durations import duration_of
 from sineless.data.time.times import DAY, MONDAY, WEEK
 from sineless.kernels.arrays import Ints
-from sineless.motifs import grouping
 from sineless.motifs.discovery import Discovery
 from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
 from sineless.motifs.search import unseparated
-from sineless.motifs.shapes import MOST_GROUPED
+from sineless.motifs.splitting import split
 from sineless.motifs.stretching import Pool, Reader, is_clear_of, separated_steps
-from sineless.motifs.view import unit
 
 _TOLERANCE = 0.1  # of a period
 _MOST = 0.6
@@ -113,17 +110,11 @@ def _kinds_of_window(
     windows = windows.take(is_clear_of(windows, others))
     if len(windows.starts) < FEWEST_OCCURRENCES:
         return []
-    seen = Reader(reader.data, "z").windows(Pool.of([windows]), windows.length, windows.channels)
-    windows, rows = windows.take(~seen.flat), unit(seen.rows()[~seen.flat])
-    if len(rows) < FEWEST_OCCURRENCES:
-        return []
     # Here the time of day counts, so nothing is shifted to match.
-    order = np.random.default_rng(0).permutation(len(rows))
-    sample = rows[np.sort(order[: max(MOST_GROUPED, 4 * (k or 0))])].astype(np.float64)
-    known = grouping.group(squareform(pdist(sample)), np.zeros(len(sample), np.int64), k)
-    shapes = np.array([sample[known == label].sum(axis=0) for label in range(known.max() + 1)])
-    labels = (rows @ unit(shapes).T).argmax(axis=1)
-    return [windows.take(labels == label) for label in np.unique(labels)]
+    sizes = reader.pyramid.read(windows.starts, windows.lengths, windows.channels, windows.length)
+    windows = windows.take(np.ptp(sizes, axis=2).any(axis=1))
+    labels = split(reader.pyramid, windows, k, may_shift=False)
+    return [windows.take(labels == kind) for kind in range(labels.max(initial=-1) + 1)]
 
 
 def _nearest_windows(data: Recordings, calendar: Calendar, found: Motif) -> Motif:

@@ -1,6 +1,5 @@
 """Growing a lead into a candidate motif, with one score that compares across lengths and channels."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -7,7 +7,6 @@ import numpy as np
 from sineless.data.objects import resample
 from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Floats
-from sineless.motifs.surprise import make_space
 from sineless.significance.monte_carlo import LEAST_P_VALUE
 
 SHORTEST_PERIOD = 4

@@ -10,19 +10,18 @@ import numpy as np
 from sineless.data.recordings import Recordings, ranges
 from sineless.kernels.arrays import Flags, Ints
 from sineless.kernels.parallel import parallel_map
-from sineless.kernels.progress import Progress, silent
+from sineless.kernels.progress import Progress
 from sineless.motifs.candidates import Candidate, first_core, grow
 from sineless.motifs.cycles import Line, find_line, periods_of
-from sineless.motifs.ends import fit_ends
 from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
 from sineless.motifs.occurrences import Ground, Likely, core_of
 from sineless.motifs.pyramid import make_pyramid
+from sineless.motifs.scheduling import apart
 from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, ladder, make_search, unseparated
 from sineless.motifs.selection import claim_of, counterparts, families, select
 from sineless.motifs.splitting import carriers, split
 from sineless.motifs.stretching import Pool, is_clear_of, may_overlap
 from sineless.motifs.tandem import all_cycles, evenly_spaced, resized
-from sineless.motifs.scheduling import apart
 
 # The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
 _DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)

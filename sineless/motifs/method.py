@@ -31,8 +31,8 @@ from sineless.motifs.search import (
     make_search,
     unseparated,
 )
-from sineless.motifs.shapes import MOST_GROUPED
 from sineless.motifs.sorting import Sorted, own_shapes, sort
+from sineless.motifs.splitting import MOST_COMPARED
 from sineless.motifs.stretching import Reader
 from sineless.motifs.task import allowed_lengths
 from sineless.motifs.verdict import Claim, RecurrenceTest
@@ -169,6 +169,6 @@ def _notes(data: Recordings, search: LengthSearch, members: int, stuck: int) -> 
             f"At lengths up to {max(sampled)}, a sample of the windows was compared with the whole "
             "series: evenly spaced ones, and the closest pairs that hashing found."
         )
-    if members > MOST_GROUPED:
-        notes.append(f"The shapes were told apart on a sample of {MOST_GROUPED} occurrences.")
+    if members > MOST_COMPARED:
+        notes.append(f"The shapes were told apart on a sample of {MOST_COMPARED} occurrences.")
     return notes

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
 
 from sineless.clustering import fitting
 from sineless.clustering.algorithms import given_k, leaves_count_open, takes_k, with_k
@@ -13,13 +12,11 @@ from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Partition, from_labels, groups
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric, all_pairs, make_metric, to_centers
-from sineless.kernels.arrays import Floats, Ints
-from sineless.motifs import grouping
+from sineless.kernels.arrays import Ints
 from sineless.motifs.motif import Motif
-from sineless.motifs.shapes import MOST_GROUPED, even_sample
+from sineless.motifs.splitting import MOST_COMPARED, evenly, kinds, merge_alike, split
 from sineless.motifs.stretching import Pool, Reader
 from sineless.motifs.task import SHORTEST_MOTIF
-from sineless.motifs.view import make_view
 
 _BY_SHAPE = ("z", "minmax")
 _MOST_STRETCH = 2  # shapes whose lengths differ by more are two, however alike they are
@@ -74,30 +71,21 @@ def sort(
 def leaders(reader: Reader, found: Sorted, parameters: Parameters, is_on_calendar: bool) -> Ints:
     """For each cluster, the largest one that it cannot be told from, which may be itself."""
     clusters, labels = found.clusters, found.partition.labels
-    count, members = len(clusters), np.flatnonzero(labels >= 0)
+    count = len(clusters)
     # Left to itself, the search parted only distinct ones.
     if count < 2 or (is_by_shape(parameters) and leaves_count_open(parameters.algorithm)):
         return np.arange(count)
-    sample = members[even_sample(labels[members], max(MOST_GROUPED, 4 * count))]
+    each = max(MOST_COMPARED // count, 4)
+    sample = np.sort(np.concatenate([evenly(members, each) for members in groups(labels)]))
     if parameters.normalization in _BY_SHAPE:
-        distances, limit = _by_shape(reader, found, sample, is_on_calendar), []
+        # On the calendar the time of day counts, so nothing is shifted to match.
+        own = split(reader.pyramid, found.pool.take(sample).as_one(), None, not is_on_calendar)
     else:  # level or size counts, and has no fixed scale
-        distances, limit = all_pairs(found.windows.rows(sample), found.metric), [np.inf]
-    heads = grouping.merge_alike(distances, labels[sample], *limit)
+        own = kinds(all_pairs(found.windows.rows(sample), found.metric), has_scale=False)
+    heads = merge_alike(own, labels[sample])
     lengths = np.array([one.length for one in clusters])
     is_far = np.abs(np.log(lengths / lengths[heads])) > np.log(_MOST_STRETCH)
     return np.where(is_far, np.arange(count), heads)
-
-
-def _by_shape(reader: Reader, found: Sorted, sample: Ints, is_on_calendar: bool) -> Floats:
-    """Between every two occurrences. Each comes with its surroundings, to be shifted into."""
-    length, channels = found.windows.length, found.pool.channels
-    around = reader.stretched(found.pool.take(sample), length, channels, margin=length)
-    view = make_view(around.reshape(len(channels), -1), length, grouping.RESOLUTION)
-    positions = view.position_of((3 * np.arange(len(sample)) + 1) * length)
-    if is_on_calendar:  # the time of day counts, so nothing is shifted to match
-        return np.asarray(squareform(pdist(view.rows(positions))))
-    return grouping.aligned_distances(view, positions)
 
 
 def own_shapes(reader: Reader, found: Sorted, parameters: Parameters) -> OwnShapes:

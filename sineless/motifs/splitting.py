@@ -63,7 +63,7 @@ def carriers(pyramid: Pyramid, family: Motif, labels: Ints, may_shift: bool = Tr
     found = [family.channels] * (labels.max(initial=-1) + 1)
     for kind in range(len(found) if len(family.channels) > 1 else 0):
         own, others = (
-            _evenly(np.flatnonzero(side), MOST_COMPARED // 6)
+            evenly(np.flatnonzero(side), MOST_COMPARED // 6)
             for side in (labels == kind, labels != kind)
         )
         if len(own) >= FEWEST_OCCURRENCES and len(others):
@@ -168,13 +168,13 @@ def _sample(rows: Singles, most: int) -> Ints:
     """Evenly through time, with those that are least like them, so that a rare kind is seen."""
     if len(rows) <= most:
         return np.arange(len(rows))
-    even = _evenly(np.arange(len(rows)), most - most // 8)
+    even = evenly(np.arange(len(rows)), most - most // 8)
     # The third best, or a rare occurrence among the even ones would hide the others.
     likeness = np.sort(rows @ rows[even].T, axis=1)[:, -3]
     return np.union1d(even, np.argsort(likeness)[: most // 8])
 
 
-def _evenly(items: Ints, most: int) -> Ints:
+def evenly(items: Ints, most: int) -> Ints:
     """By the golden ratio, which keeps step with no cycle of kinds."""
     if len(items) <= most:
         return items

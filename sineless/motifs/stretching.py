@@ -1,6 +1,7 @@
 """Occurrences of unequal lengths, as windows of one length that any distance can compare."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from sineless.data.windows import Windows, make_windows
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.motifs.beneath import without_cycle
 from sineless.motifs.motif import Motif
+from sineless.motifs.pyramid import Pyramid, make_pyramid
 from sineless.motifs.search import separated, unseparated
 
 
@@ -59,6 +61,10 @@ class Reader:
     data: Recordings
     normalization: Normalization
     _by_season: dict[float | None, Floats] = field(default_factory=dict)
+
+    @cached_property
+    def pyramid(self) -> Pyramid:
+        return make_pyramid(separated(self.data))
 
     def values(self, season: float | None) -> Floats:
         if season not in self._by_season:

@@ -7,7 +7,7 @@ import numpy as np
 from sineless.kernels.arrays import Floats, Ints
 from sineless.motifs.coherence import width_for
 from sineless.motifs.motif import LengthRange, Motif
-from sineless.motifs.occurrences import Ground, Likely, likely_places
+from sineless.motifs.occurrences import Ground, likely_places
 from sineless.motifs.pyramid import Pyramid, standardized
 from sineless.motifs.scheduling import apart
 
