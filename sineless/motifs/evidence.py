@@ -46,18 +46,16 @@ class Chance(NamedTuple):
         return some._beyond(surprises, _LAX_ALLOWANCE, False)
 
     def _beyond(self, surprises: Floats, allowance: float, in_surrogate: bool) -> Floats:
-        tries, least = self.probes.tries, self.probes.least
-        # The best pair may be that of any window, on any channels, so it pays for all of them.
-        prices = np.log(tries) + self.probes.choices
+        probes = self.probes
         return _evidence(
             surprises,
             self.surprises,
             self.pilots,
-            tries,
-            least,
+            probes.tries,
+            probes.least,
             allowance,
-            prices,
-            self.probes.seeds.is_paired,
+            probes.choices,
+            probes.seeds.is_paired,
             in_surrogate,
         )
 
@@ -70,14 +68,16 @@ def _evidence(
     tries: float,
     least: float,
     allowance: float,
-    prices: Floats,
+    choices: Floats,
     is_paired: Flags,
     in_surrogate: bool,
 ) -> Floats:
     """The m-th best match earns the log of m over the matches as good that chance is expected to give.
 
-    Chance is whichever explains most: a family of surrogates, or a Gaussian series. A twin alone
-    pays its seed's price. Among more matches, it earns only what the second best does.
+    Chance is whichever explains most: a family of surrogates, or a Gaussian series.
+
+    The best pair may be any window's, on any of the `choices` of channels, so a twin pays for all of
+    those. A seed that was not chosen for its twin may count its second best match twice instead.
     """
     scores, families = np.zeros(len(found)), chance.shape[1]
     as_good, bases, excess = np.empty(families, np.int64), np.empty(families), np.empty(families)
@@ -92,18 +92,19 @@ def _evidence(
         for value in found[seed]:
             if value <= 0:
                 continue
-            rank, expected = rank + 1, tries * np.exp(-value)
+            rank, chosen = rank + 1, 0.0 if rank else choices[seed]
+            expected = tries * np.exp(chosen - value)
             for family in range(families):
                 while chance[seed, family, as_good[family]] >= 0.999 * value:
                     as_good[family] += 1
                 count = float(as_good[family])
                 if count <= _TAIL:  # a power law, which allows for the error in the fitted scale
-                    beyond = max(value - bases[family], 0.0) / excess[family]
+                    beyond = max((value - bases[family]) / excess[family] - chosen / _TAIL, 0.0)
                     count = max(count, _TAIL * (1 + beyond) ** -_TAIL)
                 expected = max(expected, count / pilots)
             earned = np.log(rank / (allowance * expected))
             if rank == 1:
-                earned = max(earned - prices[seed], 0.0)
+                earned = max(earned - np.log(tries), 0.0)
             elif rank == 2 and not is_paired[seed]:
                 total = max(total, earned - np.log(2))
             total += earned

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import batched, chain, count, islice, takewhile
+from itertools import chain, count, islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,8 @@ SHORTEST = 8
 NOTABLE = 3.0  # evidence that shape-free series seldom reach at one length
 PROMISING = 6.0  # the same, of `promise`
 _SUPPORT = 0.15  # of the best seed's evidence
-_PILOTS_PER_FAMILY = 2
+# A family's pilots hold about so many steps in all, or their matches would be too few to fit a tail to.
+_PILOT_STEPS, _FEWEST_PILOTS, _MOST_PILOTS = 2000, 2, 8
 _MOSTLY = 0.75  # of a window's steps
 
 
@@ -59,8 +60,8 @@ class Rung:
         found, *others = parallel_map(
             lambda one: scan(probes, one[0], free, one[1]), chain([(view, None)], *self.pilots)
         )
-        families = batched((one.surprises for one in others), _PILOTS_PER_FAMILY, strict=True)
-        chance = Chance.of(probes, list(map(list, families)))
+        each = (one.surprises for one in others)
+        chance = Chance.of(probes, [list(islice(each, len(family))) for family in self.pilots])
         evidence = chance.evidence(found.surprises)
         # Shuffles hold a shape's parts, and so favour seeds at its edge. Without them, edges and
         # spikes would lead, so a seed needs some evidence too.
@@ -173,9 +174,10 @@ def make_search(data: Recordings, lengths: list[int], rng: np.random.Generator) 
         return family._replace(draw=draw)
 
     families = [with_partings(family) for family in fit_null(data)]
+    each = min(max(_PILOT_STEPS // data.values.shape[1], _FEWEST_PILOTS), _MOST_PILOTS)
     pilots = parallel_map(
         lambda pair: list(map(pair[0].draw, pair[1])),
-        [(family, rng.spawn(_PILOTS_PER_FAMILY)) for family in families],
+        [(family, rng.spawn(each)) for family in families],
     )
     return LengthSearch(lengths, separated(data), families, pilots)
 
