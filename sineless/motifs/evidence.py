@@ -77,11 +77,14 @@ def _evidence(
     Chance is whichever explains most: a family of surrogates, or a Gaussian series.
 
     The best pair may be any window's, on any of the `choices` of channels, so a twin pays for all of
-    those. A seed that was not chosen for its twin may count its second best match twice instead.
+    those. A seed that was chosen for its twin pays the log of its place among such seeds, so that the
+    luck of the many poor ones hides no good one. Any other may count its second best match twice.
     """
+    place = 0
     scores, families = np.zeros(len(found)), chance.shape[1]
     as_good, bases, excess = np.empty(families, np.int64), np.empty(families), np.empty(families)
     for seed in range(len(found)):
+        place += is_paired[seed]
         for family in range(families):
             as_good[family], bases[family] = 0, max(chance[seed, family, _TAIL], least)
             above = 0.0
@@ -105,7 +108,9 @@ def _evidence(
             earned = np.log(rank / (allowance * expected))
             if rank == 1:
                 earned = max(earned - np.log(tries), 0.0)
-            elif rank == 2 and not is_paired[seed]:
+            elif rank == 2 and is_paired[seed]:
+                earned -= np.log(place)
+            elif rank == 2:
                 total = max(total, earned - np.log(2))
             total += earned
             scores[seed] = max(scores[seed], total)
