@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sineless.motifs.coherence import coherence
+from sineless.motifs.coherence import coherence, framed
+from sineless.motifs.pyramid import standardized
 from sineless.motifs.ends import fit_ends
 from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
 from sineless.motifs.occurrences import Ground, Likely, believed, core_of, is_clear, likely_places
@@ -12,7 +13,7 @@ from sineless.motifs.tandem import period_of, resized
 
 _ROUNDS = 3
 _LUCK = 3.0  # nats, for all the shapes, shifts and stretches that were tried
-_AS_GOOD = 0.6
+_AS_GOOD = 0.5
 _POWER = 1.0
 _SOFT = 3
 _LEAST = 10
@@ -24,6 +25,7 @@ class Candidate(NamedTuple):
     price: float
     coherence: float
     period: float | None = None
+    echo: float = 0
 
     @property
     def motif(self) -> Motif:
@@ -73,7 +75,15 @@ def grow(ground: Ground, core: Motif) -> Candidate | None:
 
 def scored(ground: Ground, found: Likely) -> Candidate:
     price = ground.price(found.motif.length, len(found.surprises))
-    return Candidate(found, float(price), coherence(ground.pyramid, found.motif))
+    return Candidate(found, float(price), coherence(ground.pyramid, found.motif), None, _echo(ground, core_of(found)))
+
+
+def _echo(ground: Ground, core: Motif) -> float:
+    """How closely a shape repeats within itself: its best autocorrelation beyond the first dip."""
+    shape = framed(ground.pyramid, core, 0).mean(axis=0)
+    lags = range(1, 2 * shape.shape[1] // 3)
+    alike = np.array([(standardized(shape[:, lag:]) * standardized(shape[:, :-lag])).sum() for lag in lags])
+    return float(alike[np.logical_or.accumulate(alike < 0)].max(initial=0) / len(shape))
 
 
 def _fitted(ground: Ground, core: Motif, spacing: float) -> Motif:

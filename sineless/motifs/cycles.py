@@ -12,6 +12,7 @@ from sineless.significance.monte_carlo import LEAST_P_VALUE
 SHORTEST_PERIOD = 4
 _NEAR_BINS = np.array([-9, -7, -5, -3, 3, 5, 7, 9])  # the taper ties each bin to the next
 _EXAMINED = 200_000
+_STRETCHES = 9
 _MOST_MULTIPLES = 16  # a week holds 14 half days
 _REPEATS = 0.6  # of the best likeness at any multiple
 _CLOSER = 1.25  # times the least mismatch
@@ -73,9 +74,14 @@ def periods_of(values: Floats, line: Line) -> tuple[float, float]:
     known = known / (np.nanmax(np.abs(known), axis=1, keepdims=True) + 1e-300)
     count = int(np.clip(known.shape[1] / line.period / 4, 1, _MOST_MULTIPLES))
     lags = np.rint(np.arange(1, 2 * count + 2) * line.period / 2).astype(np.int64)
-    misses = np.array([np.nanmean(np.square(known[:, lag:] - known[:, :-lag])) for lag in lags])
+    # Stretch by stretch, so that no loud part decides alone.
+    count = known.shape[1] - lags[-1]
+    edges = np.linspace(0, count, _STRETCHES, endpoint=False).astype(np.int64)
+    squares = (np.nansum(np.square(known[:, lag : lag + count] - known[:, :count]), axis=0) for lag in lags)
+    misses = np.array([np.add.reduceat(one, edges) for one in squares])
     # Against the lags half a period off, so that a drift counts for nothing.
-    likeness = 1 - misses[1::2] / ((misses[:-1:2] + misses[2::2]) / 2 + 1e-300)
-    first = int(np.argmax(likeness >= _REPEATS * likeness.max()))
+    beside = (misses[:-1:2] + misses[2::2]) / 2
+    likeness = np.median((beside - misses[1::2]) / (beside + 1e-300), axis=1)
+    first = int(np.argmax(likeness >= min(_REPEATS * likeness.max(), likeness.max())))
     best = int(np.argmax(1 - likeness <= _CLOSER * (1 - likeness).min() + 0.01))
     return (first + 1) * line.period, (max(best, first) + 1) * line.period

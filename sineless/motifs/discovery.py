@@ -14,11 +14,11 @@ from sineless.kernels.progress import Progress
 from sineless.motifs.candidates import Candidate, first_core, grow
 from sineless.motifs.cycles import Line, find_line, periods_of
 from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
-from sineless.motifs.occurrences import Ground, Likely, core_of
+from sineless.motifs.occurrences import Ground, Likely, core_of, likely_places
 from sineless.motifs.pyramid import make_pyramid
 from sineless.motifs.scheduling import apart
 from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, ladder, make_search, unseparated
-from sineless.motifs.selection import claim_of, counterparts, families, select
+from sineless.motifs.selection import claim_of, counterparts, families, joined, select
 from sineless.motifs.splitting import carriers, split
 from sineless.motifs.stretching import Pool, is_clear_of, may_overlap
 from sineless.motifs.tandem import all_cycles, evenly_spaced, resized
@@ -28,6 +28,7 @@ _DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)
 _MINOR = 0.1
 _MOST_GROWN = 24
 _MOST_ROUNDS = 3
+_FILL = (9, 0.75, 0)
 _ANY = False
 
 
@@ -63,9 +64,12 @@ def find_families(
         pool = candidates(replace(ground, taken=claims), leads(_free(ground, claims)))
         if not (fresh := select(pool, not chosen)):
             break
-        if not chosen and (period := fresh[0].period) and fresh[0].motif.length > 0.8 * period:
-            fresh[0] = _cycle(ground, core_of(fresh[0].found), period) or fresh[0]
-        chosen += fresh
+        for one in fresh:
+            rest = replace(ground, taken=[claim_of(one) for one in chosen])
+            is_cycle = one.period and 0.8 < one.motif.length / one.period < 1.25
+            one = one.take(is_clear_of(one.motif, rest.taken))
+            if len(one.motif.starts) >= FEWEST_OCCURRENCES:
+                chosen.append((is_cycle and _cycle(rest, core_of(one.found), one.period)) or one)
     return families(chosen)
 
 

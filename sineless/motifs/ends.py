@@ -28,6 +28,8 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
 
     # Coarse wavelets reach far beyond a shape, so the span takes in calm that is no part of it.
     rows = rows[:, channels]
+    rises = rows[..., width // 2 :] - rows[..., : -(width // 2)]
+    rows -= np.median(rises, axis=2, keepdims=True) / (width // 2) * np.arange(5 * width)  # a trend
     before = _idle_samples(rows[..., first:end], rows[..., :first][..., ::-1])
     after = _idle_samples(rows[..., first:end][..., ::-1], rows[..., end:])
     middle, size = (first + end) / 2, end - first

@@ -11,6 +11,8 @@ from sineless.motifs.stretching import is_clear_of, may_overlap
 _KEPT = 0.5
 _PARTS = 1.5
 _LEAST = 10
+_CHAIN = 0.5
+_ECHO = 0.7
 _UNIT = 0.5
 
 
@@ -43,16 +45,17 @@ def _is_made_of(whole: Candidate, part: Candidate) -> bool:
     long, short = whole.motif, part.motif
     if long.length < 1.3 * short.length or may_overlap(long, short):
         return False
-    if part.period and long.length > 1.3 * part.period and part.score > _UNIT * whole.score:
-        span = max(long.ends[-1], short.ends[-1]) - min(long.starts[0], short.starts[0])
-        if len(short.starts) * part.period > 0.6 * span:
-            return True
+    spacing = part.period or short.length
+    span = max(long.ends[-1], short.ends[-1]) - min(long.starts[0], short.starts[0])
+    is_chain = long.length > 1.3 * spacing and len(short.starts) * spacing > _CHAIN * span
+    if is_chain and ((part.period and part.score > _UNIT * whole.score) or whole.echo > _ECHO):
+        return True
     if part.saving < whole.saving:
         return False
     middles = (short.starts + short.ends) // 2
     held = np.searchsorted(middles, long.ends) - np.searchsorted(middles, long.starts)
     stands_alone = np.median(np.diff(short.starts)) > 1.3 * short.length
-    is_the_rule = len(held) > 3 and held.sum() > 0.85 * len(middles) and np.log(long.lengths).std() < 0.12
+    is_the_rule = len(held) > 3 and held.sum() > 0.85 * len(middles) and np.log(long.lengths).std() < 0.06
     return bool(held.mean() >= _PARTS and stands_alone and not is_the_rule)
 
 

@@ -10,8 +10,11 @@ from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.occurrences import Ground, likely_places
 from sineless.motifs.pyramid import Pyramid, standardized
 from sineless.motifs.scheduling import apart
+from sineless.motifs.stretching import is_clear_of
 
-_JITTERS: Floats = np.array([[0.1], [0.02]])  # of a period: a rhythm, and a clock
+_JITTERS: Floats = np.array([[0.12], [0.02]])  # of a period: a rhythm, and a clock
+_LOOSE = 0.3
+_MOST_RESIZED = 4
 _REGULAR = 1.5  # nats, over occurrences at random times
 _MOST_MISSED = 4  # cycles in a row that match nothing, and still count
 _ELASTIC = 0.6
@@ -28,15 +31,20 @@ def period_of(motif: Motif) -> float | None:
     # Occurrences cannot overlap, so even random ones are evenly spaced where they are dense.
     slack = max(gaps.mean() - motif.length, 0.3 * gaps.mean())
     at_random = np.exp(-np.maximum(gaps - motif.length, 0) / slack) / slack + 1e-300
+    loosely = 0.1 * at_random + 0.9 * _normal(gaps - np.median(gaps), _LOOSE * np.median(gaps))
+    irregular = max(np.log(one).sum() for one in (at_random, loosely))
 
     def evidence(period: float) -> tuple[float, float]:
         cycles, spread = np.maximum(np.rint(gaps / period), 1), np.maximum(_JITTERS * period, 0.5)
-        density = np.exp(-(((gaps - cycles * period) / spread) ** 2) / 2) / (2.5 * spread)
-        regular = 0.1 + 0.75 * 0.2 ** (cycles - 1) * density / at_random
-        return np.log(regular).sum(axis=1).max(), gaps[cycles == 1].mean()
+        regular = 0.1 * at_random + 0.75 * 0.2 ** (cycles - 1) * _normal(gaps - cycles * period, spread)
+        return np.log(regular).sum(axis=1).max() - irregular, gaps[cycles == 1].mean()
 
     best, period = max(map(evidence, np.quantile(gaps, [0.25, 0.5], method="lower")))
     return float(period) if best > _REGULAR else None
+
+
+def _normal(misses: Floats, spread: Floats | float) -> Floats:
+    return np.asarray(np.exp(-((misses / spread) ** 2) / 2) / (np.sqrt(2 * np.pi) * spread))
 
 
 def resized(motif: Motif, length: float) -> Motif:
@@ -64,7 +72,14 @@ def all_cycles(ground: Ground, core: Motif, period: float) -> Motif:
     turn = _best_turn(ground.pyramid, _with_missed(ground, cycles, period))
     core = cycles.take(slice(None, None, len(cycles.starts) // _MOST_AVERAGED + 1))
     core = core._replace(starts=core.starts + np.rint(turn * core.lengths).astype(np.int64))
-    return _with_missed(ground, _matched(ground, core), period)
+    cycles = _with_missed(ground, _matched(ground, core), period)
+    sizes = _sizes(ground.pyramid, cycles)
+    return cycles.take(sizes > np.median(_sizes(ground.pyramid, core)) / _MOST_RESIZED)
+
+
+def _sizes(pyramid: Pyramid, motif: Motif) -> Floats:
+    rows = pyramid.read(motif.starts, motif.lengths, motif.channels, width_for(motif.length) if len(motif.starts) else 4)
+    return np.asarray(rows.std(axis=2).mean(axis=1))
 
 
 def _is_elastic(cycles: Motif, period: float) -> bool:
@@ -92,13 +107,15 @@ def _with_missed(ground: Ground, cycles: Motif, period: float) -> Motif:
     middles = np.concatenate([[-period / 2], middles, [pyramid.steps + period / 2]])
     gaps = np.diff(middles)
     counts = np.rint(gaps / period).astype(np.int64)
-    holes = np.flatnonzero((counts > 1) & (counts <= _MOST_MISSED + 1))
+    most = np.full(len(gaps), _MOST_MISSED)
+    most[[0, -1]] = 1
+    holes = np.flatnonzero((counts > 1) & (counts <= most + 1))
     places = [middles[i] + gaps[i] * np.arange(1, counts[i]) / counts[i] for i in holes]
     lengths = np.repeat(np.minimum(gaps[holes] / counts[holes], length), counts[holes] - 1)
     lengths = np.rint(lengths).astype(np.int64).clip(*ground.allowed)
     starts = np.rint(np.concatenate([[], *places]) - lengths / 2).astype(np.int64)
     missed = cycles._replace(starts=starts, lengths=lengths)
-    missed = missed.take(pyramid.holds(starts, lengths, length))
+    missed = missed.take(pyramid.holds(starts, lengths, length) & is_clear_of(missed, ground.taken))
     starts, lengths = np.append(cycles.starts, missed.starts), np.append(cycles.lengths, missed.lengths)
     return cycles._replace(starts=starts, lengths=lengths).take(starts.argsort())
 
