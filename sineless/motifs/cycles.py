@@ -12,6 +12,7 @@ from sineless.significance.monte_carlo import LEAST_P_VALUE
 SHORTEST_PERIOD = 4
 _NEAR_BINS = np.array([-9, -7, -5, -3, 3, 5, 7, 9])  # the taper ties each bin to the next
 _EXAMINED = 200_000
+_THROUGHOUT, _CLEARLY = 0.1, 0.6
 _STRETCHES = 9
 _MOST_MULTIPLES = 16  # a week holds 14 half days
 _REPEATS = 0.6  # of the best likeness at any multiple
@@ -65,7 +66,7 @@ def _line_p_value(power: Floats, peak: int) -> float:
     return float(np.clip(_STRICTNESS * anywhere, LEAST_P_VALUE, 1))
 
 
-def periods_of(values: Floats, line: Line) -> tuple[float, float]:
+def periods_of(values: Floats, line: Line) -> tuple[float, float] | None:
     """After how many steps the series repeats, and after how many it repeats best: a day, a week.
 
     The strongest line may be only an overtone of either.
@@ -82,6 +83,10 @@ def periods_of(values: Floats, line: Line) -> tuple[float, float]:
     # Against the lags half a period off, so that a drift counts for nothing.
     beside = (misses[:-1:2] + misses[2::2]) / 2
     likeness = np.median((beside - misses[1::2]) / (beside + 1e-300), axis=1)
-    first = int(np.argmax(likeness >= min(_REPEATS * likeness.max(), likeness.max())))
+    if likeness.max() < _THROUGHOUT:
+        return None
+    if likeness.max() < _CLEARLY:
+        return line.period, line.period
+    first = int(np.argmax(likeness >= _REPEATS * likeness.max()))
     best = int(np.argmax(1 - likeness <= _CLOSER * (1 - likeness).min() + 0.01))
     return (first + 1) * line.period, (max(best, first) + 1) * line.period

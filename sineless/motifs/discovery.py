@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import batched
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from sineless.motifs.tandem import all_cycles, evenly_spaced, resized
 
 # The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
 _DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)
+_LEADS = 36
 _MINOR = 0.1
 _MOST_GROWN = 24
 _MOST_ROUNDS = 3
@@ -52,7 +54,7 @@ def candidates(ground: Ground, leads: list[Motif]) -> list[Candidate]:
 
 
 def _repeats(core: Motif, known: Candidate) -> bool:
-    return bool(counterparts(core, claim_of(known), 0.7)[0].all()) and not may_overlap(core, known.motif)
+    return bool(counterparts(core, claim_of(known), 0.7)[0].all()) and 4 * len(np.intersect1d(core.channels, known.motif.channels)) >= 3 * len(np.union1d(core.channels, known.motif.channels))
 
 
 def find_families(
@@ -122,14 +124,15 @@ def discover(
 def _families(
     ground: Ground, search: LengthSearch, line: Line | None, recurs: bool
 ) -> tuple[list[Candidate], tuple[int, ...]]:
-    if not line:
-        return find_families(ground, search.leads), ()
-    period, best = periods_of(search.values, line)
+    periods = line and periods_of(search.values, line)
+    if not line or (recurs and not periods):
+        return find_families(ground, partial(search.leads, most=max(3, _LEADS // len(search.lengths)))), ()
+    period, best = periods or (line.period, line.period)
     length = int(np.clip(round(period), *ground.allowed))
     cycle = None
     if not recurs or 0.8 < length / period < 1.25:
         cycle = _cycle(ground, evenly_spaced(ground.pyramid, period, length), period)
-    found = [cycle] if cycle and not recurs else find_families(ground, search.leads, cycle)
+    found = [cycle] if cycle and not recurs else find_families(ground, partial(search.leads, most=max(3, _LEADS // len(search.lengths))), cycle)
     return found, (round(best),) * (best > period)
 
 
@@ -170,11 +173,11 @@ def natural_length(data: Recordings, rng: np.random.Generator) -> int:
     """For the modes that need a window whether or not anything recurs."""
     search = make_search(data, ladder(data), rng)
     recurs, line = bool((search.scores > NOTABLE).any()), find_line(data, *_DOMINANT)
-    if line:
-        return round(periods_of(search.values, line)[0])
+    if line and (periods := periods_of(search.values, line)):
+        return round(periods[0])
     longest = int(data.gapless_runs[1].max(initial=0))
     ground = Ground(make_pyramid(search.values), LengthRange(SHORTEST // 2, longest))
-    if recurs and (found := find_families(ground, search.leads)):
+    if recurs and (found := find_families(ground, partial(search.leads, most=max(3, _LEADS // len(search.lengths))))):
         return found[0].motif.length
     return int(np.clip(longest // 20, SHORTEST // 2, 32))
 
@@ -183,7 +186,7 @@ def motif_starts(data: Recordings, length: int, k: int, rng: np.random.Generator
     """Enough occurrences for k clusters, however weak, for the paper's experiment."""
     search = make_search(data, [length], rng)
     ground = Ground(make_pyramid(search.values), LengthRange(length, length))
-    motifs = [one.motif for one in find_families(ground, search.leads)]
+    motifs = [one.motif for one in find_families(ground, partial(search.leads, most=max(3, _LEADS // len(search.lengths))))]
     lacking = 3 * k - sum(len(one.starts) for one in motifs)
     motifs += _closest(ground, search, motifs, -(-lacking // FEWEST_OCCURRENCES))
     return np.intersect1d(unseparated(data, Pool.of(motifs).starts), data.window_starts(length))

@@ -8,6 +8,7 @@ from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.pyramid import Pyramid
 
 _CARRIES = 0.25  # of the best channel's gain
+_ENOUGH = 2.0
 _LUCK = 0.03  # nats that a coefficient earns in the background, since matches were picked for likeness
 _TRIFLE = 0.05  # of the gain, which is not worth a longer motif
 _FLAT = 0.003  # of the shared variance
@@ -21,7 +22,7 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
     rows = framed(pyramid, motif._replace(channels=every), 2)
     gains, wavelets = local_gains(rows[..., width:-width], width)
     inside = gains[:, (wavelets.firsts >= width) & (wavelets.ends <= 2 * width)].sum(axis=1)
-    channels = np.flatnonzero(inside >= min(inside.max(), _CARRIES * inside.max()))
+    channels = np.flatnonzero(inside >= min(inside.max(), _CARRIES * inside.max(), _ENOUGH * (1 + 2 / (len(rows) - 1))))
     least, most = np.array(allowed) * width / motif.length
     profile = gains[channels].mean(axis=0) - _LUCK / np.sqrt(len(channels))
     first, end = np.add(_richest_span(profile, wavelets, width, least, most), width)
@@ -30,8 +31,8 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
     rows = rows[:, channels]
     rises = rows[..., width // 2 :] - rows[..., : -(width // 2)]
     rows -= np.median(rises, axis=2, keepdims=True) / (width // 2) * np.arange(5 * width)  # a trend
-    before = _idle_samples(rows[..., first:end], rows[..., :first][..., ::-1])
-    after = _idle_samples(rows[..., first:end][..., ::-1], rows[..., end:])
+    before = _idle_samples(rows[..., first:end], rows[..., :first][..., ::-1], width // 4)
+    after = _idle_samples(rows[..., first:end][..., ::-1], rows[..., end:], width // 4)
     middle, size = (first + end) / 2, end - first
     if before + after < size - 1:
         middle, size = middle + (before - after) / 2, min(_ROOM * (size - before - after), size)
@@ -56,14 +57,14 @@ def _richest_span(
     return divmod(int(table.argmax()), count)
 
 
-def _idle_samples(inward: Floats, outward: Floats) -> int:
+def _idle_samples(inward: Floats, outward: Floats, reach: int) -> int:
     """How far from one end the occurrences share no movement. Both run away from that end."""
     count, mean = len(inward), inward.mean(axis=0)
     # Twice what the occurrences' own movements leave in their mean.
     shared = _scatter(mean) - 2 * _scatter(inward - mean).sum(axis=0) / (count * (count - 1))
     idle = int(np.flatnonzero(shared <= _FLAT * shared[-1])[-1]) if shared[-1] > 0 else 0
     # In a busy series, a calm that ends where the shape does is part of it.
-    own, beyond = (np.median(_scatter(one[..., : idle + 1])[:, -1]) for one in (inward, outward))
+    own, beyond = (np.median(_scatter(one[..., : min(idle, reach) + 1])[:, -1]) for one in (inward, outward))
     return 0 if idle > 2 and beyond > _BUSIER * own else idle
 
 

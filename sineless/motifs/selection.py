@@ -13,6 +13,7 @@ _PARTS = 1.5
 _LEAST = 10
 _CHAIN = 0.5
 _ECHO = 0.7
+_MARGIN = 0.25
 _UNIT = 0.5
 
 
@@ -27,6 +28,9 @@ def select(pool: list[Candidate], any_will_do: bool) -> list[Candidate]:
         best = max(left, key=lambda pair: pair[0].score)[0]
         chosen.append(best)
         claimed = [claim_of(best)]
+        margins = (claimed[0].lengths * _MARGIN).astype(np.int64)
+        around = [best.motif._replace(starts=claimed[0].starts - margins, lengths=claimed[0].lengths + 2 * margins)]
+        left = [(one, whole) for one, whole in left if one.motif.length > best.motif.length / 2 or is_clear_of(one.motif, around).mean() > _KEPT]
         left = [(one.take(is_clear_of(one.motif, claimed)), whole) for one, whole in left]
         # What has lost most of its worth was only another view of a chosen shape.
         left = [(one, whole) for one, whole in left if one.score > 0 and (is_weak or one.is_sound) and one.saving >= min(_KEPT * whole, whole)]
