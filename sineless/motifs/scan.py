@@ -9,14 +9,14 @@ from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.compiled import inlined, kernel, unsigned
 from sineless.kernels.parallel import spans
 from sineless.motifs.seeds import Seeds, choose_seeds, close_pairs, is_sparse, tries_in
-from sineless.motifs.surprise import CLOSEST, Curves, SearchSpace, fit_null_model, sample_of
+from sineless.motifs.surprise import CLOSEST, SAMPLE, Curves, SearchSpace, fit_null_model, sample_of
 from sineless.motifs.view import View, make_view, unit
 from sineless.significance.shuffles import Shifts
 
 _RESOLUTION = 32
 _MOST_MATCHES = 64
 _PLACES = 8  # along a seed, at which its parts are traced; a part is at least an eighth of it
-_ENOUGH_WINDOWS = 128  # to tell how alike two channels are
+_ENOUGH_WINDOWS = 8 * _RESOLUTION  # for a covariance, where many channels make more too dear
 WEAKEST = 1.0  # surprise below which a match never counts
 
 
@@ -54,9 +54,14 @@ class Scan(NamedTuple):
 
 
 def scan_space(values: Floats, length: int) -> SearchSpace:
-    """With a null model for each channel."""
     view = scan_view(values, length)
-    return SearchSpace(view, fit_null_model(view.by_channel(sample_of(view))))
+    return space_of(view, view.usable)
+
+
+def space_of(view: View, usable: Flags) -> SearchSpace:
+    """With a null model for each channel, which is fitted to the `usable` windows."""
+    sample = sample_of(usable, max(SAMPLE // view.channels, _ENOUGH_WINDOWS))
+    return SearchSpace(view, fit_null_model(view.by_channel(sample)))
 
 
 def scan_view(values: Floats, length: int) -> View:
@@ -86,7 +91,7 @@ def make_probes(
     counted = seeds.channels.T & shapes.any(axis=2)
     # At the grid's first point, commonness goes with the variance of a correlation by chance. So
     # each channel adds as much chance as any other, and one that wanders does not drown the rest.
-    weights = counted / np.sqrt(null_model.commonness(shapes)[..., 0] + np.float32(1e-9))
+    weights: Singles = counted / np.sqrt(null_model.commonness(shapes)[..., 0] + np.float32(1e-9))
     weights /= np.maximum(weights.sum(axis=0), 1e-30)
     return Probes(
         seeds,
@@ -98,8 +103,7 @@ def make_probes(
 
 def _independent(view: View, counted: Flags) -> Floats:
     """By how much the mean correlation over these channels varies less than that of one."""
-    rows = view.by_channel(sample_of(view, _ENOUGH_WINDOWS)).reshape(view.channels, -1)
-    rows = unit(rows)
+    rows = unit(view.by_channel(sample_of(view.usable, _ENOUGH_WINDOWS)).reshape(view.channels, -1))
     alike = (counted * (np.square(rows @ rows.T) @ counted)).sum(axis=0)
     count = counted.sum(axis=0)
     return np.asarray(np.maximum(count**2 / np.maximum(alike, np.maximum(count, 1)), 1), float)

@@ -14,7 +14,7 @@ from sineless.kernels.parallel import parallel_map
 from sineless.motifs.evidence import Chance
 from sineless.motifs.leads import distinct_seeds, lead_of
 from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
-from sineless.motifs.scan import Scan, make_probes, scan, scan_space, scan_view
+from sineless.motifs.scan import Scan, make_probes, scan, scan_space, scan_view, space_of
 from sineless.motifs.seeds import Seeds, choose_seeds, close_pairs
 from sineless.motifs.surprise import SearchSpace
 from sineless.motifs.view import View
@@ -37,6 +37,7 @@ class Weighed(NamedTuple):
     chance: Chance
     evidence: Floats
     promise: Floats  # a laxer measure, for choosing the seeds to build shapes from
+    twins: Ints  # each seed's best match if that is granted or clear, or else its own start
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,9 @@ class Rung:
         # spikes would lead, so a seed needs some evidence too.
         promise = chance.promise(found.surprises, self.modelled)
         is_supported = evidence >= _SUPPORT * evidence.max(initial=0)
-        return Weighed(found, chance, evidence, promise * is_supported)
+        has_twin = seeds.is_paired | (chance.evidence(found.surprises[:, :1].copy()) > 0)
+        twins = np.where(has_twin, found.matches[:, 0], found.seeds)
+        return Weighed(found, chance, evidence, promise * is_supported, twins)
 
 
 @dataclass(frozen=True)
@@ -103,19 +106,23 @@ class LengthSearch:
 
         With a flag for each step, only windows that are mostly `free` are scanned, with no pilots.
         """
-        searched, taken = self._searched, None if free is None else np.append(0, np.cumsum(~free))
+        searched, values = self._searched, self.values if free is None else _only(self.values, free)
+        taken = None if free is None else np.append(0, np.cumsum(~free))
 
         def at_length(index: int) -> list[tuple[float, Motif]]:
             length, (weighed, pairs) = self.lengths[index], searched[index]
-            space = scan_space(self.values, length)
-            if taken is not None:
-                starts = np.arange(space.view.size) * space.view.factor
-                ends = np.minimum(starts + length, len(taken) - 1)
-                usable = space.view.usable & (taken[ends] - taken[starts] <= (1 - _MOSTLY) * length)
-                weighed = Rung(space, [], []).weigh(usable, choose_seeds(space.view, usable, pairs))
-            found, chance, _, promise = weighed
+            view = scan_view(values, length)
+            if taken is None:
+                space = space_of(view, view.usable)
+            else:
+                starts = np.arange(view.size) * view.factor
+                held = taken[starts + view.width * view.factor] - taken[starts]
+                usable = view.usable & (held <= (1 - _MOSTLY) * length)
+                space = space_of(view, usable)
+                weighed = Rung(space, [], []).weigh(usable, choose_seeds(view, usable, pairs))
+            found, chance, _, promise, _ = weighed
             best = islice(distinct_seeds(chance.probes, found, promise, length), most)
-            covered = space.view.width * space.view.factor  # a few steps short of the length
+            covered = view.width * view.factor  # up to a few steps short of the length
             return [
                 (promise[one], lead_of(space, chance.probes, found, one, covered)) for one in best
             ]
@@ -126,10 +133,9 @@ class LengthSearch:
     def evidence_in(self, family: int, rng: np.random.Generator) -> Floats:
         """What each of the data's own seeds would earn in a fresh surrogate, length after length."""
         surrogate, earned = self.families[family].draw(rng), []
-        for length, (own, chance, _, _) in zip(self.lengths, self.weighed, strict=True):
+        for length, (_, chance, _, _, twins) in zip(self.lengths, self.weighed, strict=True):
             view, shifts = _viewed(surrogate, length)
-            # A twin that is granted must not count again through its parts.
-            twins = np.where(chance.probes.seeds.is_paired, own.matches[:, 0], own.seeds)
+            # The pilots have judged a twin against its parts, so those do not count again here.
             found = scan(chance.probes, view, None, shifts, twins)
             earned.append(chance.evidence(found.surprises, in_surrogate=True))
         return np.concatenate(earned)
@@ -143,7 +149,7 @@ class LengthSearch:
     def seeds_clear_of(self, motifs: list[Motif]) -> Flags:
         """Those that overlap no occurrence on any of its channels, in the order of `evidence_in`."""
         clear = []
-        for length, (found, chance, _, _) in zip(self.lengths, self.weighed, strict=True):
+        for length, (found, chance, *_) in zip(self.lengths, self.weighed, strict=True):
             channels = chance.probes.seeds.channels
             clear.append(np.ones(len(channels), bool))
             for one in motifs:
@@ -151,6 +157,15 @@ class LengthSearch:
                 overlaps = begun > np.searchsorted(np.sort(one.ends), found.seeds, "right")
                 clear[-1] &= ~(overlaps & channels[:, one.channels].any(axis=1))
         return np.concatenate(clear)
+
+
+def _only(values: Floats, free: Flags) -> Floats:
+    """With lines over the other steps, or the edge of a common shape would outshine any rare one."""
+    is_known, out = np.isfinite(values).all(axis=0), values.copy()
+    kept, covered = np.flatnonzero(is_known & free), np.flatnonzero(is_known & ~free)
+    if len(kept):
+        out[:, covered] = [np.interp(covered, kept, row[kept]) for row in values]
+    return out
 
 
 def _viewed(surrogate: Surrogate, length: int) -> tuple[View, Shifts | None]:
@@ -193,7 +208,7 @@ def around(data: Recordings, allowed: LengthRange) -> list[int]:
     """A shape also shows in its parts, and a plain bump only with the calm around it."""
     least, most = allowed
     within = np.geomspace(least, most, round(2 * np.log2(most / least)) + 1)
-    others = (round(one) for one in (least // 2, *within, 3 * most // 2))
+    others = (round(one) for one in (least // 2, *within, 3 * most // 2, 2 * most))
     return sorted(
         {least, *(one for one in others if one >= min(least, SHORTEST) and _fits(data, one))}
     )

@@ -15,12 +15,11 @@ from sineless.kernels.parallel import spans
 from sineless.motifs.surprise import CLOSEST, NullModel, SearchSpace, surprises
 from sineless.motifs.view import View
 
-_COMPARISONS = 600_000  # of one channel, per length, until the fewest seeds take more
-_FEWEST_SEEDS = 64
+_COMPARISONS = 450_000  # of one channel, per length, until the fewest seeds take more
+_FEWEST_SEEDS = 48
 _SEEDS_PER_WINDOW = 4  # in one window's length of series, so that one lies well on any shape
 _TRIES_PER_WINDOW = 2  # independent chances of a match there
 _BUCKET = 128  # seeds that are compared with the windows that hash near them
-_MOST_PAIRS = 2000  # that are kept, so that some are left once common shapes are set aside
 
 
 class Seeds(NamedTuple):
@@ -81,7 +80,7 @@ def close_pairs(space: SearchSpace, usable: Flags, controls: list[View]) -> Seed
         # Channels take turns, or one that is full of edges would take every place.
         turns = np.argsort(np.concatenate([np.arange(len(one)) for one in found]), kind="stable")
         owners = np.repeat(np.arange(view.channels), [len(one) for one in found])
-        turns = turns[:_MOST_PAIRS]
+        turns = turns[: view.size // view.width]  # some stay once common shapes are set aside
         hashed = Seeds.of(np.concatenate(found)[turns], each[owners[turns]], True)
     if view.channels == 1:
         return hashed
@@ -168,7 +167,7 @@ def _hashed(view: View, null_model: NullModel, usable: Flags) -> Ints:
         closest = _closest(rows @ shapes.T, near, seeds, view.width)
         found.ravel()[seeds] = surprises(closest, null_model.volume, null_model.commonness(shapes))
     best = found.max(axis=1)
-    blocks = np.argsort(-best, kind="stable")[: min(np.count_nonzero(best), _MOST_PAIRS)]
+    blocks = np.argsort(-best, kind="stable")[: np.count_nonzero(best)]
     return np.asarray(blocks * view.width + found[blocks].argmax(axis=1))
 
 

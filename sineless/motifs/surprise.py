@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sineless.kernels.arrays import Floats, Ints, Singles
+from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.compiled import inlined, kernel
 from sineless.motifs.view import View, make_view
 
 _GRID = np.geomspace(1 / 64, 1e6, 31)  # the more channels, the smaller the best u
-_SAMPLE = 2000
+SAMPLE = 2000
 CLOSEST = 0.9995  # r² beyond this counts no more, so exact copies do not drown all else
 
 
@@ -67,18 +67,20 @@ class SearchSpace(NamedTuple):
 
 def make_space(values: Floats, length: int, resolution: float) -> SearchSpace:
     view = make_view(values, length, resolution)
-    return SearchSpace(view, fit_null_model(view.rows(sample_of(view))))
+    return SearchSpace(view, fit_null_model(view.rows(sample_of(view.usable, SAMPLE))))
 
 
-def sample_of(view: View, most: int = _SAMPLE) -> Ints:
-    usable = np.flatnonzero(view.usable)
-    return usable[:: len(usable) // most + 1]
+def sample_of(usable: Flags, most: int) -> Ints:
+    positions = np.flatnonzero(usable)
+    return positions[:: len(positions) // most + 1]
 
 
 def fit_null_model(rows: Singles) -> NullModel:
     """From (windows, width), or (channels, windows, width)."""
-    variances, axes = np.linalg.eigh((rows.mT @ rows).astype(np.float64) / max(rows.shape[-2], 1))
-    variances, axes = np.maximum(variances, 0), axes.astype(np.float32)
+    variances, vectors = np.linalg.eigh(
+        (rows.mT @ rows).astype(np.float64) / max(rows.shape[-2], 1)
+    )
+    variances, axes = np.maximum(variances, 0), vectors.astype(np.float32)
     squares = np.square(rows @ axes)
     # Scaling each window to unit norm evens out the variances. Tyler's iteration undoes that.
     for _ in range(2):

@@ -117,16 +117,18 @@ def _seeds_on(motif: Motif, view: View, length: int) -> Seeds:
 
 def _own_evidence(weighed: Weighed, motif: Motif, length: int) -> Floats:
     """Of the seeds that lie on a member, counting only matches at the same place on another."""
-    found, chance, _, _ = weighed
+    found, chance, *_ = weighed
     middles, channels = motif.starts + motif.lengths / 2, chance.probes.seeds.channels
 
-    def offsets(places: Floats) -> Floats:
+    def offsets(places: Floats | Ints) -> Floats:
         """From the nearest member's middle, as a share of its length."""
         member = np.searchsorted(motif.ends[:-1] + motif.starts[1:], 2 * places)
         return np.asarray((places - middles[member]) / motif.lengths[member])
 
     own = offsets(found.seeds + length / 2)[:, None]
-    counted = abs(offsets(found.matches + length / 2 - own * motif.length)) <= 1 / 4
+    counted = (
+        abs(offsets(found.matches + np.rint(length / 2 - own * motif.length).astype(int))) <= 1 / 4
+    )
     is_on = (abs(own[:, 0]) <= 1 / 2) & (2 * channels[:, motif.channels].sum(1) > channels.sum(1))
     return np.asarray(chance.evidence(found.surprises * counted) * is_on)
 

@@ -121,7 +121,7 @@ def make_view(values: Floats, length: int, resolution: float, jointly: bool = Tr
     coarse = values if factor == 1 else _coarsen(values, factor)
     width = min(length // factor, coarse.shape[1])
     starts = np.arange(coarse.shape[1] - width + 1)
-    windows = make_windows(np.nan_to_num(coarse), starts, width, "z")
+    windows = make_windows(np.where(np.isnan(coarse), 0, coarse), starts, width, "z")
     _scale_to_unit_norm(windows, coarse, jointly)
     return View(coarse, factor, windows)
 

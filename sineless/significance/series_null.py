@@ -27,8 +27,11 @@ def fit_null(data: Recordings) -> list[Family]:
     filling, grain = find_filling(data), max(rolling_width(data), reading_interval(data))
     measured = filling.removed_from(data)
     # A channel may also have been filled in on its own, and a shape may be sought in it alone.
-    rows = data.values[:, None] if data.channels > 1 else []
-    own_fillings = [find_filling(Recordings(row, data.offsets)) for row in rows]
+    own_fillings = [
+        find_filling(Recordings(row, data.offsets))
+        for row in data.values[:, None]
+        if data.channels > 1
+    ]
     if len(filling.steps):  # a reading that falls between two steps leaves both unfilled
         grain = max(grain, 2 / (1 - len(filling.steps) / data.values.shape[1]))
     shortest = _GRAINS_PER_BLOCK * grain if grain > 1 else _SHORTEST_BLOCK

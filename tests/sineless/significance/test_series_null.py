@@ -25,32 +25,51 @@ def test_joined_blocks_match_the_slow_twin(summed, rng):
     )
 
 
-def test_evidence_matches_the_slow_twin(rng):
+@pytest.mark.parametrize("in_surrogate", [False, True])
+def test_evidence_matches_the_slow_twin(in_surrogate, rng):
     found = -np.sort(-rng.exponential(4, (6, 10)) - 1)
+    found[::2, 0] += 40
+    choices, places = rng.uniform(0, 3, 6), np.array([0, 0, 0, 1, 2, 3])
     chance = np.pad(-np.sort(-rng.exponential(1.5, (6, 3, 20)) - 1), [(0, 0), (0, 0), (0, 13)])
 
-    def expected(value, pool):
+    def expected(value, pool, chosen):
         count, excess = np.sum(pool >= 0.999 * value), max(np.sum(pool[:12] - pool[12]), 12)
-        fitted = 12 * (1 + max(value - pool[12], 0) / excess) ** -12
+        fitted = 12 * (1 + max((value - pool[12]) / excess - chosen / 12, 0)) ** -12
         return max(count, fitted if count <= 12 else 0) / 2
 
-    def slow(matches, pools):
-        rates = [
-            max(40 * np.exp(-one), *(expected(one, pool) for pool in pools)) for one in matches
-        ]
-        earned = np.log(np.arange(1, 11) / (5 * np.array(rates)))
-        earned[0] = earned[1] - np.log(2)
-        return max(earned.cumsum()[1:].max(), 0)
+    def slow(matches, pools, choice, place):
+        def rate(value, chosen=0):
+            return max(
+                40 * np.exp(chosen - value), *(expected(value, one, chosen) for one in pools)
+            )
 
-    scores = _evidence(found, chance, 2, 40.0, 1.0, 5.0)
+        is_granted = place and in_surrogate
+        twin = 0 if is_granted else max(-np.log(5 * 40 * rate(matches[0], choice)), 0)
+        rest = matches if is_granted else matches[1:]
+        earned = np.log([rank / (5 * rate(one)) for rank, one in enumerate(rest, 2)])
+        first = twin - np.log(place) if place else max(twin, earned[0] - np.log(2))
+        return max(first + earned.cumsum().max(), twin)
+
+    scores = _evidence(found, chance, 2, 40.0, 1.0, 5.0, choices, places > 0, in_surrogate)
     assert scores.max() > 0
-    np.testing.assert_allclose(scores, list(map(slow, found, chance, strict=True)), atol=1e-9)
+    slowly = list(map(slow, found, chance, choices, places, strict=True))
+    np.testing.assert_allclose(scores, slowly, atol=1e-9)
+
+
+def test_a_shuffle_says_where_each_step_has_gone(rng):
+    data = Recordings.of([rng.standard_normal(300), rng.standard_normal(200)])
+    data.values[:, 40:50] = np.nan
+    values, shifts = block_shuffle(data, of_moves=False)(8, rng)
+    steps = np.flatnonzero(~np.isnan(data.values[0]))
+    np.testing.assert_allclose(
+        values[0, steps + shifts(steps)] + data.values[0, 0], data.values[0, steps], atol=1e-9
+    )
 
 
 def test_a_shuffle_keeps_each_series_values_and_its_gaps(rng):
     data = Recordings.of([rng.standard_normal((2, 300)), 100 + rng.standard_normal((2, 200))])
     data.values[:, 40:50] = np.nan
-    drawn = block_shuffle(data, of_moves=False)(8, rng) + data.values[:, :1]
+    drawn = block_shuffle(data, of_moves=False)(8, rng).values + data.values[:, :1]
     np.testing.assert_array_equal(np.isnan(drawn), np.isnan(data.values))
     for part in (slice(300), slice(300, None)):
         np.testing.assert_allclose(
@@ -94,4 +113,6 @@ def test_a_rolling_window_and_a_clock_are_measured_but_a_cycle_is_neither(rng):
 def test_any_series_has_surrogates(values, rng):
     data = Recordings.of([np.array(values)])
     for family in fit_null(data):
-        np.testing.assert_array_equal(np.isfinite(family(rng)(8)), np.isfinite(data.values))
+        np.testing.assert_array_equal(
+            np.isfinite(family.draw(rng)(8).values), np.isfinite(data.values)
+        )
