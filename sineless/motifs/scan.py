@@ -91,7 +91,7 @@ def make_probes(
     counted = seeds.channels.T & shapes.any(axis=2)
     # At the grid's first point, commonness goes with the variance of a correlation by chance. So
     # each channel adds as much chance as any other, and one that wanders does not drown the rest.
-    weights: Singles = counted / np.sqrt(null_model.commonness(shapes)[..., 0] + np.float32(1e-9))
+    weights = (counted / np.sqrt(null_model.commonness(shapes)[..., 0] + 1e-9)).astype(np.float32)
     weights /= np.maximum(weights.sum(axis=0), 1e-30)
     return Probes(
         seeds,

@@ -120,14 +120,14 @@ def _own_evidence(weighed: Weighed, motif: Motif, length: int) -> Floats:
     found, chance, *_ = weighed
     middles, channels = motif.starts + motif.lengths / 2, chance.probes.seeds.channels
 
-    def offsets(places: Floats | Ints) -> Floats:
+    def offsets(places: Ints) -> Floats:
         """From the nearest member's middle, as a share of its length."""
         member = np.searchsorted(motif.ends[:-1] + motif.starts[1:], 2 * places)
         return np.asarray((places - middles[member]) / motif.lengths[member])
 
-    own = offsets(found.seeds + length / 2)[:, None]
+    own = offsets(found.seeds + length // 2)[:, None]
     counted = (
-        abs(offsets(found.matches + np.rint(length / 2 - own * motif.length).astype(int))) <= 1 / 4
+        abs(offsets(found.matches + length // 2 - np.rint(own * motif.length).astype(int))) <= 1 / 4
     )
     is_on = (abs(own[:, 0]) <= 1 / 2) & (2 * channels[:, motif.channels].sum(1) > channels.sum(1))
     return np.asarray(chance.evidence(found.surprises * counted) * is_on)
