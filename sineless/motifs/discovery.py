@@ -64,7 +64,7 @@ def find_families(
     for _ in range(_MOST_ROUNDS):
         claims = [claim_of(one) for one in chosen]
         pool = candidates(replace(ground, taken=claims), leads(_free(ground, claims)))
-        if not (fresh := select(pool, not chosen)):
+        if not (fresh := select(pool, chosen[0].score if chosen else 0, claims)):
             break
         for one in fresh:
             rest = replace(ground, taken=[claim_of(one) for one in chosen])

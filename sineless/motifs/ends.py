@@ -8,7 +8,8 @@ from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.pyramid import Pyramid
 
 _CARRIES = 0.25  # of the best channel's gain
-_ENOUGH = 2.0
+_ENOUGH = 1.0
+_REACH = 0.25
 _LUCK = 0.03  # nats that a coefficient earns in the background, since matches were picked for likeness
 _TRIFLE = 0.05  # of the gain, which is not worth a longer motif
 _FLAT = 0.003  # of the shared variance
@@ -31,8 +32,8 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
     rows = rows[:, channels]
     rises = rows[..., width // 2 :] - rows[..., : -(width // 2)]
     rows -= np.median(rises, axis=2, keepdims=True) / (width // 2) * np.arange(5 * width)  # a trend
-    before = _idle_samples(rows[..., first:end], rows[..., :first][..., ::-1], width // 4)
-    after = _idle_samples(rows[..., first:end][..., ::-1], rows[..., end:], width // 4)
+    before = _idle_samples(rows[..., first:end], rows[..., :first][..., ::-1], int(width * _REACH))
+    after = _idle_samples(rows[..., first:end][..., ::-1], rows[..., end:], int(width * _REACH))
     middle, size = (first + end) / 2, end - first
     if before + after < size - 1:
         middle, size = middle + (before - after) / 2, min(_ROOM * (size - before - after), size)

@@ -12,29 +12,44 @@ _KEPT = 0.5
 _PARTS = 1.5
 _LEAST = 10
 _CHAIN = 0.5
+_ECHO_CHAIN = 0.75
 _ECHO = 0.7
 _MARGIN = 0.25
+_NOW = 0.35
+_MINOR = 0.3
+_STRICT = 2
 _UNIT = 0.5
 
 
-def select(pool: list[Candidate], any_will_do: bool) -> list[Candidate]:
+def select(pool: list[Candidate], top: float, claims: list[Motif]) -> list[Candidate]:
     """Best first. Each takes its clear occurrences from the others, and leaves them its doubtful ones."""
-    pool = [one for one in pool if one.is_sound] or pool * any_will_do
+    pool = [one for one in pool if not any(_is_beside(one.motif, claim) for claim in claims)]
+    pool = [one for one in pool if one.is_sound] or pool * (not top)
     is_weak = not any(one.is_sound for one in pool)
     pool = [one for one in pool if not any(_is_made_of(one, part) for part in pool)]
     chosen: list[Candidate] = []
     left = [(one, one.saving) for one in pool]
     while left:
         best = max(left, key=lambda pair: pair[0].score)[0]
+        top = top or best.score
+        if chosen and best.score < _NOW * chosen[0].score:
+            break
+        if best.score < _MINOR * top and best.coherence < _STRICT * (best.price + 3):
+            left = [pair for pair in left if pair[0] is not best]
+            continue
         chosen.append(best)
         claimed = [claim_of(best)]
-        margins = (claimed[0].lengths * _MARGIN).astype(np.int64)
-        around = [best.motif._replace(starts=claimed[0].starts - margins, lengths=claimed[0].lengths + 2 * margins)]
-        left = [(one, whole) for one, whole in left if one.motif.length > best.motif.length / 2 or is_clear_of(one.motif, around).mean() > _KEPT]
+        left = [(one, whole) for one, whole in left if not _is_beside(one.motif, claimed[0])]
         left = [(one.take(is_clear_of(one.motif, claimed)), whole) for one, whole in left]
         # What has lost most of its worth was only another view of a chosen shape.
         left = [(one, whole) for one, whole in left if one.score > 0 and (is_weak or one.is_sound) and one.saving >= min(_KEPT * whole, whole)]
     return chosen
+
+
+def _is_beside(part: Motif, whole: Motif) -> bool:
+    margins = (whole.lengths * _MARGIN).astype(np.int64)
+    around = whole._replace(starts=whole.starts - margins, lengths=whole.lengths + 2 * margins)
+    return part.length <= whole.length / 2 and is_clear_of(part, [around]).mean() <= _KEPT
 
 
 def claim_of(candidate: Candidate) -> Motif:
@@ -52,14 +67,14 @@ def _is_made_of(whole: Candidate, part: Candidate) -> bool:
     spacing = part.period or short.length
     span = max(long.ends[-1], short.ends[-1]) - min(long.starts[0], short.starts[0])
     is_chain = long.length > 1.3 * spacing and len(short.starts) * spacing > _CHAIN * span
-    if is_chain and ((part.period and part.score > _UNIT * whole.score) or whole.echo > _ECHO):
+    if is_chain and ((part.period and part.score > _UNIT * whole.score) or (whole.echo > _ECHO and len(short.starts) * spacing > _ECHO_CHAIN * span)):
         return True
     if part.saving < whole.saving:
         return False
     middles = (short.starts + short.ends) // 2
     held = np.searchsorted(middles, long.ends) - np.searchsorted(middles, long.starts)
     stands_alone = np.median(np.diff(short.starts)) > 1.3 * short.length
-    is_the_rule = len(held) > 3 and held.sum() > 0.85 * len(middles) and np.log(long.lengths).std() < 0.06
+    is_the_rule = len(held) > 3 and np.log(long.lengths).std() < 0.06
     return bool(held.mean() >= _PARTS and stands_alone and not is_the_rule)
 
 
