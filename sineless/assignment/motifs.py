@@ -18,8 +18,9 @@ from sineless.kernels.progress import Progress
 from sineless.motifs.calendar import calendar_for, side_by_side
 from sineless.motifs.matching import expected_lengths, find_own_matches
 from sineless.motifs.motif import LengthRange, Motif
+from sineless.motifs.scheduling import is_clear_of, may_overlap
 from sineless.motifs.search import unseparated
-from sineless.motifs.stretching import Pool, Reader, is_clear_of, may_overlap, separated_steps
+from sineless.motifs.stretching import Pool, Reader, separated_steps
 from sineless.motifs.task import SHORTEST_MOTIF
 from sineless.options import MOST_STEPS
 

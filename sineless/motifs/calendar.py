@@ -13,9 +13,10 @@ from sineless.data.time.times import DAY, MONDAY, WEEK
 from sineless.kernels.arrays import Ints
 from sineless.motifs.discovery import Discovery
 from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
+from sineless.motifs.scheduling import is_clear_of
 from sineless.motifs.search import unseparated
 from sineless.motifs.splitting import split
-from sineless.motifs.stretching import Pool, Reader, is_clear_of, separated_steps
+from sineless.motifs.stretching import Pool, Reader, separated_steps
 
 _TOLERANCE = 0.1  # of a period
 _MOST = 0.6
@@ -111,7 +112,7 @@ def _kinds_of_window(
     if len(windows.starts) < FEWEST_OCCURRENCES:
         return []
     # Here the time of day counts, so nothing is shifted to match.
-    sizes = reader.pyramid.read(windows.starts, windows.lengths, windows.channels, windows.length)
+    sizes = reader.pyramid.read(windows, windows.length)
     windows = windows.take(np.ptp(sizes, axis=2).any(axis=1))
     labels = split(reader.pyramid, windows, k, may_shift=False)
     return [windows.take(labels == kind) for kind in range(labels.max(initial=-1) + 1)]

@@ -1,31 +1,33 @@
-"""Growing a lead into a candidate motif, with one score that compares across lengths and channels."""
+"""Growing leads into candidate motifs, with one score that compares across lengths and channels."""
 
+from functools import partial
+from itertools import batched
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from sineless.kernels.arrays import Floats
+from sineless.kernels.parallel import parallel_map
 from sineless.motifs.coherence import coherence, framed
-from sineless.motifs.pyramid import standardized
 from sineless.motifs.ends import fit_ends
-from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
-from sineless.motifs.occurrences import Ground, Likely, believed, core_of, is_clear, likely_places
-from sineless.motifs.tandem import period_of, resized
+from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif, counterparts
+from sineless.motifs.occurrences import Ground, Likely, believed, likely_places
+from sineless.motifs.pyramid import standardized
+from sineless.motifs.tandem import is_whole_cycle, period_of
 
+_MOST_GROWN = 24
+_BATCH = 4  # leads that grow side by side, whatever the number of cores
 _ROUNDS = 3
 _LUCK = 3.0  # nats, for all the shapes, shifts and stretches that were tried
-_AS_GOOD = 0.5
-_POWER = 1.0
-_SOFT = 3
-_LEAST = 10
-_LIMIT = 0.5
+_LEAST_SAVING = 10.0  # nats; the best of many leads in noise seldom saves more
 
 
 class Candidate(NamedTuple):
     found: Likely
-    price: float
+    price: float  # of one occurrence's place, in nats
     coherence: float
-    period: float | None = None
-    echo: float = 0
+    echo: float  # how closely the shape repeats within itself
+    period: float | None
 
     @property
     def motif(self) -> Motif:
@@ -34,8 +36,17 @@ class Candidate(NamedTuple):
     @property
     def saving(self) -> float:
         """In nats. One occurrence saves nothing, since it has to spell the shape out."""
-        count = len(self.motif.starts)
-        return float((self.found.surprises.mean() - self.price) * (count - 1) - _LUCK if count else 0)
+        gains = self.found.surprises - self.price
+        return float(gains.sum() * (1 - 1 / max(len(gains), 1)) - _LUCK)
+
+    @property
+    def clarity(self) -> float:
+        """Its coherence, as a multiple of what chance matches have."""
+        return self.coherence / (self.price + _LUCK)
+
+    @property
+    def is_sound(self) -> bool:
+        return self.saving > _LEAST_SAVING and self.clarity > 1
 
     @property
     def score(self) -> float:
@@ -44,46 +55,46 @@ class Candidate(NamedTuple):
         A short part repeats more exactly than the whole shape that it is in, so length counts too.
         """
         shared = (self.coherence - self.price - _LUCK) * (len(self.motif.starts) - 1)
-        if len(self.motif.starts) < FEWEST_OCCURRENCES:
-            return 0.0
-        soft = np.logaddexp(0, np.array([self.saving, shared]) / _SOFT) * _SOFT
-        return float(np.sqrt(soft.prod() * self.motif.length**_POWER))
-
-    @property
-    def is_sound(self) -> bool:
-        return self.saving > _LEAST and self.coherence > self.price + _LUCK
+        # Smoothly above 0, so that weak candidates have an order too.
+        both: Floats = np.logaddexp(0, np.array([self.saving, shared]) / _LUCK)
+        return float(np.sqrt(both.prod() * self.motif.length))
 
     def take(self, which: Any) -> Candidate:
         return self._replace(found=self.found.take(which))
 
 
-def first_core(ground: Ground, lead: Motif) -> Motif:
-    return _fitted(ground, lead, np.diff(lead.starts).min())
+def candidates(ground: Ground, leads: list[Motif]) -> list[Candidate]:
+    """Of the first leads that are no mere repeat of an earlier one."""
+    pool: list[Candidate] = []
+    grown = 0
+    for batch in batched(leads, _BATCH, strict=False):
+        cores = parallel_map(lambda lead: _fitted(ground, lead, np.diff(lead.starts).min()), batch)
+        cores = [core for core in cores if not any(_repeats(core, one) for one in pool)]
+        pool += filter(None, parallel_map(partial(_grow, ground), cores))
+        if (grown := grown + len(cores)) >= _MOST_GROWN:
+            break
+    return pool
 
 
-def grow(ground: Ground, core: Motif) -> Candidate | None:
+def _repeats(core: Motif, known: Candidate) -> bool:
+    own, theirs = set(core.channels), set(known.motif.channels)
+    is_shared = counterparts(core, known.found.clear.motif)[0] > 0.7
+    return len(own & theirs) >= 0.75 * len(own | theirs) and bool(is_shared.all())
+
+
+def _grow(ground: Ground, core: Motif) -> Candidate | None:
     """Match the shape everywhere and fit its ends to the best matches, in turn."""
-    for done in range(1, _ROUNDS + 1):
-        found = believed(ground, likely_places(ground, core))
+    found = believed(ground, likely_places(ground, core))
+    for _ in range(_ROUNDS - 1):
         if len(found.surprises) < FEWEST_OCCURRENCES:
             return None
-        if done < _ROUNDS:
-            spacing = np.quantile(np.diff(found.motif.starts[is_clear(found)]), _LIMIT)
-            core = _fitted(ground, core_of(found), spacing)
-    return _as_cycle(ground, scored(ground, found))
-
-
-def scored(ground: Ground, found: Likely) -> Candidate:
-    price = ground.price(found.motif.length, len(found.surprises))
-    return Candidate(found, float(price), coherence(ground.pyramid, found.motif), None, _echo(ground, core_of(found)))
-
-
-def _echo(ground: Ground, core: Motif) -> float:
-    """How closely a shape repeats within itself: its best autocorrelation beyond the first dip."""
-    shape = framed(ground.pyramid, core, 0).mean(axis=0)
-    lags = range(1, 2 * shape.shape[1] // 3)
-    alike = np.array([(standardized(shape[:, lag:]) * standardized(shape[:, :-lag])).sum() for lag in lags])
-    return float(alike[np.logical_or.accumulate(alike < 0)].max(initial=0) / len(shape))
+        before, spacing = core, np.median(np.diff(found.clear.motif.starts))
+        core = _fitted(ground, found.core, spacing)
+        if len(core.starts) == len(before.starts) and counterparts(core, before)[0].min() > 0.9:
+            break
+        found = believed(ground, likely_places(ground, core))
+    own = _scored(ground, found)
+    return own and _as_cycle(ground, own)
 
 
 def _fitted(ground: Ground, core: Motif, spacing: float) -> Motif:
@@ -97,14 +108,31 @@ def _fitted(ground: Ground, core: Motif, spacing: float) -> Motif:
     return core
 
 
-def _as_cycle(ground: Ground, candidate: Candidate) -> Candidate:
+def _as_cycle(ground: Ground, part: Candidate) -> Candidate:
     """A shape that comes round regularly takes in the rest of its cycle, unless that is unlike."""
-    motif, period = candidate.motif, period_of(candidate.motif)
-    if not period:
-        return candidate
-    length = np.clip(period, *ground.allowed)
-    if not 0.8 < length / period < 1.25 or period < 1.1 * motif.length:
-        return candidate._replace(period=period)
-    found = believed(ground, likely_places(ground, resized(core_of(candidate.found), length)))
-    whole = scored(ground, found) if len(found.surprises) >= FEWEST_OCCURRENCES else candidate
-    return (whole if whole.saving > _AS_GOOD * candidate.saving else candidate)._replace(period=period)
+    if not part.period or part.period < 1.1 * part.motif.length:
+        return part
+    if not is_whole_cycle(length := np.clip(part.period, *ground.allowed), part.period):
+        return part
+    whole = _scored(
+        ground, believed(ground, likely_places(ground, part.found.core.resized(length)))
+    )
+    return whole._replace(period=part.period) if whole and whole.saving > part.saving / 2 else part
+
+
+def _scored(ground: Ground, found: Likely) -> Candidate | None:
+    if len(found.surprises) < FEWEST_OCCURRENCES:
+        return None
+    motif, pyramid = found.motif, ground.pyramid
+    price = float(ground.price(motif.length, len(motif.starts)))
+    echo = _echo(framed(pyramid, found.core, 0).mean(axis=0))
+    return Candidate(found, price, coherence(pyramid, motif), echo, period_of(motif))
+
+
+def _echo(shape: Floats) -> float:
+    """The best autocorrelation beyond the first negative one."""
+    shape, width = standardized(shape), shape.shape[1]
+    lags = np.arange(2 * width // 3)
+    sums = np.fft.irfft(np.square(abs(np.fft.rfft(shape, 2 * width)))).mean(axis=0)
+    alike = sums[lags] * width / (width - lags)
+    return float(alike[np.logical_or.accumulate(alike < 0)].max(initial=0))

@@ -11,12 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.kernels.arrays import Floats, Ints, Singles
-from sineless.motifs.motif import Motif
+from sineless.motifs.motif import Motif, evenly
 from sineless.motifs.pyramid import Pyramid
 
 _SAMPLES = 48  # in an occurrence that has as many steps
 _MOST_COMPARED = 40
-_FINEST = 0.03  # of a window's deviation; closer agreement earns no more, or exact copies would drown all
+_FINEST = (
+    0.03  # of a window's deviation; closer agreement earns no more, or exact copies would drown all
+)
 _DEGREES = 4  # of Student's t, whose tails forgive an occurrence a part that is out of step
 
 
@@ -35,7 +37,7 @@ def width_for(length: int) -> int:
 
 def coherence(pyramid: Pyramid, motif: Motif) -> float:
     """What a typical occurrence earns."""
-    few = motif.take(slice(None, None, len(motif.starts) // _MOST_COMPARED + 1))
+    few = evenly(motif, _MOST_COMPARED)
     return float(local_gains(framed(pyramid, few, 0), width_for(few.length))[0].sum())
 
 
@@ -46,7 +48,7 @@ def framed(pyramid: Pyramid, motif: Motif, margin: int) -> Floats:
     """
     width, span = width_for(motif.length), 2 * margin + 1
     starts = motif.starts - margin * motif.lengths
-    rows = pyramid.read(starts, span * motif.lengths, motif.channels, span * width)
+    rows = pyramid.read(motif._replace(starts=starts, lengths=span * motif.lengths), span * width)
     rows -= rows[..., [margin * width]]
     sizes = rows[..., margin * width : (margin + 1) * width].std(axis=-1, keepdims=True)
     # What lies beside an occurrence may dwarf it.
@@ -76,9 +78,14 @@ def local_gains(rows: Floats, width: int) -> tuple[Singles, Wavelets]:
 def _wavelets(samples: int, width: int) -> Wavelets:
     blocks = 2 ** np.arange((width // 3).bit_length())
     each = [np.linspace(0, samples - 3 * one, -(-samples // one) - 2) for one in blocks]
-    firsts, scales = np.concatenate(each).round().astype(np.int64), np.repeat(blocks, list(map(len, each)))
+    firsts, scales = (
+        np.concatenate(each).round().astype(np.int64),
+        np.repeat(blocks, list(map(len, each))),
+    )
     thirds = (np.arange(samples)[:, None] - firsts) // scales
     filters = np.select([thirds == 1, abs(thirds - 1) == 1], [2, -1]) / np.sqrt(6 * scales)
     near = (scales[:, None] == scales) * np.exp(-(((firsts[:, None] - firsts) / scales) ** 2) / 8)
     near = np.where(near > 1e-6, near / near.sum(axis=0), 0)  # tiny floats are slow
-    return Wavelets(filters.astype(np.float32), firsts, firsts + 3 * scales, near.astype(np.float32))
+    return Wavelets(
+        filters.astype(np.float32), firsts, firsts + 3 * scales, near.astype(np.float32)
+    )

@@ -78,7 +78,9 @@ def periods_of(values: Floats, line: Line) -> tuple[float, float] | None:
     # Stretch by stretch, so that no loud part decides alone.
     count = known.shape[1] - lags[-1]
     edges = np.linspace(0, count, _STRETCHES, endpoint=False).astype(np.int64)
-    squares = (np.nansum(np.square(known[:, lag : lag + count] - known[:, :count]), axis=0) for lag in lags)
+    squares = (
+        np.nansum(np.square(known[:, lag : lag + count] - known[:, :count]), axis=0) for lag in lags
+    )
     misses = np.array([np.add.reduceat(one, edges) for one in squares])
     # Against the lags half a period off, so that a drift counts for nothing.
     beside = (misses[:-1:2] + misses[2::2]) / 2

@@ -7,10 +7,10 @@ from sineless.motifs.coherence import Wavelets, framed, local_gains, width_for
 from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.pyramid import Pyramid
 
-_CARRIES = 0.25  # of the best channel's gain
-_ENOUGH = 1.0
-_REACH = 0.25
-_LUCK = 0.03  # nats that a coefficient earns in the background, since matches were picked for likeness
+_CARRIES = 0.25  # of the best channel's gain, unless its own is clear of luck anyway
+_LUCK = (
+    0.03  # nats that a coefficient earns in the background, since matches were picked for likeness
+)
 _TRIFLE = 0.05  # of the gain, which is not worth a longer motif
 _FLAT = 0.003  # of the shared variance
 _BUSIER = 3  # times the variance
@@ -23,7 +23,8 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
     rows = framed(pyramid, motif._replace(channels=every), 2)
     gains, wavelets = local_gains(rows[..., width:-width], width)
     inside = gains[:, (wavelets.firsts >= width) & (wavelets.ends <= 2 * width)].sum(axis=1)
-    channels = np.flatnonzero(inside >= min(inside.max(), _CARRIES * inside.max(), _ENOUGH * (1 + 2 / (len(rows) - 1))))
+    best, clear = float(inside.max()), 1 + 2 / (len(rows) - 1)
+    channels = np.flatnonzero(inside >= min(best, _CARRIES * best, clear))
     least, most = np.array(allowed) * width / motif.length
     profile = gains[channels].mean(axis=0) - _LUCK / np.sqrt(len(channels))
     first, end = np.add(_richest_span(profile, wavelets, width, least, most), width)
@@ -31,15 +32,17 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
     # Coarse wavelets reach far beyond a shape, so the span takes in calm that is no part of it.
     rows = rows[:, channels]
     rises = rows[..., width // 2 :] - rows[..., : -(width // 2)]
-    rows -= np.median(rises, axis=2, keepdims=True) / (width // 2) * np.arange(5 * width)  # a trend
-    before = _idle_samples(rows[..., first:end], rows[..., :first][..., ::-1], int(width * _REACH))
-    after = _idle_samples(rows[..., first:end][..., ::-1], rows[..., end:], int(width * _REACH))
+    # A trend that runs through the whole frame is no movement of the shape's.
+    rows -= np.median(rises, axis=2, keepdims=True) / (width // 2) * np.arange(5 * width)
+    before = _idle_samples(rows[..., first:end], rows[..., :first][..., ::-1], width // 4)
+    after = _idle_samples(rows[..., first:end][..., ::-1], rows[..., end:], width // 4)
     middle, size = (first + end) / 2, end - first
     if before + after < size - 1:
         middle, size = middle + (before - after) / 2, min(_ROOM * (size - before - after), size)
-    lengths = np.rint(size / width * motif.lengths).astype(np.int64).clip(*allowed)
-    starts = motif.starts + (middle / width - 2) * motif.lengths - lengths / 2
-    return motif._replace(starts=np.rint(starts).astype(np.int64), lengths=lengths, channels=channels)
+    lengths = (size / width * motif.lengths).clip(*allowed)
+    return motif._replace(channels=channels).centered_on(
+        motif.starts + (middle / width - 2) * motif.lengths, lengths
+    )
 
 
 def _richest_span(
@@ -65,7 +68,9 @@ def _idle_samples(inward: Floats, outward: Floats, reach: int) -> int:
     shared = _scatter(mean) - 2 * _scatter(inward - mean).sum(axis=0) / (count * (count - 1))
     idle = int(np.flatnonzero(shared <= _FLAT * shared[-1])[-1]) if shared[-1] > 0 else 0
     # In a busy series, a calm that ends where the shape does is part of it.
-    own, beyond = (np.median(_scatter(one[..., : min(idle, reach) + 1])[:, -1]) for one in (inward, outward))
+    own, beyond = (
+        np.median(_scatter(one[..., : min(idle, reach) + 1])[:, -1]) for one in (inward, outward)
+    )
     return 0 if idle > 2 and beyond > _BUSIER * own else idle
 
 

@@ -9,24 +9,19 @@ from sineless.clustering.partition import groups
 from sineless.data.recordings import Recordings
 from sineless.data.windows import Windows
 from sineless.kernels.arrays import Floats, Ints, Singles
-from sineless.kernels.parallel import parallel_map, spans
 from sineless.motifs.beneath import without_cycle
-from sineless.motifs.motif import LengthRange, Motif
-from sineless.motifs.pyramid import Pyramid, make_pyramid, standardized, sweep
-from sineless.motifs.scheduling import schedule
+from sineless.motifs.motif import LengthRange, Motif, evenly
+from sineless.motifs.pyramid import Pyramid, make_pyramid, standardized
+from sineless.motifs.scheduling import is_clear_of, may_overlap, schedule
 from sineless.motifs.search import separated, unseparated
-from sineless.motifs.spacing import local_maxima
-from sineless.motifs.stretching import is_clear_of, may_overlap
+from sineless.motifs.sweep import climb, peaks, sweep
 from sineless.motifs.view import make_view, unit
 
 _MOST_AVERAGED = 500
 _WIDTH = 96  # samples at which shapes of their own lengths are compared
 _LEEWAY = 1.15  # a newcomer may be this much shorter or longer than any member
 _LENGTH_STEP = 1.06  # between the lengths that are swept; the rest is found by climbing
-_CHUNK_VALUES = 1 << 20
 # Of the start and the length. Both ends may move at once, which keeps a sharp feature in its place.
-_MOVES = np.array([(a, b - a) for a in (-1, 0, 1) for b in (-1, 0, 1) if a or b])
-_LEAST_GAIN = 1e-4  # in correlation, for which a match is moved again
 
 
 class _Candidates(NamedTuple):
@@ -49,11 +44,11 @@ def find_matches(data: Recordings, known: Windows, labels: Ints) -> Ints:
     across, floor = np.array(shapes).T, np.array(floors, dtype=np.float32)
     products = (rows @ across for _, rows in view.chunks())
     best = np.concatenate([np.where(one > floor, one, 0).max(axis=1) for one in products])
-    peaks = local_maxima(best, 0.0)
-    gains = np.square(best[peaks] - floor.min())  # one good match is worth more than two poor ones
+    places = peaks(best, 0.0, 1)
+    gains = np.square(best[places] - floor.min())  # one good match is worth more than two poor ones
     # Scheduled backwards, so that of two equally good matches the later one is taken.
-    taken = schedule(-peaks - _without_overlap(length), -peaks, gains)
-    return unseparated(data, peaks[taken[::-1]])
+    taken = schedule(-places - _without_overlap(length), -places, gains)
+    return unseparated(data, places[taken[::-1]])
 
 
 def _floor(rows: Singles) -> float:
@@ -112,61 +107,13 @@ def _pyramid(data: Recordings, season: float | None) -> Pyramid:
 
 
 def _candidates(new: Pyramid, old: Pyramid, known: Motif, allowed: LengthRange) -> _Candidates:
-    width, expected = min(known.length, _WIDTH), expected_lengths(known, allowed)
-    rows = _rows(old, known.take(slice(None, None, len(known.starts) // _MOST_AVERAGED + 1)), width)
-    shape, floor = unit(rows.sum(axis=0)), _floor(rows)
-    if new.steps < expected.least:
-        return _Candidates(known.take(slice(0)), np.empty(0), floor)
+    expected = expected_lengths(known, allowed)
+    rows = standardized(old.read(evenly(known, _MOST_AVERAGED), min(known.length, _WIDTH)))
+    shape, floor = standardized(rows.sum(axis=0)), _floor(unit(rows.reshape(len(rows), -1)))
     count = int(np.log(expected.most / expected.least) / np.log(_LENGTH_STEP)) + 2
-    tried = np.geomspace(*expected, count).round().astype(np.int64)
-    outline = shape.reshape(-1, width).astype(np.float64)
-    starts, lengths, correlations = sweep(new, outline, known.channels, tried)
-    rough = known._replace(starts=starts, lengths=lengths.clip(*expected))
     # A rough place may cost a sharp shape some of its correlation.
-    rough = rough.take(correlations > floor - 0.15)
-    pieces = spans(len(rough.starts), _CHUNK_VALUES // len(shape) + 1) or [(0, 0)]
-    climbed = parallel_map(lambda s: _climb(new, rough.take(slice(*s)), shape, expected), pieces)
-    starts, lengths, best = map(np.concatenate, zip(*climbed, strict=True))
-    found = known._replace(starts=starts, lengths=lengths)
-    return _Candidates(found.take(best > floor), best[best > floor], floor)
-
-
-def _climb(
-    pyramid: Pyramid, rough: Motif, shape: Singles, expected: LengthRange
-) -> tuple[Ints, Ints, Floats]:
-    """Starts, lengths and correlations, after moving each end in ever smaller steps."""
-    width, starts, lengths = (
-        len(shape) // len(rough.channels),
-        rough.starts.copy(),
-        rough.lengths.copy(),
-    )
-
-    def correlations(starts: Ints, lengths: Ints) -> Floats:
-        fits = pyramid.holds(starts, lengths, expected.most)
-        fits &= (lengths >= expected.least) & (lengths <= expected.most)
-        out = np.full(len(starts), -1.0)
-        moved = rough._replace(starts=starts[fits], lengths=lengths[fits])
-        out[fits] = _rows(pyramid, moved, width) @ shape
-        return out
-
-    best = correlations(starts, lengths)
-    for power in reversed(range((expected.most // 24 + 1).bit_length())):  # a sweep's precision
-        moving = np.arange(len(starts))
-        while len(moving):
-            before = best[moving]
-            for shift, growth in _MOVES << power:
-                tried = np.array([starts[moving] + shift, lengths[moving] + growth])
-                theirs = correlations(*tried)
-                gained = moving[is_better := theirs > best[moving]]
-                (starts[gained], lengths[gained]), best[gained] = (
-                    tried[:, is_better],
-                    theirs[is_better],
-                )
-            moving = moving[best[moving] > before + _LEAST_GAIN]
-    return starts, lengths, best
-
-
-def _rows(pyramid: Pyramid, motif: Motif, width: int) -> Singles:
-    """Of unit norm, in which every channel weighs the same."""
-    rows = standardized(pyramid.read(motif.starts, motif.lengths, motif.channels, width))
-    return unit(rows.reshape(len(rows), len(motif.channels) * width))
+    rough = sweep(new, shape, known.channels, np.geomspace(*expected, count), floor - 0.15)[0]
+    rough = rough._replace(season=known.season).take(new.holds(rough))
+    found, best, _ = climb(new, rough, shape[None], 0 * rough.starts, expected, exact=True)
+    is_match = (best > floor) & new.holds(found)
+    return _Candidates(found.take(is_match), best[is_match], floor)

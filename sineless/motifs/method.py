@@ -119,7 +119,7 @@ def _outcome(
     stuck, verdict = stuck_steps(data, max(length or 0, 30)), None
     details: dict[str, Any] = {"period": discovery.period}
     if asked.length is None:
-        details["other_lengths"] = list(discovery.other_lengths)
+        details["other_lengths"] = discovery.other_lengths
     if parameters.verdict:
         findings = _findings(data, discovery.period, assessment.overall, stuck)
         verdict = replace(assessment, findings=findings)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sineless.kernels.arrays import Ints
+from sineless.kernels.arrays import Floats, Ints
 
 FEWEST_OCCURRENCES = 2
 
@@ -26,8 +26,43 @@ class Motif(NamedTuple):
     def ends(self) -> Ints:
         return self.starts + self.lengths
 
+    @property
+    def middles(self) -> Floats:
+        return self.starts + self.lengths / 2
+
+    def centered_on(self, middles: Floats, lengths: Floats | Ints) -> Motif:
+        starts, rounded = np.rint([middles - np.rint(lengths) / 2, lengths]).astype(np.int64)
+        return self._replace(starts=starts, lengths=rounded)
+
+    def resized(self, length: float) -> Motif:
+        return self.centered_on(self.middles, np.full(len(self.starts), length))
+
+    def joined(self, other: Motif) -> Motif:
+        starts, lengths = np.hstack([self[:2], other[:2]])
+        return self._replace(starts=starts, lengths=lengths).take(starts.argsort(kind="stable"))
+
     def take(self, which: Any) -> Motif:
         return self._replace(starts=self.starts[which], lengths=self.lengths[which])
+
+
+def counterparts(motif: Motif, other: Motif) -> tuple[Floats, Ints]:
+    """Each occurrence's intersection over union with the other's nearest, and which that is."""
+    nearest = np.searchsorted((other.middles[1:] + other.middles[:-1]) / 2, motif.middles)
+    theirs = other.take(nearest)
+    shared = np.minimum(motif.ends, theirs.ends) - np.maximum(motif.starts, theirs.starts)
+    return shared / (motif.lengths + theirs.lengths - shared), nearest
+
+
+def evenly(motif: Motif, most: int) -> Motif:
+    return motif.take(spread_out(np.arange(len(motif.starts)), most))
+
+
+def spread_out(items: Ints, most: int) -> Ints:
+    """By the golden ratio, which keeps step with no cycle of kinds."""
+    if len(items) <= most:
+        return items
+    shares = np.arange(most) * (5**0.5 - 1) / 2 % 1
+    return np.unique(items[(shares * len(items)).astype(np.int64)])
 
 
 class LengthRange(NamedTuple):

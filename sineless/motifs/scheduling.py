@@ -1,14 +1,14 @@
-"""Weighted interval scheduling, for intervals of any lengths."""
+"""Keeping occurrences from overlapping."""
 
 import numpy as np
 
-from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.compiled import kernel
 from sineless.motifs.motif import Motif
 
 
 def schedule(starts: Ints, ends: Ints, gains: Floats) -> Ints:
-    """Indices of intervals that do not overlap and have the greatest sum of gains, in time's order.
+    """Weighted interval scheduling: those that do not overlap and gain most, in time's order.
 
     An interval is not empty, and may start where another ends.
     """
@@ -34,3 +34,17 @@ def apart(motif: Motif, gains: Floats) -> Ints:
     """The same for occurrences, which may overlap by an eighth."""
     edges = motif.lengths // 16
     return schedule(motif.starts + edges, motif.ends - edges, gains)
+
+
+def may_overlap(first: Motif, second: Motif) -> bool:
+    """Shapes in different channels, or a cycle and what lies beneath it, are not rivals for a step."""
+    return first.season != second.season or not np.isin(first.channels, second.channels).any()
+
+
+def is_clear_of(windows: Motif, others: list[Motif]) -> Flags:
+    """Which windows share no more than their edges with an occurrence of a rival motif."""
+    edge, is_clear = windows.lengths // 10, np.ones(len(windows.starts), dtype=bool)
+    for rival in (one for one in others if not may_overlap(windows, one)):
+        begun = np.searchsorted(rival.starts, windows.ends - edge)
+        is_clear &= begun <= np.searchsorted(np.sort(rival.ends), windows.starts + edge, "right")
+    return is_clear

@@ -101,7 +101,9 @@ class LengthSearch:
         modelled = [index for index, family in enumerate(self.families) if family.is_modelled]
         return Rung(scan_space(self.values, length), pilots, modelled)
 
-    def leads(self, free: Flags | None = None, most: int = 3) -> list[Motif]:
+    def leads(
+        self, free: Flags | None = None, most: int = 3, least: float = -np.inf
+    ) -> list[Motif]:
         """Up to `most` seeds of every length with their best matches, the most promising first.
 
         With a flag for each step, only windows that are mostly `free` are scanned, with no pilots.
@@ -124,7 +126,9 @@ class LengthSearch:
             best = islice(distinct_seeds(chance.probes, found, promise, length), most)
             covered = view.width * view.factor  # up to a few steps short of the length
             return [
-                (promise[one], lead_of(space, chance.probes, found, one, covered)) for one in best
+                (promise[one], lead_of(space, chance.probes, found, one, covered))
+                for one in best
+                if promise[one] >= least
             ]
 
         every = chain(*parallel_map(at_length, range(len(self.lengths))))

@@ -1,117 +1,107 @@
 """Choosing among candidates, most of which are parts, multiples or variants of each other."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from sineless.kernels.arrays import Flags
 from sineless.motifs.candidates import Candidate
-from sineless.motifs.motif import Motif
-from sineless.motifs.occurrences import Likely, is_clear
-from sineless.motifs.stretching import is_clear_of, may_overlap
+from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif, counterparts
+from sineless.motifs.scheduling import is_clear_of, may_overlap
 
-_KEPT = 0.5
-_PARTS = 1.5
-_LEAST = 10
-_CHAIN = 0.5
-_ECHO_CHAIN = 0.75
-_ECHO = 0.7
-_MARGIN = 0.25
-_NOW = 0.35
-_MINOR = 0.3
-_STRICT = 2
-_UNIT = 0.5
+MINOR = 0.3  # of the best score. A shape below it has to be twice as clear as chance matches
+_LONGER = 1.3  # times a length, from which another is no variant of it
+_ECHO = 0.7  # the autocorrelation of a shape that is mostly repeats of one part
+_RIGID = 0.06  # the deviation of log lengths under which an arrangement of events is no chance
 
 
-def select(pool: list[Candidate], top: float, claims: list[Motif]) -> list[Candidate]:
-    """Best first. Each takes its clear occurrences from the others, and leaves them its doubtful ones."""
-    pool = [one for one in pool if not any(_is_beside(one.motif, claim) for claim in claims)]
-    pool = [one for one in pool if one.is_sound] or pool * (not top)
-    is_weak = not any(one.is_sound for one in pool)
-    pool = [one for one in pool if not any(_is_made_of(one, part) for part in pool)]
+class Family(NamedTuple):
+    """Occurrences that resemble each other. They may be of several kinds."""
+
+    motif: Motif
+    claim: Motif  # the clear ones, which no later family may overlap
+    score: float
+    period: float | None = None
+
+
+def select(pool: list[Candidate], earlier: list[Family]) -> list[Candidate]:
+    """Best first. Each takes its clear occurrences from the others, and leaves them its doubtful ones.
+
+    Those that are far weaker than the first are left for a later search of what remains.
+    """
+    is_weak = not earlier and not any(one.is_sound for one in pool)
+    pool = [one for one in pool if is_weak or one.is_sound]
+    pool = [one for one in pool if not any(_is_edge_of(one.motif, x.claim) for x in earlier)]
+    left = [(one, one.saving) for one in pool if not any(_is_made_of(one, part) for part in pool)]
     chosen: list[Candidate] = []
-    left = [(one, one.saving) for one in pool]
     while left:
-        best = max(left, key=lambda pair: pair[0].score)[0]
-        top = top or best.score
-        if chosen and best.score < _NOW * chosen[0].score:
+        best = left.pop(int(np.argmax([one.score for one, _ in left])))[0]
+        if chosen and best.score < MINOR * chosen[0].score:
             break
-        if best.score < _MINOR * top and best.coherence < _STRICT * (best.price + 3):
-            left = [pair for pair in left if pair[0] is not best]
+        if earlier and best.score < MINOR * earlier[0].score and best.clarity < 2:
             continue
         chosen.append(best)
-        claimed = [claim_of(best)]
-        left = [(one, whole) for one, whole in left if not _is_beside(one.motif, claimed[0])]
-        left = [(one.take(is_clear_of(one.motif, claimed)), whole) for one, whole in left]
-        # What has lost most of its worth was only another view of a chosen shape.
-        left = [(one, whole) for one, whole in left if one.score > 0 and (is_weak or one.is_sound) and one.saving >= min(_KEPT * whole, whole)]
+        claim = best.found.clear.motif
+        # What loses half its worth was only another view of the chosen shape.
+        left = [
+            (rest, whole)
+            for one, whole in left
+            if not _is_edge_of(one.motif, claim)
+            and len((rest := one.take(is_clear_of(one.motif, [claim]))).motif.starts) > 1
+            and rest.saving >= min(whole / 2, whole)
+            and (is_weak or rest.is_sound)
+        ]
     return chosen
 
 
-def _is_beside(part: Motif, whole: Motif) -> bool:
-    margins = (whole.lengths * _MARGIN).astype(np.int64)
-    around = whole._replace(starts=whole.starts - margins, lengths=whole.lengths + 2 * margins)
-    return part.length <= whole.length / 2 and is_clear_of(part, [around]).mean() <= _KEPT
-
-
-def claim_of(candidate: Candidate) -> Motif:
-    return candidate.motif.take(is_clear(candidate.found))
+def _is_edge_of(part: Motif, whole: Motif) -> bool:
+    """Whether a short shape mostly lies in or just beside the occurrences of a long one."""
+    around = whole.centered_on(whole.middles, 3 * whole.lengths // 2)
+    return part.length <= whole.length / 2 and bool(is_clear_of(part, [around]).mean() <= 0.5)
 
 
 def _is_made_of(whole: Candidate, part: Candidate) -> bool:
-    """Whether it only strings together a cycle's repeats, or events that stand alone.
-
-    Stretched, any two such events match any other two.
-    """
+    """Whether it only strings together the repeats of a cycle, or events that stand alone."""
     long, short = whole.motif, part.motif
-    if long.length < 1.3 * short.length or may_overlap(long, short):
+    if long.length < _LONGER * short.length or may_overlap(long, short):
         return False
     spacing = part.period or short.length
-    span = max(long.ends[-1], short.ends[-1]) - min(long.starts[0], short.starts[0])
-    is_chain = long.length > 1.3 * spacing and len(short.starts) * spacing > _CHAIN * span
-    if is_chain and ((part.period and part.score > _UNIT * whole.score) or (whole.echo > _ECHO and len(short.starts) * spacing > _ECHO_CHAIN * span)):
-        return True
-    if part.saving < whole.saving:
-        return False
-    middles = (short.starts + short.ends) // 2
-    held = np.searchsorted(middles, long.ends) - np.searchsorted(middles, long.starts)
-    stands_alone = np.median(np.diff(short.starts)) > 1.3 * short.length
-    is_the_rule = len(held) > 3 and np.log(long.lengths).std() < 0.06
-    return bool(held.mean() >= _PARTS and stands_alone and not is_the_rule)
+    if long.length > _LONGER * spacing:
+        span = max(long.ends[-1], short.ends[-1]) - min(long.starts[0], short.starts[0])
+        covered = len(short.starts) * spacing / span
+        is_cycle = part.period and covered > 0.5 and part.score > whole.score / 2
+        if is_cycle or (whole.echo > _ECHO and covered > 0.75):
+            return True
+    # Stretched, any two events match any other two. A real arrangement repeats as it is.
+    held = np.searchsorted(short.middles, long.ends) - np.searchsorted(short.middles, long.starts)
+    stands_alone = np.median(np.diff(short.starts)) > _LONGER * short.length
+    is_rigid = len(held) > 3 and np.log(long.lengths).std() < _RIGID
+    return bool(
+        part.saving >= whole.saving and held.mean() >= 1.5 and stands_alone and not is_rigid
+    )
 
 
-def counterparts(motif: Motif, other: Motif, least: float) -> tuple[Flags, np.ndarray]:
-    """Which occurrences coincide with one of the other's, by intersection over union, and with which."""
-    middles = (other.starts + other.ends) / 2
-    nearest = np.searchsorted((middles[1:] + middles[:-1]) / 2, (motif.starts + motif.ends) / 2)
-    theirs = other.take(nearest)
-    shared = np.minimum(motif.ends, theirs.ends) - np.maximum(motif.starts, theirs.starts)
-    return shared > least * (motif.lengths + theirs.lengths - shared), nearest
-
-
-def families(chosen: list[Candidate]) -> list[Candidate]:
-    """With their doubtful occurrences. One that mostly lies on an earlier one's joins that."""
-    leaders: list[Motif] = []
-    claims: list[Motif] = []
-    heads: list[Candidate] = []
-    for one in chosen:
-        own = claim_of(one)
-        for index, leader in enumerate(leaders):
-            is_shared, nearest = counterparts(own, leader, 0.6)
-            if is_shared.mean() >= 0.5 and not may_overlap(own, leader):
-                theirs, mine = leader.take(nearest[is_shared]), own.take(is_shared)
-                shift, scale = np.median(theirs.starts - mine.starts), np.median(theirs.lengths / mine.lengths)
-                moved = one.motif._replace(starts=one.motif.starts + round(shift), lengths=np.rint(one.motif.lengths * scale).astype(np.int64))
-                leaders[index] = joined(leader, moved.take(is_clear_of(moved, [leader])))
+def settled(found: list[Family]) -> list[Family]:
+    """One that mostly lies on an earlier one's doubtful occurrences joins it, and none overlap."""
+    families: list[Family] = []
+    for one in found:
+        for index, family in enumerate(families):
+            if moved := _in_frame_of(family.motif, one):
+                joined = family.motif.joined(moved.take(is_clear_of(moved, [family.motif])))
+                families[index] = family._replace(motif=joined)
                 break
         else:
-            leaders.append(one.motif)
-            claims.append(own)
-            heads.append(one)
-    for index, leader in enumerate(leaders):
-        others = [*leaders[:index], *claims[index + 1 :]]
-        leaders[index] = leader.take(is_clear_of(leader, others))
-    return [head._replace(found=Likely(one, *np.full((2, len(one.starts)), head.found.surprises.mean()))) for head, one in zip(heads, leaders, strict=True) if len(one.starts) >= 2]
+            families.append(one)
+    for index, one in enumerate(families):
+        others = [x.motif for x in families[:index]] + [x.claim for x in families[index + 1 :]]
+        families[index] = one._replace(motif=one.motif.take(is_clear_of(one.motif, others)))
+    return [one for one in families if len(one.motif.starts) >= FEWEST_OCCURRENCES]
 
 
-def joined(first: Motif, second: Motif) -> Motif:
-    starts, lengths = np.append(first.starts, second.starts), np.append(first.lengths, second.lengths)
-    return first._replace(starts=starts, lengths=lengths).take(starts.argsort(kind="stable"))
+def _in_frame_of(leader: Motif, family: Family) -> Motif | None:
+    """Its occurrences, cut as the leader cuts those that they share. None if those are few."""
+    overlaps, nearest = counterparts(family.claim, leader)
+    if may_overlap(leader, family.motif) or (is_shared := overlaps > 0.6).mean() < 0.5:
+        return None
+    own, theirs = family.claim.take(is_shared), leader.take(nearest[is_shared])
+    shift, scale = np.median([theirs.middles - own.middles, theirs.lengths / own.lengths], axis=1)
+    return leader.centered_on(family.motif.middles + shift, family.motif.lengths * scale)

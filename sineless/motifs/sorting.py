@@ -13,8 +13,8 @@ from sineless.clustering.partition import Partition, from_labels, groups
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric, all_pairs, make_metric, to_centers
 from sineless.kernels.arrays import Ints
-from sineless.motifs.motif import Motif
-from sineless.motifs.splitting import MOST_COMPARED, evenly, kinds, merge_alike, split
+from sineless.motifs.motif import Motif, spread_out
+from sineless.motifs.splitting import MOST_COMPARED, kinds, merge_alike, split
 from sineless.motifs.stretching import Pool, Reader
 from sineless.motifs.task import SHORTEST_MOTIF
 
@@ -76,7 +76,7 @@ def leaders(reader: Reader, found: Sorted, parameters: Parameters, is_on_calenda
     if count < 2 or (is_by_shape(parameters) and leaves_count_open(parameters.algorithm)):
         return np.arange(count)
     each = max(MOST_COMPARED // count, 4)
-    sample = np.sort(np.concatenate([evenly(members, each) for members in groups(labels)]))
+    sample = np.sort(np.concatenate([spread_out(members, each) for members in groups(labels)]))
     if parameters.normalization in _BY_SHAPE:
         # On the calendar the time of day counts, so nothing is shifted to match.
         own = split(reader.pyramid, found.pool.take(sample).as_one(), None, not is_on_calendar)

@@ -11,12 +11,12 @@ from scipy.spatial.distance import squareform
 from sineless.distances import dtw
 from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.motifs.amounts import split_by_amount
-from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif
+from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif, spread_out
 from sineless.motifs.pyramid import Pyramid, standardized
 
 MOST_COMPARED = 100  # every pair of these is aligned; the others follow their nearest
-_WIDTH = 48  # samples in a window: enough to show the spike of a heartbeat
-_SHIFTS: Floats = np.arange(-14, 15) / (2 * _WIDTH)  # in lengths: a seventh, by half samples
+_WIDTH = 96  # samples in a window: enough to show the spike of a heartbeat
+_SHIFTS: Floats = np.arange(-20, 21) / _WIDTH  # in lengths: a fifth, by samples
 _STRETCHES: Floats = np.array([1 / 1.06, 1, 1.06])  # warping does the rest
 _U = 1
 _V = 0
@@ -25,11 +25,11 @@ _CLOSER = 0.85  # a channel carries a kind whose members are this much closer th
 
 # Evidence over 1 makes a kind. These keep one shape that varies continuously under 1 in 19 of 20.
 _EDGE = 0.5  # the log ratio of distances at the cut when points on a line are halved
-_CORE = 0.21  # the tightness that the core of any cloud has
-_LUCKY_PAIR = 0.22  # what luck may add to that for a pair, times the log of the count
-_HALVED = 3.7  # deviations between two clouds; halving points that lie evenly gives 3.5
-_LUCKY_CUT = 20  # what luck may add to that, times the degrees of freedom
-_TRIFLE = 0.15  # the distance of means that correlate at 0.99
+_CORE = 0.18  # the tightness that the core of any cloud has
+_LUCKY_PAIR = 0.18  # what luck may add to that for a pair, times the log of the count
+_HALVED = 4  # deviations between two clouds; halving points that lie evenly gives 3.5
+_LUCKY_CUT = 13  # what luck may add to that, times the degrees of freedom
+_TRIFLE = 0.1  # the distance of means that correlate at 0.995
 
 
 def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True) -> Ints:
@@ -37,7 +37,7 @@ def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True
     count = len(family.starts)
     if count < 2 or k == 1:
         return np.zeros(count, dtype=np.int64)
-    windows = pyramid.read(family.starts, family.lengths, family.channels, _WIDTH)
+    windows = pyramid.read(family, _WIDTH)
     rows = standardized(windows).astype(np.float32)
     sample = _sample(rows.reshape(count, -1), max(MOST_COMPARED, 4 * (k or 0)))
     seen, between = _telling_channels(pyramid, family.take(sample), may_shift)
@@ -65,7 +65,7 @@ def carriers(pyramid: Pyramid, family: Motif, labels: Ints, may_shift: bool = Tr
     found = [family.channels] * (labels.max(initial=-1) + 1)
     for kind in range(len(found) if len(family.channels) > 1 else 0):
         own, others = (
-            evenly(np.flatnonzero(side), MOST_COMPARED // 6)
+            spread_out(np.flatnonzero(side), MOST_COMPARED // 6)
             for side in (labels == kind, labels != kind)
         )
         if len(own) >= FEWEST_OCCURRENCES and len(others):
@@ -97,7 +97,7 @@ def kinds(between: Floats, has_scale: bool = True) -> Ints:
     to_others = means.min(axis=1, where=~np.eye(len(sizes), dtype=np.bool_), initial=np.inf)
     # The fewer pairs a mean is of, the more luck it may have had.
     is_kind = (sizes >= FEWEST_OCCURRENCES) & (
-        means.diagonal() * (1 + 0.5 / pairs.diagonal()) < to_others
+        means.diagonal() * (1 + 0.2 / pairs.diagonal()) < to_others
     )
     return np.where(is_kind, np.cumsum(is_kind) - 1, -1)[parts]
 
@@ -123,7 +123,7 @@ def _telling_channels(pyramid: Pyramid, family: Motif, may_shift: bool) -> tuple
         ]
         evidence = [_clearest(between)[0] for between in alone]
         best = int(np.argmax(evidence))
-        if evidence[best] > 2:  # for the choice among many
+        if evidence[best] > 1.7:  # for the choice among many
             return slice(best, best + 1), alone[best]
     return slice(None), together
 
@@ -156,7 +156,9 @@ def _variants(
     shift, stretch = (grid.ravel() for grid in np.meshgrid(np.unique(shifts), np.unique(stretches)))
     starts = family.starts[:, None] + np.outer(family.lengths, shift + (1 - stretch) / 2)
     lengths = np.outer(family.lengths, stretch)
-    rows = standardized(pyramid.read(starts.ravel(), lengths.ravel(), family.channels, _WIDTH))
+    rows = standardized(
+        pyramid.read(family._replace(starts=starts.ravel(), lengths=lengths.ravel()), _WIDTH)
+    )
     return rows.astype(np.float32).reshape(*starts.shape, -1, _WIDTH)
 
 
@@ -170,18 +172,10 @@ def _sample(rows: Singles, most: int) -> Ints:
     """Evenly through time, with those that are least like them, so that a rare kind is seen."""
     if len(rows) <= most:
         return np.arange(len(rows))
-    even = evenly(np.arange(len(rows)), most - most // 8)
+    even = spread_out(np.arange(len(rows)), most - most // 8)
     # The third best, or a rare occurrence among the even ones would hide the others.
     likeness = np.sort(rows @ rows[even].T, axis=1)[:, -3]
     return np.union1d(even, np.argsort(likeness)[: most // 8])
-
-
-def evenly(items: Ints, most: int) -> Ints:
-    """By the golden ratio, which keeps step with no cycle of kinds."""
-    if len(items) <= most:
-        return items
-    shares = np.arange(most) * (5**0.5 - 1) / 2 % 1
-    return np.unique(items[(shares * len(items)).astype(np.int64)])
 
 
 def _nearest(rows: Singles, variants: Singles) -> Ints:

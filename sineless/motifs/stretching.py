@@ -11,7 +11,7 @@ from sineless.data.members import Members
 from sineless.data.options import Normalization
 from sineless.data.recordings import Recordings, offsets_of, ranges
 from sineless.data.windows import Windows, make_windows
-from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.kernels.arrays import Floats, Ints
 from sineless.motifs.beneath import without_cycle
 from sineless.motifs.motif import Motif
 from sineless.motifs.pyramid import Pyramid, make_pyramid
@@ -118,17 +118,3 @@ class Reader:
 def separated_steps(data: Recordings, positions: Ints) -> Ints:
     """The reverse of `unseparated`."""
     return positions + data.locate(positions)[0]
-
-
-def may_overlap(first: Motif, second: Motif) -> bool:
-    """Shapes in different channels, or a cycle and what lies beneath it, are not rivals for a step."""
-    return first.season != second.season or not np.isin(first.channels, second.channels).any()
-
-
-def is_clear_of(windows: Motif, others: list[Motif]) -> Flags:
-    """Which windows share no more than their edges with an occurrence of a rival motif."""
-    rivals = Pool.of([one for one in others if not may_overlap(windows, one)])
-    edge = windows.lengths // 10
-    begun = np.searchsorted(rivals.starts, windows.ends - edge)
-    ended = np.searchsorted(np.sort(rivals.starts + rivals.lengths), windows.starts + edge, "right")
-    return np.asarray(begun <= ended)

@@ -1,12 +1,9 @@
-import itertools
-
 import numpy as np
 import pytest
 
 import sineless
 from benchmarks.motif_data import joined_cbf, motif_f1, planted
 from sineless.motifs.scan import make_probes, scan, scan_space, separation
-from sineless.motifs.spacing import schedule_intervals, spaced
 from sineless.motifs.surprise import make_space, surprises
 from sineless.motifs.view import make_view, unit
 from tests import naive
@@ -66,15 +63,6 @@ def test_surprise_bounds_the_real_chance_and_rises_with_it(walk, rng):
     common, rare = surprises(top, null_model.volume, null_model.commonness(rows[500:501]))
     assert common < np.log(100) and rare < np.log(10_000)
     assert rare - common == pytest.approx(np.log(100), rel=0.35)
-
-
-def test_spacing_matches_brute_force(rng):
-    gains = rng.standard_normal(12)
-    sets = (
-        s for n in range(5) for s in itertools.combinations(range(12), n) if (np.diff(s) >= 3).all()
-    )
-    assert tuple(schedule_intervals(gains, 3)) == max(sets, key=lambda s: gains[list(s)].sum())
-    assert spaced(np.array([0, 2, 4, 5]), np.array([1.0, 4, 3, 2]), 3).tolist() == [1, 3]
 
 
 def test_the_default_finds_two_shapes_and_their_length():

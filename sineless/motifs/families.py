@@ -1,0 +1,81 @@
+"""Finding the families of occurrences in a series: the common ones first, then those in what is left."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sineless.data.recordings import ranges
+from sineless.kernels.arrays import Flags
+from sineless.motifs.candidates import Candidate, candidates
+from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif
+from sineless.motifs.occurrences import Ground
+from sineless.motifs.scheduling import apart, is_clear_of
+from sineless.motifs.search import LengthSearch
+from sineless.motifs.selection import Family, select, settled
+from sineless.motifs.tandem import all_cycles, evenly_spaced, is_whole_cycle
+
+_MOST_ROUNDS = 4
+_LEADS, _FEWEST_LEADS = 36, 3  # for all lengths together; for each
+_PROMISING = 3.0  # nats; leads in what is left are weighed against no surrogates, so most have some
+
+
+def find_families(
+    ground: Ground, search: LengthSearch, cycle: Family | None = None
+) -> list[Family]:
+    found, each = [cycle] if cycle else [], max(_LEADS // len(search.lengths), _FEWEST_LEADS)
+    for _ in range(_MOST_ROUNDS):
+        claims = [one.claim for one in found]
+        leads = search.leads(_free(ground, claims), each, _PROMISING if found else -np.inf)
+        count = len(found)
+        for one in select(candidates(replace(ground, taken=claims), leads), found):
+            rest = replace(ground, taken=[earlier.claim for earlier in found])
+            found += filter(None, [_family(rest, one.take(is_clear_of(one.motif, rest.taken)))])
+        if len(found) == count:
+            break
+    return settled(found)
+
+
+def _family(ground: Ground, one: Candidate) -> Family | None:
+    if len(one.motif.starts) < FEWEST_OCCURRENCES:
+        return None
+    own = Family(one.motif, one.found.clear.motif, one.score, one.period)
+    if one.period and is_whole_cycle(one.motif.length, one.period):
+        return _cycle(ground, one.found.core, one.period, one.score) or own
+    return own
+
+
+def plain_cycle(ground: Ground, period: float, length: int) -> Family | None:
+    """For a period that the spectrum gave. It has no score, since a sine is no surprise in a sine."""
+    return _cycle(ground, evenly_spaced(ground.pyramid, period, length), period, np.inf)
+
+
+def _cycle(ground: Ground, core: Motif, period: float, score: float) -> Family | None:
+    cycles = all_cycles(ground, core, period)
+    return (
+        Family(cycles, cycles, score, period) if len(cycles.starts) >= FEWEST_OCCURRENCES else None
+    )
+
+
+def closest_matches(
+    ground: Ground, search: LengthSearch, taken: list[Motif], count: int
+) -> list[Motif]:
+    """So many of the best leads that are left, however weak, if there is room for them."""
+    added: list[Motif] = []
+    while (before := len(added)) < count:
+        for lead in search.leads(_free(ground, taken + added), count):
+            lead = lead.resized(np.clip(lead.length, *ground.allowed))
+            lead = lead.take(ground.pyramid.holds(lead) & is_clear_of(lead, taken + added))
+            lead = lead.take(apart(lead, np.ones(len(lead.starts))))
+            added += [lead] * (len(lead.starts) >= FEWEST_OCCURRENCES)
+        if len(added) == before:
+            break
+    return added[: max(count, 0)]
+
+
+def _free(ground: Ground, taken: list[Motif]) -> Flags | None:
+    if not taken:
+        return None
+    free = np.ones(ground.pyramid.steps, bool)
+    for one in taken:
+        free[ranges(one.starts, one.lengths)] = False
+    return free
