@@ -8,6 +8,10 @@ from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.pyramid import Pyramid
 
 _CARRIES = 0.25  # of the best channel's gain, unless its own is clear of luck anyway
+_Q = .4
+_FINE = 6
+_CALM = 0.2
+_C0 = .5
 _LUCK = (
     0.03  # nats that a coefficient earns in the background, since matches were picked for likeness
 )
@@ -27,6 +31,7 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
     channels = np.flatnonzero(inside >= min(best, _CARRIES * best, clear))
     least, most = np.array(allowed) * width / motif.length
     profile = gains[channels].mean(axis=0) - _LUCK / np.sqrt(len(channels))
+    profile += _CALM * _calmness(rows[:, channels, width:-width], wavelets, width)
     first, end = np.add(_richest_span(profile, wavelets, width, least, most), width)
 
     # Coarse wavelets reach far beyond a shape, so the span takes in calm that is no part of it.
@@ -43,6 +48,17 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
     return motif._replace(channels=channels).centered_on(
         motif.starts + (middle / width - 2) * motif.lengths, lengths
     )
+
+
+def _calmness(rows: Floats, wavelets: Wavelets, width: int) -> Floats:
+    """By how many nats each wavelet is quieter than those of its scale beside the occurrences."""
+    own = np.square(rows.reshape(-1, rows.shape[-1]).astype(np.float32) @ wavelets.filters)
+    own = (own @ wavelets.neighbors).reshape(*rows.shape[:2], -1).mean(axis=1) + 1e-4
+    sizes, is_beside = wavelets.ends - wavelets.firsts, (wavelets.ends <= width) | (wavelets.firsts >= 2 * width)
+    usual = np.empty(len(sizes))
+    for size in np.unique(sizes):
+        usual[sizes == size] = np.quantile(own[:, is_beside & (sizes == size)], _Q)
+    return np.asarray((np.log(usual / np.median(own, axis=0)) - _C0).clip(0, 3) * (sizes <= _FINE))
 
 
 def _richest_span(

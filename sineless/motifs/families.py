@@ -27,7 +27,7 @@ def find_families(
         claims = [one.claim for one in found]
         leads = search.leads(_free(ground, claims), each, _PROMISING if found else -np.inf)
         count = len(found)
-        for one in select(candidates(replace(ground, taken=claims), leads), found):
+        for one in select(ground.pyramid, candidates(replace(ground, taken=claims), leads), found):
             rest = replace(ground, taken=[earlier.claim for earlier in found])
             found += filter(None, [_family(rest, one.take(is_clear_of(one.motif, rest.taken)))])
         if len(found) == count:

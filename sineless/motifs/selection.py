@@ -5,13 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.motifs.candidates import Candidate
-from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif, counterparts
+from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif, counterparts, evenly
+from sineless.motifs.pyramid import Pyramid
 from sineless.motifs.scheduling import is_clear_of, may_overlap
 
 MINOR = 0.3  # of the best score. A shape below it has to be twice as clear as chance matches
 _LONGER = 1.3  # times a length, from which another is no variant of it
 _ECHO = 0.7  # the autocorrelation of a shape that is mostly repeats of one part
-_RIGID = 0.06  # the deviation of log lengths under which an arrangement of events is no chance
+_MOSTLY = 0.7
+_COVER = 0.7
+_RIGID = 0.03  # the median deviation of log lengths under which an arrangement of events is no chance
 
 
 class Family(NamedTuple):
@@ -23,7 +26,7 @@ class Family(NamedTuple):
     period: float | None = None
 
 
-def select(pool: list[Candidate], earlier: list[Family]) -> list[Candidate]:
+def select(pyramid: Pyramid, pool: list[Candidate], earlier: list[Family]) -> list[Candidate]:
     """Best first. Each takes its clear occurrences from the others, and leaves them its doubtful ones.
 
     Those that are far weaker than the first are left for a later search of what remains.
@@ -31,7 +34,7 @@ def select(pool: list[Candidate], earlier: list[Family]) -> list[Candidate]:
     is_weak = not earlier and not any(one.is_sound for one in pool)
     pool = [one for one in pool if is_weak or one.is_sound]
     pool = [one for one in pool if not any(_is_edge_of(one.motif, x.claim) for x in earlier)]
-    left = [(one, one.saving) for one in pool if not any(_is_made_of(one, part) for part in pool)]
+    left = [(one, one.saving) for one in pool if not any(_is_made_of(pyramid, one, part) for part in pool)]
     chosen: list[Candidate] = []
     while left:
         best = left.pop(int(np.argmax([one.score for one, _ in left])))[0]
@@ -59,7 +62,7 @@ def _is_edge_of(part: Motif, whole: Motif) -> bool:
     return part.length <= whole.length / 2 and bool(is_clear_of(part, [around]).mean() <= 0.5)
 
 
-def _is_made_of(whole: Candidate, part: Candidate) -> bool:
+def _is_made_of(pyramid: Pyramid, whole: Candidate, part: Candidate) -> bool:
     """Whether it only strings together the repeats of a cycle, or events that stand alone."""
     long, short = whole.motif, part.motif
     if long.length < _LONGER * short.length or may_overlap(long, short):
@@ -67,17 +70,23 @@ def _is_made_of(whole: Candidate, part: Candidate) -> bool:
     spacing = part.period or short.length
     if long.length > _LONGER * spacing:
         span = max(long.ends[-1], short.ends[-1]) - min(long.starts[0], short.starts[0])
-        covered = len(short.starts) * spacing / span
-        is_cycle = part.period and covered > 0.5 and part.score > whole.score / 2
-        if is_cycle or (whole.echo > _ECHO and covered > 0.75):
+        repeats = whole.echo > _ECHO or (part.period and part.score > whole.score / 2)
+        if repeats and len(short.starts) * spacing > _COVER * span:
             return True
     # Stretched, any two events match any other two. A real arrangement repeats as it is.
     held = np.searchsorted(short.middles, long.ends) - np.searchsorted(short.middles, long.starts)
     stands_alone = np.median(np.diff(short.starts)) > _LONGER * short.length
-    is_rigid = len(held) > 3 and np.log(long.lengths).std() < _RIGID
-    return bool(
-        part.saving >= whole.saving and held.mean() >= 1.5 and stands_alone and not is_rigid
-    )
+    is_rigid = len(held) > 3 and np.median(abs(np.log(long.lengths / long.length))) < _RIGID
+    if part.saving < whole.saving or held.mean() < 1.5 or is_rigid or not stands_alone:
+        return False
+    own, theirs = (_movement(pyramid, one, short.length / 12) for one in (long, short))
+    return bool(held.mean() * theirs > _MOSTLY * own)
+
+
+def _movement(pyramid: Pyramid, motif: Motif, spacing: float) -> float:
+    """The squared changes in a typical occurrence, between samples so many steps apart."""
+    rows = pyramid.read(evenly(motif, 8), min(round(motif.length / max(spacing, 1)), 4096))
+    return float(np.median(np.square(np.diff(rows)).sum(axis=(1, 2))))
 
 
 def settled(found: list[Family]) -> list[Family]:

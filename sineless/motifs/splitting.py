@@ -15,8 +15,8 @@ from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif, spread_out
 from sineless.motifs.pyramid import Pyramid, standardized
 
 MOST_COMPARED = 100  # every pair of these is aligned; the others follow their nearest
-_WIDTH = 96  # samples in a window: enough to show the spike of a heartbeat
-_SHIFTS: Floats = np.arange(-20, 21) / _WIDTH  # in lengths: a fifth, by samples
+_WIDTH = 48  # samples in a window: enough to show the spike of a heartbeat
+_SHIFTS: Floats = np.arange(-14, 15) / (2 * _WIDTH)  # in lengths: a seventh, by half samples
 _STRETCHES: Floats = np.array([1 / 1.06, 1, 1.06])  # warping does the rest
 _U = 1
 _V = 0
@@ -25,11 +25,11 @@ _CLOSER = 0.85  # a channel carries a kind whose members are this much closer th
 
 # Evidence over 1 makes a kind. These keep one shape that varies continuously under 1 in 19 of 20.
 _EDGE = 0.5  # the log ratio of distances at the cut when points on a line are halved
-_CORE = 0.18  # the tightness that the core of any cloud has
-_LUCKY_PAIR = 0.18  # what luck may add to that for a pair, times the log of the count
-_HALVED = 4  # deviations between two clouds; halving points that lie evenly gives 3.5
-_LUCKY_CUT = 13  # what luck may add to that, times the degrees of freedom
-_TRIFLE = 0.1  # the distance of means that correlate at 0.995
+_CORE = 0.21  # the tightness that the core of any cloud has
+_LUCKY_PAIR = 0.22  # what luck may add to that for a pair, times the log of the count
+_HALVED = 3.7  # deviations between two clouds; halving points that lie evenly gives 3.5
+_LUCKY_CUT = 20  # what luck may add to that, times the degrees of freedom
+_TRIFLE = 0.15  # the distance of means that correlate at 0.99
 
 
 def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True) -> Ints:
@@ -40,11 +40,13 @@ def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True
     windows = pyramid.read(family, _WIDTH)
     rows = standardized(windows).astype(np.float32)
     sample = _sample(rows.reshape(count, -1), max(MOST_COMPARED, 4 * (k or 0)))
-    seen, between = _telling_channels(pyramid, family.take(sample), may_shift)
+    # Free alignment sorts better, but makes strangers look alike to the test.
+    play = may_shift * (2 if k else 1)
+    seen, between = _telling_channels(pyramid, family.take(sample), play)
     nearest = np.arange(count)
     if len(sample) < count:
         compared = family.take(sample)._replace(channels=family.channels[seen])
-        nearest = _nearest(rows[:, seen], _variants(pyramid, compared, _SHIFTS[::2] * may_shift))
+        nearest = _nearest(rows[:, seen], _variants(pyramid, compared, _SHIFTS[::2] * play))
         nearest[sample] = np.arange(len(sample))
     labels = kinds(between)[nearest]
     for kind in range(labels.max() + 1):
@@ -60,7 +62,7 @@ def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True
     return np.append(np.argsort(order), -1)[labels]
 
 
-def carriers(pyramid: Pyramid, family: Motif, labels: Ints, may_shift: bool = True) -> list[Ints]:
+def carriers(pyramid: Pyramid, family: Motif, labels: Ints) -> list[Ints]:
     """For each kind, the channels that set it apart. If none does, as by size, all of them."""
     found = [family.channels] * (labels.max(initial=-1) + 1)
     for kind in range(len(found) if len(family.channels) > 1 else 0):
@@ -70,16 +72,16 @@ def carriers(pyramid: Pyramid, family: Motif, labels: Ints, may_shift: bool = Tr
         )
         if len(own) >= FEWEST_OCCURRENCES and len(others):
             compared = family.take(np.append(own, others))
-            apart = _by_channel(pyramid, compared, may_shift)[:, : len(own)]
+            apart = _by_channel(pyramid, compared, 1)[:, : len(own)]
             within = apart[..., : len(own)].sum(axis=(1, 2)) / (len(own) * (len(own) - 1))
             carries = within < _CLOSER * apart[..., len(own) :].mean(axis=(1, 2))
             found[kind] = family.channels[carries | ~carries.any()]
     return found
 
 
-def distances(pyramid: Pyramid, family: Motif, may_shift: bool = True) -> Floats:
+def distances(pyramid: Pyramid, family: Motif, play: int = 1) -> Floats:
     """Between the shapes of every two occurrences. The cost is quadratic in their count."""
-    return np.asarray(_by_channel(pyramid, family, may_shift).mean(axis=0))
+    return np.asarray(_by_channel(pyramid, family, play).mean(axis=0))
 
 
 def kinds(between: Floats, has_scale: bool = True) -> Ints:
@@ -97,7 +99,7 @@ def kinds(between: Floats, has_scale: bool = True) -> Ints:
     to_others = means.min(axis=1, where=~np.eye(len(sizes), dtype=np.bool_), initial=np.inf)
     # The fewer pairs a mean is of, the more luck it may have had.
     is_kind = (sizes >= FEWEST_OCCURRENCES) & (
-        means.diagonal() * (1 + 0.2 / pairs.diagonal()) < to_others
+        means.diagonal() * (1 + 0.5 / pairs.diagonal()) < to_others
     )
     return np.where(is_kind, np.cumsum(is_kind) - 1, -1)[parts]
 
@@ -113,12 +115,12 @@ def merge_alike(found: Ints, labels: Ints) -> Ints:
     return np.where(mostly >= 0, (mostly[:, None] == mostly).argmax(axis=1), np.arange(len(mostly)))
 
 
-def _telling_channels(pyramid: Pyramid, family: Motif, may_shift: bool) -> tuple[slice, Floats]:
+def _telling_channels(pyramid: Pyramid, family: Motif, play: int) -> tuple[slice, Floats]:
     """All of the family's and their distances, unless only a single one shows kinds."""
-    together, count = distances(pyramid, family, may_shift), len(family.channels)
+    together, count = distances(pyramid, family, play), len(family.channels)
     if count > 1 and _clearest(together)[0] <= 1:
         alone = [
-            distances(pyramid, family._replace(channels=family.channels[[index]]), may_shift)
+            distances(pyramid, family._replace(channels=family.channels[[index]]), play)
             for index in range(count)
         ]
         evidence = [_clearest(between)[0] for between in alone]
@@ -128,13 +130,13 @@ def _telling_channels(pyramid: Pyramid, family: Motif, may_shift: bool) -> tuple
     return slice(None), together
 
 
-def _by_channel(pyramid: Pyramid, family: Motif, may_shift: bool) -> Floats:
+def _by_channel(pyramid: Pyramid, family: Motif, play: int) -> Floats:
     """(channels, occurrences, occurrences), with each pair at its best shift and stretch.
 
-    It is the geometric mean of two distances. Values show the outline. Slopes show the detail,
+    `play` multiplies how far those go. The distance is the geometric mean of two distances. Values show the outline. Slopes show the detail,
     ignore a wandering background, and may warp by a twelfth of the length.
     """
-    variants = _variants(pyramid, family, _SHIFTS * may_shift, _STRETCHES**may_shift)
+    variants = _variants(pyramid, family, _SHIFTS * play, _STRETCHES**play)
     count, options, channels, _ = variants.shape
     rows = variants[:, options // 2]
     fits = variants.reshape(count * options, -1) @ rows.reshape(count, -1).T
@@ -142,7 +144,7 @@ def _by_channel(pyramid: Pyramid, family: Motif, may_shift: bool) -> Floats:
     best, pairs = fits.max(axis=1), np.array(np.triu_indices(count, 1))
     moved, still = np.where(best[*pairs] >= best.T[*pairs], pairs, pairs[::-1])
     first, second = variants[moved, fits[moved, :, still].argmax(axis=1)], rows[still]
-    warped = dtw.paired_singles(_slopes(first), _slopes(second), 1, may_shift * _WIDTH // 12)
+    warped = dtw.paired_singles(_slopes(first), _slopes(second), 1, min(play, 1) * _WIDTH // 12)
     straight = np.linalg.norm(first - second, axis=2)
     out = np.zeros((channels, count, count))
     out[:, *pairs] = np.sqrt(straight * warped.reshape(-1, channels)).T

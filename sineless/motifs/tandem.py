@@ -16,6 +16,7 @@ _FEWEST_GAPS = 3
 _JITTERS: Floats = np.array([[0.12], [0.02]])
 _LOOSE = 0.3
 _REGULAR = 1.5  # nats by which regular spacing must be the likelier
+_UNBROKEN = 0.7  # of the gaps; events that take some slots of a timetable are no cycle
 _MOST_MISSED = 4  # cycles in a row that match nothing, and still count as cycles
 _FAINTEST = 0.25  # of the usual size; what is smaller is a pause
 _ELASTIC = 0.6  # the correlation of lengths with spacing from which a shape is taken to stretch
@@ -41,7 +42,8 @@ def period_of(motif: Motif) -> float | None:
         return np.log(0.1 * at_random + on_time).sum(axis=1).max(), gaps[cycles == 1].mean()
 
     regular, period = max(map(evidence, np.quantile(gaps, [0.25, 0.5], method="lower")))
-    return float(period) if regular - irregular > _REGULAR else None
+    is_unbroken = np.mean(gaps < 1.5 * period) > _UNBROKEN
+    return float(period) if is_unbroken and regular - irregular > _REGULAR else None
 
 
 def _normal(misses: Floats, spread: Floats | float) -> Floats:

@@ -74,16 +74,21 @@ def _interpolated(values: Floats) -> Flags:
     """Straight to within the rounding, where the rest of the series bends far more than that."""
     is_straight, moves = np.ones(values.shape[1], dtype=bool), np.diff(values)
     for row, bends in zip(values, np.abs(np.diff(moves)), strict=True):
-        levels = np.unique(row[:_EXAMINED][~np.isnan(row[:_EXAMINED])])
-        if len(levels) > 1:
-            # Values may have passed through single precision.
-            rounding = 2.5 * max(np.diff(levels).min(), 1e-7 * np.quantile(np.abs(levels), 0.99))
+        if rounding := 2.5 * _resolution(row):
             others = bends[bends > rounding]
             is_plain = len(others) > 0 and np.median(others) > 5 * rounding
             is_straight[1:-1] &= (bends <= rounding) & is_plain
         is_straight[1:-1] &= ~np.isnan(bends)
     is_straight[1:] &= (moves != 0).any(axis=0)
     return is_straight
+
+
+def _resolution(values: Floats) -> float:
+    """The step to which they were rounded, if any. They may have passed through single precision."""
+    levels = np.unique(values[:_EXAMINED][~np.isnan(values[:_EXAMINED])])
+    if len(levels) < 2:
+        return 0
+    return float(max(np.diff(levels).min(), 1e-7 * np.quantile(np.abs(levels), 0.99)))
 
 
 def reading_interval(data: Recordings) -> float:
@@ -97,7 +102,8 @@ def reading_interval(data: Recordings) -> float:
 
 def _rhythm_of_bends(values: Floats) -> float:
     bends = np.nan_to_num(np.diff(values, 2))
-    shares, sharpness = _spectrum(np.sqrt(np.abs(bends)))
+    # Rounding alone bends a straight line by a step or so.
+    shares, sharpness = _spectrum(np.sqrt((np.abs(bends) - _resolution(values)).clip(0)))
     shares[:_FEWEST_READINGS] = 0
     shares *= (sharpness > _LINE) & (shares > _LEAST_RHYTHM)
     if not shares.any():
