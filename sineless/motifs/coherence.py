@@ -16,7 +16,7 @@ from sineless.motifs.pyramid import Pyramid
 
 _SAMPLES = 48  # in an occurrence that has as many steps
 _MOST_COMPARED = 40
-_FINEST = (
+FINEST = (
     0.03  # of a window's deviation; closer agreement earns no more, or exact copies would drown all
 )
 _DEGREES = 4  # of Student's t, whose tails forgive an occurrence a part that is out of step
@@ -59,12 +59,9 @@ def local_gains(rows: Floats, width: int) -> tuple[Singles, Wavelets]:
     """(channels, coefficients) of wavelets up to this width, as a mean over the occurrences."""
     wavelets, others = _wavelets(rows.shape[-1], width), len(rows) - 1
 
-    def times(table: Singles, matrix: Singles) -> Singles:
-        return (table.reshape(-1, len(matrix)) @ matrix).reshape(*table.shape[:-1], -1)
-
     own = times(rows.astype(np.float32), wavelets.filters)
     means = (own.sum(axis=0) - own) / others
-    noise = times(own.var(axis=0, ddof=1), wavelets.neighbors) + _FINEST**2
+    noise = times(own.var(axis=0, ddof=1), wavelets.neighbors) + FINEST**2
     signal = np.maximum(times(means * means, wavelets.neighbors) - noise / others, 0)
     trust = signal / (signal + noise / others)
     unexplained, whole = noise * (1 + trust / others), noise + signal
@@ -72,6 +69,11 @@ def local_gains(rows: Floats, width: int) -> tuple[Singles, Wavelets]:
     gains = (_DEGREES + 1) * np.log(misses) + np.log(whole / unexplained)
     # Halved once more, since there are two coefficients for each sample.
     return gains.mean(axis=0) / 4, wavelets
+
+
+def times(table: Singles, matrix: Singles) -> Singles:
+    """As one product, which is far faster than one for each occurrence."""
+    return (table.reshape(-1, len(matrix)) @ matrix).reshape(*table.shape[:-1], -1)
 
 
 @cache

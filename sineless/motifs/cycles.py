@@ -7,16 +7,18 @@ import numpy as np
 from sineless.data.objects import resample
 from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Floats
+from sineless.motifs.pyramid import Pyramid
 from sineless.significance.monte_carlo import LEAST_P_VALUE
 
 SHORTEST_PERIOD = 4
 _NEAR_BINS = np.array([-9, -7, -5, -3, 3, 5, 7, 9])  # the taper ties each bin to the next
 _EXAMINED = 200_000
-_THROUGHOUT, _CLEARLY = 0.1, 0.6
 _STRETCHES = 9
 _MOST_MULTIPLES = 16  # a week holds 14 half days
+# Likeness is the share of the mismatch that a lag removes.
+_THROUGHOUT, _CLEARLY = 0.1, 0.6  # the least that shows a cycle; that tells its multiples apart
 _REPEATS = 0.6  # of the best likeness at any multiple
-_CLOSER = 1.25  # times the least mismatch
+_CLOSER = 1.25  # times the least mismatch, which a shorter multiple may have and still be the best
 _STRICTNESS = 10  # this test runs beside the one for shapes, so it gets a tenth of the level
 
 
@@ -66,20 +68,19 @@ def _line_p_value(power: Floats, peak: int) -> float:
     return float(np.clip(_STRICTNESS * anywhere, LEAST_P_VALUE, 1))
 
 
-def periods_of(values: Floats, line: Line) -> tuple[float, float] | None:
+def periods_of(pyramid: Pyramid, line: Line) -> tuple[float, float] | None:
     """After how many steps the series repeats, and after how many it repeats best: a day, a week.
 
-    The strongest line may be only an overtone of either.
+    The strongest line may be only an overtone of either. None if most of the series lacks the cycle.
     """
-    known = np.where(np.isinf(values), np.nan, values)[:, :_EXAMINED]
-    known = known / (np.nanmax(np.abs(known), axis=1, keepdims=True) + 1e-300)
+    known = pyramid.samples[:, : min(pyramid.steps, _EXAMINED)]
     count = int(np.clip(known.shape[1] / line.period / 4, 1, _MOST_MULTIPLES))
     lags = np.rint(np.arange(1, 2 * count + 2) * line.period / 2).astype(np.int64)
     # Stretch by stretch, so that no loud part decides alone.
     count = known.shape[1] - lags[-1]
     edges = np.linspace(0, count, _STRETCHES, endpoint=False).astype(np.int64)
     squares = (
-        np.nansum(np.square(known[:, lag : lag + count] - known[:, :count]), axis=0) for lag in lags
+        np.sum(np.square(known[:, lag : lag + count] - known[:, :count]), axis=0) for lag in lags
     )
     misses = np.array([np.add.reduceat(one, edges) for one in squares])
     # Against the lags half a period off, so that a drift counts for nothing.

@@ -50,7 +50,7 @@ def discover(
     if not (search.lengths and (recurs or k or line)):
         return Discovery([])
     ground, cycle = Ground(make_pyramid(search.values), allowed), None
-    period, season = (line and periods_of(search.values, line)) or (None, None)
+    period, season = (line and periods_of(ground.pyramid, line)) or (None, None)
     if line and not recurs:
         period = period or line.period
     if period:
@@ -68,14 +68,14 @@ def _as_kinds(ground: Ground, families: list[Family], k: int | None) -> list[Mot
     """With k, the best families make up the difference."""
     if k:
         families = [one for one in families if one.score >= MINOR**2 * families[0].score][:k]
-    kinds = parallel_map(lambda one: _kinds(ground, one), families)
+    kinds = parallel_map(lambda one: kinds_of(ground, one), families)
     for index, one in enumerate(families):
         if k and (lacking := k - sum(map(len, kinds))):
-            kinds[index] = _kinds(ground, one, max(len(kinds[index]) + lacking, 1))
+            kinds[index] = kinds_of(ground, one, max(len(kinds[index]) + lacking, 1))
     return [one for family in kinds for one in family]
 
 
-def _kinds(ground: Ground, family: Family, k: int | None = None) -> list[Motif]:
+def kinds_of(ground: Ground, family: Family, k: int | None = None) -> list[Motif]:
     every = family.motif
     labels = split(ground.pyramid, every, k)
     channels = carriers(ground.pyramid, every, labels)
@@ -85,20 +85,22 @@ def _kinds(ground: Ground, family: Family, k: int | None = None) -> list[Motif]:
     # The channels that carry none of these kinds may have kinds of their own.
     others = np.setdiff1d(every.channels, Pool.of(kinds).channels)
     if kinds and len(others) and not k:
-        more = _kinds(ground, family._replace(motif=every._replace(channels=others)))
+        more = kinds_of(ground, family._replace(motif=every._replace(channels=others)))
         kinds += [one for one in more if len(one.starts) < len(every.starts)]
     return kinds
 
 
 def natural_length(data: Recordings, rng: np.random.Generator) -> int:
     """For the modes that need a window whether or not anything recurs."""
-    search = make_search(data, ladder(data), rng)
-    if (line := find_line(data, *_DOMINANT)) and (periods := periods_of(search.values, line)):
-        return round(periods[0])
     longest = int(data.gapless_runs[1].max(initial=0))
-    if (search.scores > NOTABLE).any():
-        ground = Ground(make_pyramid(search.values), LengthRange(SHORTEST // 2, longest))
-        if families := find_families(ground, search):
+    search = make_search(data, ladder(data), rng)
+    if search.lengths:
+        ground = Ground(
+            make_pyramid(search.values), LengthRange(SHORTEST // 2, max(longest, SHORTEST))
+        )
+        if (line := find_line(data, *_DOMINANT)) and (periods := periods_of(ground.pyramid, line)):
+            return round(periods[0])
+        if (search.scores > NOTABLE).any() and (families := find_families(ground, search)):
             return families[0].motif.length
     return int(np.clip(longest // 20, SHORTEST // 2, 32))
 

@@ -3,15 +3,14 @@
 import numpy as np
 
 from sineless.kernels.arrays import Floats
-from sineless.motifs.coherence import Wavelets, framed, local_gains, width_for
+from sineless.motifs.coherence import FINEST, Wavelets, framed, local_gains, times, width_for
 from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.pyramid import Pyramid
 
 _CARRIES = 0.25  # of the best channel's gain, unless its own is clear of luck anyway
-_Q = .4
-_FINE = 6
-_CALM = 0.2
-_C0 = .5
+# In a busy series a calm is part of a shape, though it has nothing to agree on.
+_CALM = 0.3  # what a wavelet earns for each nat by which it is quiet
+_USUAL = 0.4  # a quantile under the median, so that a series which is half calm counts as calm
 _LUCK = (
     0.03  # nats that a coefficient earns in the background, since matches were picked for likeness
 )
@@ -51,14 +50,15 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
 
 
 def _calmness(rows: Floats, wavelets: Wavelets, width: int) -> Floats:
-    """By how many nats each wavelet is quieter than those of its scale beside the occurrences."""
-    own = np.square(rows.reshape(-1, rows.shape[-1]).astype(np.float32) @ wavelets.filters)
-    own = (own @ wavelets.neighbors).reshape(*rows.shape[:2], -1).mean(axis=1) + 1e-4
-    sizes, is_beside = wavelets.ends - wavelets.firsts, (wavelets.ends <= width) | (wavelets.firsts >= 2 * width)
-    usual = np.empty(len(sizes))
-    for size in np.unique(sizes):
-        usual[sizes == size] = np.quantile(own[:, is_beside & (sizes == size)], _Q)
-    return np.asarray((np.log(usual / np.median(own, axis=0)) - _C0).clip(0, 3) * (sizes <= _FINE))
+    """For the finest wavelets, by how many nats they are quieter than is usual beside the shape."""
+    own = np.square(times(rows.astype(np.float32), wavelets.filters))
+    own = np.log(times(own, wavelets.neighbors).mean(axis=1) + FINEST**2 / 10)
+    sizes, calmness = wavelets.ends - wavelets.firsts, -np.median(own, axis=0)
+    is_beside = (wavelets.ends <= width) | (wavelets.firsts >= 2 * width)
+    finest = np.unique(sizes)[:2]
+    for size in finest:
+        calmness[sizes == size] += np.quantile(own[:, is_beside & (sizes == size)], _USUAL)
+    return np.asarray((calmness - 0.5).clip(0, 3) * np.isin(sizes, finest))
 
 
 def _richest_span(

@@ -40,7 +40,9 @@ def _family(ground: Ground, one: Candidate) -> Family | None:
         return None
     own = Family(one.motif, one.found.clear.motif, one.score, one.period)
     if one.period and is_whole_cycle(one.motif.length, one.period):
-        return _cycle(ground, one.found.core, one.period, one.score) or own
+        core = one.found.core
+        lengths = (core.lengths * one.period / core.length).clip(*ground.allowed)
+        return _cycle(ground, core.centered_on(core.middles, lengths), one.period, one.score) or own
     return own
 
 

@@ -15,11 +15,12 @@ from sineless.data.gaps import with_bridges
 from sineless.data.objects import Objects
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.recordings import Recordings, stuck_steps
-from sineless.kernels.progress import Progress, portion
+from sineless.kernels.progress import Progress, portion, silent
 from sineless.motifs.calendar import with_calendar
 from sineless.motifs.chance_shapes import chance_shapes
 from sineless.motifs.discovery import Discovery, discover
-from sineless.motifs.judging import judge_clusters
+from sineless.motifs.incidents import find_incidents
+from sineless.motifs.judging import Trial, judge_clusters
 from sineless.motifs.motif import LengthRange
 from sineless.motifs.scan import is_sampled
 from sineless.motifs.search import (
@@ -35,7 +36,6 @@ from sineless.motifs.sorting import Sorted, own_shapes, sort
 from sineless.motifs.splitting import MOST_COMPARED
 from sineless.motifs.stretching import Reader
 from sineless.motifs.task import allowed_lengths
-from sineless.motifs.verdict import Claim, RecurrenceTest
 from sineless.significance.kinds import kind_of_series
 from sineless.significance.monte_carlo import Assessment, Judgement
 from sineless.significance.verdict import ALPHA, Finding
@@ -54,11 +54,11 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
     allowed, reader = allowed_lengths(data, asked), Reader(data, parameters.normalization or "z")
     enough = _is_enough(data, asked.length or asked.min_length)
     search = make_search(data, _lengths(data, parameters, allowed), searching)
-    recurs, test, overall = bool((search.scores > NOTABLE).any()), None, Judgement()
+    recurs, overall = bool((search.scores > NOTABLE).any()), Judgement()
+    trials: dict[float | None, Trial] = {}
     if parameters.verdict and search.lengths:
-        claim = Claim(search.scores)
-        test = RecurrenceTest(search, judging, []).settled([claim], portion(progress, 0.15, 0.6))
-        overall = test.judge(claim, enough)
+        trials[None] = Trial.of(search, enough, judging, portion(progress, 0.15, 0.6))
+        overall = trials[None].searched
         # A user who names a length expects something there, so a near miss is shown, as not meaningful.
         recurs = (overall.p_value or 1) <= (_NEAR_MISS if asked.length else ALPHA)
     # The best shapes are also shown where a range was asked for, or the test could miss anything.
@@ -68,13 +68,19 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
         discovery = discover(data, search, lengths, k, recurs, stage)
         return with_calendar(plan, reader, discovery, allowed, k)
 
-    discovery, is_on_calendar = find(allowed, k, portion(progress, 0.6 if test else 0.2, 0.9))
+    discovery, is_on_calendar = find(allowed, k, portion(progress, 0.6 if trials else 0.2, 0.9))
+    if k is None and (incidents := find_incidents(data, search, discovery, allowed, searching)):
+        motifs, beneath = incidents
+        if trials and motifs:
+            trial = trials[discovery.season] = Trial.of(beneath, enough, judging, silent)
+            motifs *= bool(trial.searched.meaningful)
+        discovery = discovery._replace(motifs=discovery.motifs + motifs)
     progress(0.9)
-    if not test:
+    if not trials:
         found = sort(reader, discovery.motifs, parameters, sorting)
         untested = Assessment(overall, [overall] * len(found.partition.centers), 0)
         return _outcome(plan, reader, search, discovery, found, untested)
-    judged = partial(judge_clusters, parameters, reader, test, overall, enough, sorting)
+    judged = partial(judge_clusters, parameters, reader, trials, enough, sorting)
     found, verdict = judged(discovery, is_on_calendar)
     if overall.meaningful and not verdict.overall.meaningful:
         # Something recurs, but the shapes that were built miss it. Go where the evidence is.
@@ -164,7 +170,11 @@ def _notes(data: Recordings, search: LengthSearch, members: int, stuck: int) -> 
         notes.append(
             f"{stuck} steps lie in flat stretches, as from a stuck sensor. Those have no shape."
         )
-    if sampled := [length for length in search.lengths if is_sampled(data.values.shape[1], length)]:
+    if sampled := [
+        length
+        for length in search.lengths
+        if is_sampled(data.values.shape[1], length, data.channels)
+    ]:
         notes.append(
             f"At lengths up to {max(sampled)}, a sample of the windows was compared with the whole "
             "series: evenly spaced ones, and the closest pairs that hashing found."

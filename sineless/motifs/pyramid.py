@@ -15,6 +15,7 @@ class Pyramid(NamedTuple):
 
     samples: Floats  # (channels, all levels end to end)
     firsts: Ints  # of each level, and the end of the last
+    powers: Ints  # of two, by which each channel was divided
     gaps: Ints  # rows of first step, end, and size; the size is huge if nothing can bridge it
 
     @property
@@ -47,10 +48,13 @@ def make_pyramid(values: Floats) -> Pyramid:
         places = np.flatnonzero(known)
         values = np.array([np.interp(np.arange(steps), places, row[places]) for row in values])
     # A power of two scales exactly, and keeps squares clear of overflow and underflow.
-    levels = [np.ldexp(values, -np.frexp(np.abs(values).max(axis=1, keepdims=True))[1])]
+    powers = np.frexp(np.abs(values).max(axis=1))[1].astype(np.int64)
+    levels = [np.ldexp(values, -powers[:, None])]
     while levels[-1].shape[1] >= 4:
         levels.append(_halve(levels[-1]))
-    return Pyramid(np.hstack(levels), np.cumsum([0, *(one.shape[1] for one in levels)]), gaps)
+    return Pyramid(
+        np.hstack(levels), np.cumsum([0, *(one.shape[1] for one in levels)]), powers, gaps
+    )
 
 
 @kernel

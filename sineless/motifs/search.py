@@ -230,6 +230,12 @@ def separated(data: Recordings) -> Floats:
     )
 
 
+def rejoined(data: Recordings, values: Floats) -> Recordings:
+    """The reverse of `separated`, for other values at the same steps."""
+    partings = data.offsets[1:-1] + np.arange(data.count - 1)
+    return Recordings(np.delete(values, partings, axis=1), data.offsets)
+
+
 def unseparated(data: Recordings, steps: Ints) -> Ints:
     """Steps of `separated(data)` as positions in the data."""
     return (

@@ -14,7 +14,9 @@ _LONGER = 1.3  # times a length, from which another is no variant of it
 _ECHO = 0.7  # the autocorrelation of a shape that is mostly repeats of one part
 _MOSTLY = 0.7
 _COVER = 0.7
-_RIGID = 0.03  # the median deviation of log lengths under which an arrangement of events is no chance
+_RIGID = (
+    0.03  # the median deviation of log lengths under which an arrangement of events is no chance
+)
 
 
 class Family(NamedTuple):
@@ -34,7 +36,11 @@ def select(pyramid: Pyramid, pool: list[Candidate], earlier: list[Family]) -> li
     is_weak = not earlier and not any(one.is_sound for one in pool)
     pool = [one for one in pool if is_weak or one.is_sound]
     pool = [one for one in pool if not any(_is_edge_of(one.motif, x.claim) for x in earlier)]
-    left = [(one, one.saving) for one in pool if not any(_is_made_of(pyramid, one, part) for part in pool)]
+    left = [
+        (one, one.saving)
+        for one in pool
+        if not any(_is_made_of(pyramid, one, part) for part in pool)
+    ]
     chosen: list[Candidate] = []
     while left:
         best = left.pop(int(np.argmax([one.score for one, _ in left])))[0]

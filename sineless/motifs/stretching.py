@@ -15,7 +15,7 @@ from sineless.kernels.arrays import Floats, Ints
 from sineless.motifs.beneath import without_cycle
 from sineless.motifs.motif import Motif
 from sineless.motifs.pyramid import Pyramid, make_pyramid
-from sineless.motifs.search import separated, unseparated
+from sineless.motifs.search import rejoined, separated, unseparated
 
 
 class Pool(NamedTuple):
@@ -70,9 +70,7 @@ class Reader:
         if season not in self._by_season:
             data = self.data
             if season:
-                partings = data.offsets[1:-1] + np.arange(data.count - 1)
-                rest = np.delete(without_cycle(separated(data), season), partings, axis=1)
-                data = Recordings(rest, data.offsets)
+                data = rejoined(data, without_cycle(separated(data), season))
             # Which gaps an occurrence may span was settled when it was found.
             self._by_season[season] = bridged(data, data.values.shape[1]).values
         return self._by_season[season]

@@ -163,7 +163,9 @@ def test_distances_match_the_slow_twin(rng):
 
     def window(index, shift=0.0, stretch=1.0):
         start = family.starts[[index]] + 60 * (shift + (1 - stretch) / 2)
-        return standardized(pyramid.read(Motif(start, np.array([60 * stretch]), family.channels), 48))[0]
+        return standardized(
+            pyramid.read(Motif(start, np.array([60 * stretch]), family.channels), 48)
+        )[0]
 
     def on_slopes(*rows):
         a, b = (standardized(row[3:] - row[:-3]) for row in rows)

@@ -1,0 +1,67 @@
+"""Incidents: shapes that come at any time, and show only once a dominant cycle is taken away."""
+
+import numpy as np
+
+from sineless.data.recordings import Recordings
+from sineless.kernels.arrays import Flags, Floats
+from sineless.motifs.beneath import without_cycle
+from sineless.motifs.discovery import Discovery, kinds_of
+from sineless.motifs.families import find_families
+from sineless.motifs.motif import LengthRange, Motif
+from sineless.motifs.occurrences import Ground
+from sineless.motifs.pyramid import Pyramid, make_pyramid
+from sineless.motifs.search import NOTABLE, LengthSearch, make_search, rejoined
+
+_LONGEST = 3  # cycles
+_STANDS_OUT = 2  # times the usual deviation of what is left
+_VISIBLE = 0.05  # of the series' own deviation; less is only what removing a cycle leaves of it
+_IN_PHASE = 0.8  # the length of the mean phase, from which a shape is a trait of some cycles
+_WIDTH = 12  # samples, in which most noise is averaged away
+
+
+def find_incidents(
+    data: Recordings,
+    search: LengthSearch,
+    cycle: Discovery,
+    allowed: LengthRange,
+    rng: np.random.Generator,
+) -> tuple[list[Motif], LengthSearch] | None:
+    """With the search of what the cycle leaves, which their verdict needs."""
+    period, season = cycle.period, cycle.season
+    if not (period and season):
+        return None
+    rest = without_cycle(search.values, season)
+    pyramid, own = make_pyramid(rest), make_pyramid(search.values)
+    least = _VISIBLE * np.ldexp(
+        own.samples[:, : own.steps].std(axis=1), own.powers - pyramid.powers
+    )
+
+    def stand_out(windows: Motif) -> Flags:
+        usual = np.median(_sizes(pyramid, _everywhere(pyramid, windows.length)), axis=0)
+        floors = np.maximum(_STANDS_OUT * usual, least)[windows.channels]
+        return np.asarray((_sizes(pyramid, windows) > floors).any(axis=1))
+
+    lengths = [one for one in search.lengths if one <= max(_LONGEST * period, allowed.least)]
+    lengths = [one for one in lengths if stand_out(_everywhere(pyramid, one)).sum() > 2]
+    if not lengths:
+        return None
+    beneath = make_search(rejoined(data, rest), lengths, rng)
+    if beneath.scores.max() <= NOTABLE:
+        return None
+    ground = Ground(pyramid, allowed)
+    found = [one for family in find_families(ground, beneath) for one in kinds_of(ground, family)]
+    return [
+        one._replace(season=season)
+        for one in found
+        if stand_out(one).mean() > 0.5
+        and abs(np.exp(2j * np.pi * one.starts / period).mean()) < _IN_PHASE
+    ], beneath
+
+
+def _everywhere(pyramid: Pyramid, length: int) -> Motif:
+    starts = np.arange(0, max(pyramid.steps - length, 0) + 1, length // 2 + 1)
+    return Motif(starts, np.full(len(starts), length), np.arange(len(pyramid.samples)))
+
+
+def _sizes(pyramid: Pyramid, windows: Motif) -> Floats:
+    return np.asarray(pyramid.read(windows, _WIDTH).std(axis=2))

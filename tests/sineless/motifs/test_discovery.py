@@ -1,0 +1,119 @@
+"""What users look for in one series, from the request to the members."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import sineless
+from benchmarks import motif_data
+from benchmarks.motif_data import motif_f1
+from tests.planted import SHAPES, planted, share_found
+
+
+def rows_of(result):
+    return np.column_stack([result.members[name] for name in ("start", "length", "cluster")])
+
+
+def placed(background, shapes, rng):
+    """Added in random order, at random places that leave a little room between them."""
+    order, truth = rng.permutation(len(shapes)), []
+    sizes = np.array([len(shapes[index][0]) * 5 // 4 for index in order])
+    waits = np.sort(rng.integers(len(background) - sizes.sum(), size=len(sizes)))
+    for index, start in zip(order, waits + sizes.cumsum() - sizes, strict=True):
+        shape, label = shapes[index]
+        background[start : start + len(shape)] += shape
+        truth.append((start, len(shape), label))
+    return background, np.array(truth)
+
+
+def wave(length):
+    return SHAPES[0](np.linspace(0, 1, length))
+
+
+def test_a_short_shape_and_a_long_one_are_not_joined():
+    values, truth = planted(2, [24, 240])
+    assert share_found(sineless.cluster(values[0]).members, truth) >= 0.9
+
+
+@pytest.mark.parametrize("windows", [{"length": 40}, {}], ids=["length given", "nothing given"])
+def test_plain_bumps(windows, rng):
+    values, truth = placed(0.2 * rng.standard_normal(2500), [(3 * np.hanning(40), 0)] * 6, rng)
+    result = sineless.cluster(values, windows=windows)
+    assert result.verdict.meaningful and motif_f1(rows_of(result), truth) == 1
+
+
+def test_an_exact_pair_beside_noisy_copies(rng):
+    shapes = [(wave(60) + 0.15 * rng.standard_normal(60), 0) for _ in range(6)]
+    shapes += [(SHAPES[2](np.linspace(0, 1, 50)), 1)] * 2
+    values, truth = placed(np.zeros(2200), shapes, rng)
+    values += 0.3 * rng.standard_normal(2200) * (values == 0)
+    assert motif_f1(rows_of(sineless.cluster(values)), truth) == 1
+
+
+def test_a_shape_that_grows_on_a_trend_is_one_shape(rng):
+    values, truth = placed(0.1 * rng.standard_normal(2400), [(wave(50) / 2, 0)] * 8, rng)
+    result = sineless.cluster((values + 5) * np.linspace(1, 11, 2400))
+    assert motif_f1(rows_of(result), truth) == 1
+
+
+def test_appliances_of_one_shape_are_told_apart_by_size(rng):
+    run = np.r_[np.ones(20), np.full(15, 0.3), np.ones(15)]
+    shapes = [(power * run, label) for label, power in enumerate([0.5, 2, 7]) for _ in range(6)]
+    values, truth = placed(0.2 + 0.02 * rng.standard_normal(6000), shapes, rng)
+    result = sineless.cluster(values)
+    assert motif_f1(rows_of(result), truth) == 1
+    sizes = result.members.group_by("cluster").agg(pl.col("size").median())["size"].sort()
+    assert list(sizes / sizes[0]) == pytest.approx([1, 4, 14], rel=0.2)
+
+
+def test_two_cycles_one_after_the_other(rng):
+    teeth, squares = np.tile(np.linspace(0, 6, 30), 6), np.tile(np.repeat([1, -1], 20), 10)
+    values = np.concatenate([teeth, np.zeros(150), squares, np.zeros(200)])
+    result = sineless.cluster(values + 0.05 * rng.standard_normal(len(values)))
+    assert [one.length for one in result.clusters] == pytest.approx([40, 30], abs=2)
+    assert [one.size for one in result.clusters] == pytest.approx([10, 6], abs=1)
+
+
+@pytest.mark.parametrize("windows", [{}, {"length": 30}], ids=["nothing given", "length given"])
+def test_incidents_beneath_a_cycle(windows, rng):
+    days = 10 * np.sin(np.arange(96 * 60) * np.pi / 48) + 0.3 * rng.standard_normal(96 * 60)
+    values, truth = placed(days, [(wave(30) / 1.5, 0)] * 8, rng)
+    result = sineless.cluster(values, windows=windows)
+    (incident,) = (one for one in result.clusters if one.season)
+    found = rows_of(result)
+    assert incident.meaningful and incident.season == pytest.approx(96, rel=0.01)
+    assert motif_f1(found[found[:, 2] == incident.id], truth) == 1
+
+
+@pytest.mark.parametrize("noise", [0, 0.3])
+def test_a_plain_cycle_has_nothing_beneath_it(noise, rng):
+    values = np.sin(np.arange(4000) / 7.7) ** 3 + noise * rng.standard_normal(4000)
+    assert [one.length for one in sineless.cluster(values).clusters] == [48]
+
+
+def test_events_on_a_timetable_are_no_cycle():
+    case = motif_data.planted(2000, 50, 6, seed=2)
+    result = sineless.cluster(case.values)
+    assert [one.length for one in result.clusters] == pytest.approx([50, 50], rel=0.2)
+
+
+def test_three_copies_in_a_long_series(rng):
+    values, truth = placed(0.3 * rng.standard_normal(100_000), [(wave(80), 0)] * 3, rng)
+    assert motif_f1(rows_of(sineless.cluster(values, verdict=False)), truth) == 1
+
+
+def test_early_beats_of_another_form_are_a_second_kind(rng):
+    def beat(is_early):
+        steps = np.arange(rng.integers(90, 110))
+        spike = np.exp(-(((steps - 30) / (6 if is_early else 2)) ** 2)) * (-2 if is_early else 3)
+        return (spike + 0.6 * np.exp(-(((steps - 55) / 7) ** 2)))[15 * is_early :]
+
+    values = np.concatenate([beat(index % 9 == 4) for index in range(72)])
+    result = sineless.cluster(values + 0.05 * rng.standard_normal(len(values)))
+    assert [one.size for one in result.clusters] == pytest.approx([64, 8], abs=2)
+
+
+def test_taxi_days_are_cut_at_midnight_and_the_week_is_offered(public_data):
+    result = sineless.cluster(public_data / "dated/nyc_taxi.csv")
+    assert 2 <= len(result.clusters) <= 3 and result.other_lengths == [336]
+    assert (rows_of(result)[:, :2] % 48 == 0).all()
