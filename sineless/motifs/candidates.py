@@ -13,11 +13,13 @@ from sineless.motifs.ends import fit_ends
 from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif, counterparts
 from sineless.motifs.occurrences import Ground, Likely, believed, likely_places
 from sineless.motifs.pyramid import standardized
+from sineless.motifs.sweep import peaks
 from sineless.motifs.tandem import is_whole_cycle, period_of
 
 _MOST_GROWN = 24
 _BATCH = 4  # leads that grow side by side, whatever the number of cores
 _ROUNDS = 3
+_ECHO = 0.7  # the autocorrelation of a shape that is mostly repeats of one part
 _LUCK = 3.0  # nats, for all the shapes, shifts and stretches that were tried
 _LEAST_SAVING = 10.0  # nats; the best of many leads in noise seldom saves more
 
@@ -26,7 +28,7 @@ class Candidate(NamedTuple):
     found: Likely
     price: float  # of one occurrence's place, in nats
     coherence: float
-    echo: float  # how closely the shape repeats within itself
+    echo: float | None  # the steps after which the shape repeats within itself, if it does
     period: float | None
 
     @property
@@ -89,7 +91,7 @@ def _grow(ground: Ground, core: Motif) -> Candidate | None:
         if len(found.surprises) < FEWEST_OCCURRENCES:
             return None
         before, spacing = core, np.median(np.diff(found.clear.motif.starts))
-        core = _fitted(ground, found.core, spacing)
+        core = _fitted(ground, found.core, spacing, found.motif)
         if len(core.starts) == len(before.starts) and counterparts(core, before)[0].min() > 0.9:
             break
         found = believed(ground, likely_places(ground, core))
@@ -97,12 +99,12 @@ def _grow(ground: Ground, core: Motif) -> Candidate | None:
     return own and _as_cycle(ground, own)
 
 
-def _fitted(ground: Ground, core: Motif, spacing: float) -> Motif:
+def _fitted(ground: Ground, core: Motif, spacing: float, known: Motif | None = None) -> Motif:
     """A shape ends where its next occurrence begins, however far the agreement goes on."""
     least, most = ground.allowed
     allowed = LengthRange(least, int(np.clip(spacing, least, most)))
     for _ in range(_ROUNDS):  # the shorter it gets, the more finely it is seen
-        before, core = core.length, fit_ends(ground.pyramid, core, allowed)
+        before, core = core.length, fit_ends(ground.pyramid, core, allowed, known)
         if core.length > 0.9 * before:
             break
     return core
@@ -125,14 +127,16 @@ def _scored(ground: Ground, found: Likely) -> Candidate | None:
         return None
     motif, pyramid = found.motif, ground.pyramid
     price = float(ground.price(motif.length, len(motif.starts)))
-    echo = _echo(framed(pyramid, found.core, 0).mean(axis=0))
+    echo = _echo(framed(pyramid, found.core, 0).mean(axis=0), motif.length)
     return Candidate(found, price, coherence(pyramid, motif), echo, period_of(motif))
 
 
-def _echo(shape: Floats) -> float:
-    """The best autocorrelation beyond the first negative one."""
+def _echo(shape: Floats, length: int) -> float | None:
+    """The lag of the first high peak in its autocorrelation, after that has been negative."""
     shape, width = standardized(shape), shape.shape[1]
     lags = np.arange(2 * width // 3)
     sums = np.fft.irfft(np.square(abs(np.fft.rfft(shape, 2 * width)))).mean(axis=0)
     alike = sums[lags] * width / (width - lags)
-    return float(alike[np.logical_or.accumulate(alike < 0)].max(initial=0))
+    alike *= np.logical_or.accumulate(alike < 0)
+    found = peaks(alike.astype(np.float32), _ECHO, 2)
+    return float(found[0] * length / width) if len(found) else None

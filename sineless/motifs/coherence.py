@@ -15,6 +15,7 @@ from sineless.motifs.motif import Motif, evenly
 from sineless.motifs.pyramid import Pyramid
 
 _SAMPLES = 48  # in an occurrence that has as many steps
+_AROUND = 1.5
 _MOST_COMPARED = 40
 FINEST = (
     0.03  # of a window's deviation; closer agreement earns no more, or exact copies would drown all
@@ -38,7 +39,11 @@ def width_for(length: int) -> int:
 def coherence(pyramid: Pyramid, motif: Motif) -> float:
     """What a typical occurrence earns."""
     few = evenly(motif, _MOST_COMPARED)
-    return float(local_gains(framed(pyramid, few, 0), width_for(few.length))[0].sum())
+    # A plain bump is remarkable only with the calm around it.
+    views = few, few.centered_on(few.middles, few.lengths * _AROUND)
+    return max(
+        float(local_gains(framed(pyramid, one, 0), width_for(one.length))[0].sum()) for one in views
+    )
 
 
 def framed(pyramid: Pyramid, motif: Motif, margin: int) -> Floats:

@@ -1,27 +1,35 @@
 """Moving a motif's ends, and choosing its channels, to hold just what its occurrences share."""
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from sineless.kernels.arrays import Floats
-from sineless.motifs.coherence import FINEST, Wavelets, framed, local_gains, times, width_for
+from sineless.motifs.coherence import Wavelets, framed, local_gains, width_for
 from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.pyramid import Pyramid
+from sineless.motifs.scheduling import is_clear_of
 
 _CARRIES = 0.25  # of the best channel's gain, unless its own is clear of luck anyway
 # In a busy series a calm is part of a shape, though it has nothing to agree on.
-_CALM = 0.3  # what a wavelet earns for each nat by which it is quiet
-_USUAL = 0.4  # a quantile under the median, so that a series which is half calm counts as calm
+_CALM = 0.3  # what a sample earns for each nat by which it is quiet
+_USUAL = 0.35  # a quantile under the median, so that a series which is half calm counts as calm
+_C0 = 0.5
+_M = 1
+_PIECE = 10
+_QUIET = 0.7
+_ELSEWHERE = 200  # places at which the usual is measured
 _LUCK = (
     0.03  # nats that a coefficient earns in the background, since matches were picked for likeness
 )
 _TRIFLE = 0.05  # of the gain, which is not worth a longer motif
 _FLAT = 0.003  # of the shared variance
-_BUSIER = 3  # times the variance
 _ROOM = 1.1  # a little background on both sides shows where a shape begins and ends
 
 
-def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
-    """Each end moves by at most the motif's length."""
+def fit_ends(
+    pyramid: Pyramid, motif: Motif, allowed: LengthRange, known: Motif | None = None
+) -> Motif:
+    """Each end moves by at most the motif's length. `known` are all of its occurrences."""
     width, every = width_for(motif.length), np.arange(len(pyramid.samples))
     rows = framed(pyramid, motif._replace(channels=every), 2)
     gains, wavelets = local_gains(rows[..., width:-width], width)
@@ -30,7 +38,10 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
     channels = np.flatnonzero(inside >= min(best, _CARRIES * best, clear))
     least, most = np.array(allowed) * width / motif.length
     profile = gains[channels].mean(axis=0) - _LUCK / np.sqrt(len(channels))
-    profile += _CALM * _calmness(rows[:, channels, width:-width], wavelets, width)
+    calm = _calmness(pyramid, motif._replace(channels=channels), known)
+    profile[: 3 * width - 2] += (
+        _CALM * calm[width + 1 : -width - 1]
+    )  # the finest wavelets come first
     first, end = np.add(_richest_span(profile, wavelets, width, least, most), width)
 
     # Coarse wavelets reach far beyond a shape, so the span takes in calm that is no part of it.
@@ -38,8 +49,8 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
     rises = rows[..., width // 2 :] - rows[..., : -(width // 2)]
     # A trend that runs through the whole frame is no movement of the shape's.
     rows -= np.median(rises, axis=2, keepdims=True) / (width // 2) * np.arange(5 * width)
-    before = _idle_samples(rows[..., first:end], rows[..., :first][..., ::-1], width // 4)
-    after = _idle_samples(rows[..., first:end][..., ::-1], rows[..., end:], width // 4)
+    before = _idle_samples(rows[..., first:end], calm[first:end])
+    after = _idle_samples(rows[..., first:end][..., ::-1], calm[first:end][::-1])
     middle, size = (first + end) / 2, end - first
     if before + after < size - 1:
         middle, size = middle + (before - after) / 2, min(_ROOM * (size - before - after), size)
@@ -49,16 +60,24 @@ def fit_ends(pyramid: Pyramid, motif: Motif, allowed: LengthRange) -> Motif:
     )
 
 
-def _calmness(rows: Floats, wavelets: Wavelets, width: int) -> Floats:
-    """For the finest wavelets, by how many nats they are quieter than is usual beside the shape."""
-    own = np.square(times(rows.astype(np.float32), wavelets.filters))
-    own = np.log(times(own, wavelets.neighbors).mean(axis=1) + FINEST**2 / 10)
-    sizes, calmness = wavelets.ends - wavelets.firsts, -np.median(own, axis=0)
-    is_beside = (wavelets.ends <= width) | (wavelets.firsts >= 2 * width)
-    finest = np.unique(sizes)[:2]
-    for size in finest:
-        calmness[sizes == size] += np.quantile(own[:, is_beside & (sizes == size)], _USUAL)
-    return np.asarray((calmness - 0.5).clip(0, 3) * np.isin(sizes, finest))
+def _calmness(pyramid: Pyramid, motif: Motif, known: Motif | None) -> Floats:
+    """In a frame of five lengths, by how many nats each sample is quieter than the series elsewhere."""
+    width, length = width_for(motif.length), motif.length
+    places = np.linspace(0, pyramid.steps, _ELSEWHERE)
+    piece = min(width, _PIECE)
+    others = motif.centered_on(places, np.full(_ELSEWHERE, piece * length / width))
+    others = others.take(pyramid.holds(others) & is_clear_of(others, [(known or motif).resized(_M * length)]))
+    if known is None or len(others.starts) < _ELSEWHERE / 10:
+        return np.zeros(5 * width)
+    rows = pyramid.read(motif.centered_on(motif.middles, 5 * motif.lengths), 5 * width)
+    own = uniform_filter1d(
+        np.pad(np.diff(rows, 2) ** 2, [(0, 0), (0, 0), (1, 1)], "edge"), piece - 2
+    )
+    usual = np.quantile(
+        np.mean(np.diff(pyramid.read(others, piece), 2) ** 2, axis=2), _USUAL, axis=0
+    )
+    ratios = (usual[:, None] + 1e-300) / (np.median(own, axis=0).clip(0) + 1e-300)
+    return np.asarray((np.log(ratios) - _C0).clip(0, 3).mean(axis=0))
 
 
 def _richest_span(
@@ -77,17 +96,13 @@ def _richest_span(
     return divmod(int(table.argmax()), count)
 
 
-def _idle_samples(inward: Floats, outward: Floats, reach: int) -> int:
-    """How far from one end the occurrences share no movement. Both run away from that end."""
+def _idle_samples(inward: Floats, calm: Floats) -> int:
+    """How far from one end the occurrences share no movement, and no unusual calm."""
     count, mean = len(inward), inward.mean(axis=0)
     # Twice what the occurrences' own movements leave in their mean.
     shared = _scatter(mean) - 2 * _scatter(inward - mean).sum(axis=0) / (count * (count - 1))
     idle = int(np.flatnonzero(shared <= _FLAT * shared[-1])[-1]) if shared[-1] > 0 else 0
-    # In a busy series, a calm that ends where the shape does is part of it.
-    own, beyond = (
-        np.median(_scatter(one[..., : min(idle, reach) + 1])[:, -1]) for one in (inward, outward)
-    )
-    return 0 if idle > 2 and beyond > _BUSIER * own else idle
+    return 0 if calm[: idle + 1].mean() > _QUIET else idle
 
 
 def _scatter(rows: Floats) -> Floats:

@@ -11,7 +11,7 @@ from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif
 from sineless.motifs.occurrences import Ground
 from sineless.motifs.scheduling import apart, is_clear_of
 from sineless.motifs.search import LengthSearch
-from sineless.motifs.selection import Family, select, settled
+from sineless.motifs.selection import MOSTLY, Family, select, settled
 from sineless.motifs.tandem import all_cycles, evenly_spaced, is_whole_cycle
 
 _MOST_ROUNDS = 4
@@ -39,6 +39,15 @@ def _family(ground: Ground, one: Candidate) -> Family | None:
     if len(one.motif.starts) < FEWEST_OCCURRENCES:
         return None
     own = Family(one.motif, one.found.clear.motif, one.score, one.period)
+    span = one.motif.ends[-1] - one.motif.starts[0]
+    if one.echo and one.motif.lengths.sum() > MOSTLY * span and len(one.motif.starts) > 3:
+        # Several turns of an oscillation that goes on. A single turn is too plain to be a lead.
+        core = one.found.core
+        turns = core._replace(
+            lengths=np.rint(core.lengths * one.echo / core.length).astype(np.int64)
+        )
+        if ground.allowed.least <= turns.length <= ground.allowed.most:
+            return _cycle(ground, turns, one.echo, one.score) or own
     if one.period and is_whole_cycle(one.motif.length, one.period):
         core = one.found.core
         lengths = (core.lengths * one.period / core.length).clip(*ground.allowed)

@@ -87,6 +87,9 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
         near = _near(search.lengths[search.scores.argmax()], allowed)
         discovery, is_on_calendar = find(near, k or 1, portion(progress, 0.9, 0.98))
         found, verdict = judged(discovery, is_on_calendar)
+        if not (verdict.overall.meaningful or k or asked.length or asked.has_range or not enough):
+            discovery = Discovery([])
+            found, verdict = judged(discovery, False)
     return _outcome(plan, reader, search, discovery, found, verdict)
 
 

@@ -17,6 +17,8 @@ from sineless.motifs.sweep import climb, sweep
 _STRETCHES: Floats = np.geomspace(1 / 1.5, 1.5, 13)
 _USUAL_STRETCH = 0.1  # the scale of a prior with heavy tails, so that a clear match may stretch far
 _MOST_SIZE_COST = 4  # nats: a weak match of another size is likely chance, but a clear one counts
+_WIG = 1.5
+_SW = 4
 _TRIES = 4  # independent chances of a match in one length of series
 _NULL_WINDOWS = 400
 FAIR = 0.5  # of the typical correlation; nothing below it is a match
@@ -103,6 +105,9 @@ def likely_places(ground: Ground, core: Motif, least: float = _HOPELESS) -> Like
     surprises = surprise(correlations) - 1.5 * np.log1p(
         (np.log(found.lengths / length) / _USUAL_STRETCH) ** 2
     )
+    # The more a shape wiggles, the more shifts and stretches of it chance can try.
+    swings = rows.shape[2] / np.pi * np.sqrt(np.square(np.diff(shapes[-1])).sum() / len(channels))
+    surprises -= _WIG * np.log(max(swings / _SW, 1))
     if is_own.any():
         ratios = np.log(sizes + 1e-300) - np.median(np.log(sizes[is_own] + 1e-300))
         surprises -= np.minimum(8 * ratios**2, _MOST_SIZE_COST)

@@ -74,18 +74,22 @@ def _halve(values: Floats) -> Floats:
 
 @inlined
 def read_window(pyramid: Pyramid, start: float, length: float, channel: int, out: Floats) -> None:
-    spacing, level = length / len(out), 0
-    while 3 << level <= 2 * spacing and level < len(pyramid.firsts) - 2:
-        level += 1
-    first, last = pyramid.firsts[level], pyramid.firsts[level + 1] - pyramid.firsts[level] - 1
-    step = spacing / (1 << level)
-    origin = (start + spacing / 2) / (1 << level) - 0.5
+    """Each sample blends two levels, so that noise is as smooth at one length as at any other."""
+    spacing = length / len(out)
+    depth = min(max(np.log2(spacing), 0.0), len(pyramid.firsts) - 2.0)
+    share = depth - int(depth)
     for i in range(len(out)):
-        at = min(max(origin + i * step, 0.0), last)
-        left = int(at)
-        before = pyramid.samples[channel, unsigned(first + left)]
-        after = pyramid.samples[channel, unsigned(first + min(left + 1, last))]
-        out[i] = before + (at - left) * (after - before)
+        out[i] = 0
+    for level in range(int(depth), int(depth) + 1 + (share > 0)):
+        weight = share if level > depth else 1 - share
+        first, last = pyramid.firsts[level], pyramid.firsts[level + 1] - pyramid.firsts[level] - 1
+        origin, step = (start + spacing / 2) / (1 << level) - 0.5, spacing / (1 << level)
+        for i in range(len(out)):
+            at = min(max(origin + i * step, 0.0), last)
+            left = int(at)
+            before = pyramid.samples[channel, unsigned(first + left)]
+            after = pyramid.samples[channel, unsigned(first + min(left + 1, last))]
+            out[i] += weight * (before + (at - left) * (after - before))
 
 
 @kernel

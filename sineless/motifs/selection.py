@@ -11,9 +11,7 @@ from sineless.motifs.scheduling import is_clear_of, may_overlap
 
 MINOR = 0.3  # of the best score. A shape below it has to be twice as clear as chance matches
 _LONGER = 1.3  # times a length, from which another is no variant of it
-_ECHO = 0.7  # the autocorrelation of a shape that is mostly repeats of one part
-_MOSTLY = 0.7
-_COVER = 0.7
+MOSTLY = 0.7  # of the steps, or of the movement
 _RIGID = (
     0.03  # the median deviation of log lengths under which an arrangement of events is no chance
 )
@@ -76,8 +74,8 @@ def _is_made_of(pyramid: Pyramid, whole: Candidate, part: Candidate) -> bool:
     spacing = part.period or short.length
     if long.length > _LONGER * spacing:
         span = max(long.ends[-1], short.ends[-1]) - min(long.starts[0], short.starts[0])
-        repeats = whole.echo > _ECHO or (part.period and part.score > whole.score / 2)
-        if repeats and len(short.starts) * spacing > _COVER * span:
+        repeats = whole.echo or (part.period and part.score > whole.score / 2)
+        if repeats and len(short.starts) * spacing > MOSTLY * span:
             return True
     # Stretched, any two events match any other two. A real arrangement repeats as it is.
     held = np.searchsorted(short.middles, long.ends) - np.searchsorted(short.middles, long.starts)
@@ -86,7 +84,7 @@ def _is_made_of(pyramid: Pyramid, whole: Candidate, part: Candidate) -> bool:
     if part.saving < whole.saving or held.mean() < 1.5 or is_rigid or not stands_alone:
         return False
     own, theirs = (_movement(pyramid, one, short.length / 12) for one in (long, short))
-    return bool(held.mean() * theirs > _MOSTLY * own)
+    return bool(held.mean() * theirs > MOSTLY * own)
 
 
 def _movement(pyramid: Pyramid, motif: Motif, spacing: float) -> float:

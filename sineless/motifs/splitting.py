@@ -49,11 +49,13 @@ def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True
         nearest = _nearest(rows[:, seen], _variants(pyramid, compared, _SHIFTS[::2] * play))
         nearest[sample] = np.arange(len(sample))
     labels = kinds(between)[nearest]
+    if k and labels.max() + 1 != k:
+        labels = np.zeros(count, dtype=np.int64)
     for kind in range(labels.max() + 1):
         parts = split_by_amount(windows[labels == kind])
         labels[labels == kind] = np.where(parts > 0, labels.max() + parts, kind)
     if k is not None and labels.max() + 1 != k:
-        # What the tests have parted is joined last, and each occurrence follows one of its kind.
+        # What size or level has parted is joined last, and each occurrence follows one of its kind.
         known = labels[sample]
         twins = (labels[:, None] == known).argmax(axis=1)
         nearest = np.where((known[nearest] != labels) & (known[twins] == labels), twins, nearest)
@@ -133,8 +135,8 @@ def _telling_channels(pyramid: Pyramid, family: Motif, play: int) -> tuple[slice
 def _by_channel(pyramid: Pyramid, family: Motif, play: int) -> Floats:
     """(channels, occurrences, occurrences), with each pair at its best shift and stretch.
 
-    `play` multiplies how far those go. The distance is the geometric mean of two distances. Values show the outline. Slopes show the detail,
-    ignore a wandering background, and may warp by a twelfth of the length.
+    `play` multiplies how far those go. The distance is the geometric mean of two. Values show the
+    outline. Slopes show the detail, ignore a wandering background, and may warp by a twelfth.
     """
     variants = _variants(pyramid, family, _SHIFTS * play, _STRETCHES**play)
     count, options, channels, _ = variants.shape

@@ -36,7 +36,7 @@ def test_a_shape_in_two_channels_of_ten():
 
 
 def test_a_clear_pair(rng):
-    values, truth = planted(0, [120], count=2)
+    values, truth = planted(1, [120], count=2)  # seed 0 would repeat the noise that is added below
     values = np.append(values, 0.25 * rng.standard_normal(1000))
     assert share_found(sineless.cluster(values, windows={"length": 120}, k=1).members, truth) == 1
 

@@ -26,10 +26,10 @@ def test_reading_matches_the_slow_twin(rng):
     values = rng.standard_normal((2, 400))
     pyramid = make_pyramid(values)
     rows = np.ldexp(
-        pyramid.read(Motif(np.array([7, 40]), np.array([25, 40]), BOTH), 20),
+        pyramid.read(Motif(np.array([7, 40]), np.array([15, 40]), BOTH), 20),
         pyramid.powers[:, None],
     )
-    np.testing.assert_allclose(rows[0], stretched(values, 7, 25, 20))
+    np.testing.assert_allclose(rows[0], stretched(values, 7, 15, 20))
     halved = [np.convolve(row, [1, 3, 3, 1], "valid")[39:79:2] / 8 for row in values]
     np.testing.assert_allclose(rows[1], halved)
 
