@@ -28,6 +28,8 @@ OTHERS = {
     "scale-out": deployment.scale_out,
     "load": deployment.load,
     "motif-accuracy": motif_accuracy.accuracy,
+    "tsmd": motif_accuracy.tsmd,
+    "sub-tsmd": motif_accuracy.sub_tsmd,
     "calibration": motif_verdict.calibration,
     "power": motif_verdict.power,
     "real-cases": motif_verdict.real_cases,

@@ -13,12 +13,14 @@ from sineless.data.time.times import DAY, MONDAY, WEEK
 from sineless.kernels.arrays import Ints
 from sineless.motifs.discovery import Discovery
 from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
+from sineless.motifs.pyramid import standardized
 from sineless.motifs.scheduling import is_clear_of
 from sineless.motifs.search import unseparated
 from sineless.motifs.splitting import split
 from sineless.motifs.stretching import Pool, Reader, separated_steps
 
 _TOLERANCE = 0.1  # of a period
+_RARE = 1 / 8  # of the commonest kind; a week has nothing rarer than a sixth
 _MOST = 0.6
 _ABOUT = 0.25  # of a day or a week: a shape may leave out the calm of the night, or of the weekend
 
@@ -111,11 +113,20 @@ def _kinds_of_window(
     windows = windows.take(is_clear_of(windows, others))
     if len(windows.starts) < FEWEST_OCCURRENCES:
         return []
+    rows = standardized(reader.pyramid.read(windows, windows.length)).reshape(
+        len(windows.starts), -1
+    )
+    windows, rows = windows.take(rows.any(axis=1)), rows[rows.any(axis=1)]
     # Here the time of day counts, so nothing is shifted to match.
-    sizes = reader.pyramid.read(windows, windows.length)
-    windows = windows.take(np.ptp(sizes, axis=2).any(axis=1))
     labels = split(reader.pyramid, windows, k, may_shift=False)
-    return [windows.take(labels == kind) for kind in range(labels.max(initial=-1) + 1)]
+    sizes = np.bincount(labels[labels >= 0])
+    count = np.count_nonzero(sizes >= (0 if k else _RARE * sizes.max(initial=0)))
+    if not count:
+        return []
+    # Every day is of some kind, so the odd ones join the nearest.
+    shapes = standardized(np.array([rows[labels == kind].sum(axis=0) for kind in range(count)]))
+    labels = np.where((labels < 0) | (labels >= count), (rows @ shapes.T).argmax(axis=1), labels)
+    return [windows.take(labels == kind) for kind in range(count)]
 
 
 def _nearest_windows(data: Recordings, calendar: Calendar, found: Motif) -> Motif:

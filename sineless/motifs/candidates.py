@@ -13,10 +13,11 @@ from sineless.motifs.ends import fit_ends
 from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif, counterparts
 from sineless.motifs.occurrences import Ground, Likely, believed, likely_places
 from sineless.motifs.pyramid import standardized
+from sineless.motifs.scheduling import is_clear_of
 from sineless.motifs.sweep import peaks
 from sineless.motifs.tandem import is_whole_cycle, period_of
 
-_MOST_GROWN = 24
+_EVIDENT, _FEW = 2.5, 8  # a clarity, and the leads that are grown once a shape has it
 _BATCH = 4  # leads that grow side by side, whatever the number of cores
 _ROUNDS = 3
 _ECHO = 0.7  # the autocorrelation of a shape that is mostly repeats of one part
@@ -51,6 +52,15 @@ class Candidate(NamedTuple):
         return self.saving > _LEAST_SAVING and self.clarity > 1
 
     @property
+    def is_evident(self) -> bool:
+        """Clear, and too common and plain to be a chance run of shorter shapes."""
+        return (
+            self.clarity >= _EVIDENT
+            and len(self.motif.starts) > 4
+            and not (self.echo or self.period)
+        )
+
+    @property
     def score(self) -> float:
         """Surprise overrates a jump, and coherence a smooth wave, so a motif needs both.
 
@@ -65,17 +75,23 @@ class Candidate(NamedTuple):
         return self._replace(found=self.found.take(which))
 
 
-def candidates(ground: Ground, leads: list[Motif]) -> list[Candidate]:
+def candidates(ground: Ground, leads: list[Motif], most: int) -> list[Candidate]:
     """Of the first leads that are no mere repeat of an earlier one."""
     pool: list[Candidate] = []
-    grown = 0
-    for batch in batched(leads, _BATCH, strict=False):
+    grown, fresh = 0, (lead for lead in leads if not any(_is_part(lead, one) for one in pool))
+    for batch in batched(fresh, _BATCH, strict=False):
         cores = parallel_map(lambda lead: _fitted(ground, lead, np.diff(lead.starts).min()), batch)
         cores = [core for core in cores if not any(_repeats(core, one) for one in pool)]
         pool += filter(None, parallel_map(partial(_grow, ground), cores))
-        if (grown := grown + len(cores)) >= _MOST_GROWN:
+        # Where one shape is evident, any other can wait for the search of what is left.
+        if (grown := grown + len(cores)) >= (_FEW if any(one.is_evident for one in pool) else most):
             break
     return pool
+
+
+def _is_part(lead: Motif, known: Candidate) -> bool:
+    is_short = lead.length <= 1.5 * known.motif.length
+    return known.is_evident and is_short and not is_clear_of(lead, [known.motif]).any()
 
 
 def _repeats(core: Motif, known: Candidate) -> bool:

@@ -12,9 +12,9 @@ import numpy as np
 
 from sineless.kernels.arrays import Floats, Ints, Singles
 from sineless.motifs.motif import Motif, evenly
-from sineless.motifs.pyramid import Pyramid
+from sineless.motifs.pyramid import RAW, Pyramid
 
-_SAMPLES = 48  # in an occurrence that has as many steps
+_SAMPLES = 48  # in a long occurrence
 _AROUND = 1.5
 _MOST_COMPARED = 40
 FINEST = (
@@ -33,7 +33,7 @@ class Wavelets(NamedTuple):
 
 
 def width_for(length: int) -> int:
-    return min(length, _SAMPLES)
+    return length if length <= RAW else _SAMPLES
 
 
 def coherence(pyramid: Pyramid, motif: Motif) -> float:

@@ -85,8 +85,8 @@ def periods_of(pyramid: Pyramid, line: Line) -> tuple[float, float] | None:
     misses = np.array([np.add.reduceat(one, edges) for one in squares])
     # Against the lags half a period off, so that a drift counts for nothing.
     beside = (misses[:-1:2] + misses[2::2]) / 2
-    likeness = np.median((beside - misses[1::2]) / (beside + 1e-300), axis=1)
-    if likeness.max() < _THROUGHOUT:
+    mostly, likeness = np.quantile((beside - misses[1::2]) / (beside + 1e-300), [0.25, 0.5], axis=1)
+    if mostly.max() < _THROUGHOUT:
         return None
     if likeness.max() < _CLEARLY:
         return line.period, line.period

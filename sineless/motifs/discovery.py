@@ -17,7 +17,7 @@ from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, ladder, make
 from sineless.motifs.selection import MINOR, Family
 from sineless.motifs.splitting import carriers, split
 from sineless.motifs.stretching import Pool
-from sineless.motifs.tandem import is_whole_cycle
+from sineless.motifs.tandem import in_own_rhythm, is_whole_cycle
 
 # The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
 _DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)
@@ -80,8 +80,12 @@ def kinds_of(ground: Ground, family: Family, k: int | None = None) -> list[Motif
     labels = split(ground.pyramid, every, k)
     channels = carriers(ground.pyramid, every, labels)
     kinds = [every.take(labels == kind)._replace(channels=own) for kind, own in enumerate(channels)]
-    if not is_whole_cycle(every.length, family.period):  # cycles keep their common cut
-        kinds = [aligned(ground, one) for one in kinds]
+    is_cycle = is_whole_cycle(every.length, family.period)
+    kinds = [
+        in_own_rhythm(one, ground.allowed) if is_cycle else aligned(ground, one) for one in kinds
+    ]
+    kinds = [one.take(ground.pyramid.holds(one)) for one in kinds]
+    kinds = [one for one in kinds if len(one.starts)]
     # The channels that carry none of these kinds may have kinds of their own.
     others = np.setdiff1d(every.channels, Pool.of(kinds).channels)
     if kinds and len(others) and not k:

@@ -12,12 +12,9 @@ from sineless.motifs.scheduling import is_clear_of
 _CARRIES = 0.25  # of the best channel's gain, unless its own is clear of luck anyway
 # In a busy series a calm is part of a shape, though it has nothing to agree on.
 _CALM = 0.3  # what a sample earns for each nat by which it is quiet
-_USUAL = 0.35  # a quantile under the median, so that a series which is half calm counts as calm
-_C0 = 0.5
-_M = 1
-_PIECE = 10
-_QUIET = 0.7
-_ELSEWHERE = 200  # places at which the usual is measured
+_USUAL = 0.25  # a low quantile, so that calm between frequent shapes counts as usual
+_QUIET = 0.7  # mean nats, from which a flat end is kept
+_ELSEWHERE, _PIECE = 200, 10  # the places at which the usual is measured, and the samples at each
 _LUCK = (
     0.03  # nats that a coefficient earns in the background, since matches were picked for likeness
 )
@@ -66,7 +63,9 @@ def _calmness(pyramid: Pyramid, motif: Motif, known: Motif | None) -> Floats:
     places = np.linspace(0, pyramid.steps, _ELSEWHERE)
     piece = min(width, _PIECE)
     others = motif.centered_on(places, np.full(_ELSEWHERE, piece * length / width))
-    others = others.take(pyramid.holds(others) & is_clear_of(others, [(known or motif).resized(_M * length)]))
+    others = others.take(
+        pyramid.holds(others) & is_clear_of(others, [(known or motif).resized(2 * length)])
+    )
     if known is None or len(others.starts) < _ELSEWHERE / 10:
         return np.zeros(5 * width)
     rows = pyramid.read(motif.centered_on(motif.middles, 5 * motif.lengths), 5 * width)
@@ -77,7 +76,9 @@ def _calmness(pyramid: Pyramid, motif: Motif, known: Motif | None) -> Floats:
         np.mean(np.diff(pyramid.read(others, piece), 2) ** 2, axis=2), _USUAL, axis=0
     )
     ratios = (usual[:, None] + 1e-300) / (np.median(own, axis=0).clip(0) + 1e-300)
-    return np.asarray((np.log(ratios) - _C0).clip(0, 3).mean(axis=0))
+    return np.asarray(
+        (np.log(ratios) - 0.5).clip(0, 3).mean(axis=0)
+    )  # less what the estimate errs by
 
 
 def _richest_span(

@@ -7,8 +7,8 @@ import numpy as np
 from sineless.data.recordings import ranges
 from sineless.kernels.arrays import Flags
 from sineless.motifs.candidates import Candidate, candidates
-from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif
-from sineless.motifs.occurrences import Ground
+from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif, evenly
+from sineless.motifs.occurrences import MOST_AVERAGED, Ground, likely_places
 from sineless.motifs.scheduling import apart, is_clear_of
 from sineless.motifs.search import LengthSearch
 from sineless.motifs.selection import MOSTLY, Family, select, settled
@@ -16,7 +16,10 @@ from sineless.motifs.tandem import all_cycles, evenly_spaced, is_whole_cycle
 
 _MOST_ROUNDS = 4
 _LEADS, _FEWEST_LEADS = 36, 3  # for all lengths together; for each
-_PROMISING = 3.0  # nats; leads in what is left are weighed against no surrogates, so most have some
+_GROWN, _GROWN_LATER = 20, 8  # leads in the first round, and in each other
+_DENSE = 0.5  # of the steps
+_GOOD = 0.75  # of the typical correlation
+_PROMISING = 6.0  # nats; leads in what is left are weighed against no surrogates, so most have some
 
 
 def find_families(
@@ -26,13 +29,31 @@ def find_families(
     for _ in range(_MOST_ROUNDS):
         claims = [one.claim for one in found]
         leads = search.leads(_free(ground, claims), each, _PROMISING if found else -np.inf)
-        count = len(found)
-        for one in select(ground.pyramid, candidates(replace(ground, taken=claims), leads), found):
-            rest = replace(ground, taken=[earlier.claim for earlier in found])
-            found += filter(None, [_family(rest, one.take(is_clear_of(one.motif, rest.taken)))])
-        if len(found) == count:
+        pool = candidates(replace(ground, taken=claims), leads, _GROWN_LATER if found else _GROWN)
+        chosen = select(ground.pyramid, pool, found)
+        for index, one in enumerate(chosen):
+            # A cycle takes in what is fairly like it, but not what has a rhythm of its own.
+            rhythms = [later.found.clear.motif for later in chosen[index + 1 :] if later.period]
+            taken = [earlier.claim for earlier in found]
+            rest = one.take(is_clear_of(one.motif, taken))
+            found += filter(None, [_family(replace(ground, taken=taken + rhythms), rest)])
+        if not chosen:
             break
-    return settled(found)
+    found = settled(found)
+    if sum(one.motif.lengths.sum() for one in found) > _DENSE * ground.pyramid.steps:
+        for index, one in enumerate(found):
+            found[index] = _filled(replace(ground, taken=[x.motif for x in found]), one)
+    return found
+
+
+def _filled(ground: Ground, family: Family) -> Family:
+    """Where a series is mostly pattern, little is left for chance, so a good likeness is enough."""
+    if is_whole_cycle(family.motif.length, family.period):
+        return family
+    more, likeness, surprises = likely_places(ground, evenly(family.motif, MOST_AVERAGED))
+    return family._replace(
+        motif=family.motif.joined(more.take(apart(more, (likeness > _GOOD) * surprises)))
+    )
 
 
 def _family(ground: Ground, one: Candidate) -> Family | None:

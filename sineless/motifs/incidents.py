@@ -11,11 +11,11 @@ from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.occurrences import Ground
 from sineless.motifs.pyramid import Pyramid, make_pyramid
 from sineless.motifs.search import NOTABLE, LengthSearch, make_search, rejoined
+from sineless.motifs.tandem import is_whole_cycle
 
-_LONGEST = 3  # cycles
 _STANDS_OUT = 2  # times the usual deviation of what is left
 _VISIBLE = 0.05  # of the series' own deviation; less is only what removing a cycle leaves of it
-_IN_PHASE = 0.8  # the length of the mean phase, from which a shape is a trait of some cycles
+_IN_PHASE = 0.8  # the length of the mean of their phases
 _WIDTH = 12  # samples, in which most noise is averaged away
 
 
@@ -41,8 +41,7 @@ def find_incidents(
         floors = np.maximum(_STANDS_OUT * usual, least)[windows.channels]
         return np.asarray((_sizes(pyramid, windows) > floors).any(axis=1))
 
-    lengths = [one for one in search.lengths if one <= max(_LONGEST * period, allowed.least)]
-    lengths = [one for one in lengths if stand_out(_everywhere(pyramid, one)).sum() > 2]
+    lengths = [one for one in search.lengths if stand_out(_everywhere(pyramid, one)).sum() > 2]
     if not lengths:
         return None
     beneath = make_search(rejoined(data, rest), lengths, rng)
@@ -50,12 +49,18 @@ def find_incidents(
         return None
     ground = Ground(pyramid, allowed)
     found = [one for family in find_families(ground, beneath) for one in kinds_of(ground, family)]
-    return [
-        one._replace(season=season)
+    found = [
+        large
         for one in found
-        if stand_out(one).mean() > 0.5
-        and abs(np.exp(2j * np.pi * one.starts / period).mean()) < _IN_PHASE
-    ], beneath
+        if len((large := one.take(stand_out(one))).starts) > max(len(one.starts) / 2, 1)
+    ]
+    return [one._replace(season=season) for one in found if not _is_of_the_cycle(one, period)], beneath
+
+
+def _is_of_the_cycle(motif: Motif, period: float) -> bool:
+    """What keeps to one phase, or lasts just one cycle, marks a kind of cycle instead."""
+    phase = abs(np.exp(2j * np.pi * motif.starts / period).mean())
+    return bool(phase >= _IN_PHASE or is_whole_cycle(motif.length, period))
 
 
 def _everywhere(pyramid: Pyramid, length: int) -> Motif:

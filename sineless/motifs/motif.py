@@ -1,5 +1,6 @@
 """What a search returns, and what it may be asked for."""
 
+from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,8 +20,10 @@ class Motif(NamedTuple):
 
     @property
     def length(self) -> int:
-        """The typical one."""
-        return round(float(np.median(self.lengths)))
+        """The typical one. It is asked for often, and NumPy is slow to start."""
+        return round(
+            median(self.lengths.tolist()) if len(self.lengths) < 200 else np.median(self.lengths)
+        )
 
     @property
     def ends(self) -> Ints:

@@ -17,9 +17,8 @@ from sineless.motifs.sweep import climb, sweep
 _STRETCHES: Floats = np.geomspace(1 / 1.5, 1.5, 13)
 _USUAL_STRETCH = 0.1  # the scale of a prior with heavy tails, so that a clear match may stretch far
 _MOST_SIZE_COST = 4  # nats: a weak match of another size is likely chance, but a clear one counts
-_WIG = 1.5
-_SW = 4
 _TRIES = 4  # independent chances of a match in one length of series
+_PLAIN = 4  # swings up or down, to which those chances hold
 _NULL_WINDOWS = 400
 FAIR = 0.5  # of the typical correlation; nothing below it is a match
 _CLEAR = 0.4  # of the second best match's surprise
@@ -59,13 +58,13 @@ class Ground:
     pyramid: Pyramid
     allowed: LengthRange
     taken: list[Motif] = field(default_factory=list)
-    _null_models: dict[int, tuple[NullModel, Floats]] = field(default_factory=dict)
+    _null_models: dict[tuple[int, int], tuple[NullModel, Floats]] = field(default_factory=dict)
 
     def null_model(self, length: int) -> tuple[NullModel, Floats]:
         """Of each channel, and the squared correlations between channels. Near lengths share one."""
         width, steps = width_for(length), self.pyramid.steps
         near = max(round(2 ** (round(2 * np.log2(length)) / 2)), width) if length > width else width
-        if near not in self._null_models:
+        if (near, width) not in self._null_models:
             starts = np.unique(np.linspace(0, max(steps - near, 0), _NULL_WINDOWS, dtype=np.int64))
             windows = Motif(
                 starts, np.full(len(starts), near), np.arange(len(self.pyramid.samples))
@@ -73,11 +72,11 @@ class Ground:
             rows = standardized(self.pyramid.read(windows, width))
             rows = np.ascontiguousarray(rows.swapaxes(0, 1))
             joined = standardized(rows.reshape(len(rows), -1))
-            self._null_models[near] = (
+            self._null_models[near, width] = (
                 fit_null_model(rows.astype(np.float32)),
                 np.square(joined @ joined.T),
             )
-        return self._null_models[near]
+        return self._null_models[near, width]
 
     def price(self, length: int, count: Any) -> Any:
         """The surprise that it takes to believe in an occurrence. The commoner a shape, the less."""
@@ -107,7 +106,7 @@ def likely_places(ground: Ground, core: Motif, least: float = _HOPELESS) -> Like
     )
     # The more a shape wiggles, the more shifts and stretches of it chance can try.
     swings = rows.shape[2] / np.pi * np.sqrt(np.square(np.diff(shapes[-1])).sum() / len(channels))
-    surprises -= _WIG * np.log(max(swings / _SW, 1))
+    surprises -= 1.5 * np.log(max(swings / _PLAIN, 1))
     if is_own.any():
         ratios = np.log(sizes + 1e-300) - np.median(np.log(sizes[is_own] + 1e-300))
         surprises -= np.minimum(8 * ratios**2, _MOST_SIZE_COST)

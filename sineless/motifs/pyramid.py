@@ -9,6 +9,8 @@ from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.compiled import inlined, kernel, unsigned
 from sineless.motifs.motif import Motif
 
+RAW = 64  # steps, up to which a window is read as it is, with nothing blurred into it from outside
+
 
 class Pyramid(NamedTuple):
     """Each level has half the samples of the one before. Gaps are bridged, and listed."""
@@ -76,7 +78,7 @@ def _halve(values: Floats) -> Floats:
 def read_window(pyramid: Pyramid, start: float, length: float, channel: int, out: Floats) -> None:
     """Each sample blends two levels, so that noise is as smooth at one length as at any other."""
     spacing = length / len(out)
-    depth = min(max(np.log2(spacing), 0.0), len(pyramid.firsts) - 2.0)
+    depth = min(max(np.log2(spacing) - 0.5, 0.0), len(pyramid.firsts) - 2.0)
     share = depth - int(depth)
     for i in range(len(out)):
         out[i] = 0

@@ -48,9 +48,7 @@ def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True
         compared = family.take(sample)._replace(channels=family.channels[seen])
         nearest = _nearest(rows[:, seen], _variants(pyramid, compared, _SHIFTS[::2] * play))
         nearest[sample] = np.arange(len(sample))
-    labels = kinds(between)[nearest]
-    if k and labels.max() + 1 != k:
-        labels = np.zeros(count, dtype=np.int64)
+    labels = np.zeros(count, dtype=np.int64) if k else kinds(between)[nearest]
     for kind in range(labels.max() + 1):
         parts = split_by_amount(windows[labels == kind])
         labels[labels == kind] = np.where(parts > 0, labels.max() + parts, kind)
@@ -59,7 +57,9 @@ def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True
         known = labels[sample]
         twins = (labels[:, None] == known).argmax(axis=1)
         nearest = np.where((known[nearest] != labels) & (known[twins] == labels), twins, nearest)
-        labels = _exactly(k, between + (known[:, None] != known))[nearest]
+        labels = np.unique(_exactly(k, between + (known[:, None] != known)), return_inverse=True)[
+            1
+        ][nearest]
     order = np.argsort(-np.bincount(labels[labels >= 0]), kind="stable")
     return np.append(np.argsort(order), -1)[labels]
 
@@ -251,12 +251,19 @@ def _tree(between: Floats) -> Flags:
 
 
 def _exactly(k: int, between: Floats) -> Ints:
-    """The first cut of the tree that has k kinds, or else the one with k groups of any size."""
+    """The first cut of the tree that has k kinds, or else the one with k groups of any size.
+
+    A stray joins the kind of its nearest.
+    """
     cuts = [np.arange(len(between))]
     for node in _tree(between):
         cuts.append(np.where(node, cuts[-1].max() + 1, cuts[-1]))
     for cut in cuts[::-1]:
         is_kind = np.bincount(cut)[cut] >= FEWEST_OCCURRENCES
         if len(np.unique(cut[is_kind])) == k:
-            return np.where(is_kind, cut, -1)
+            return cut[
+                np.where(
+                    is_kind, np.arange(len(cut)), np.where(is_kind, between, np.inf).argmin(axis=1)
+                )
+            ]
     return cuts[max(len(between) - k, 0)]

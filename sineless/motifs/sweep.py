@@ -6,7 +6,7 @@ from sineless.kernels.arrays import Floats, Ints, Singles
 from sineless.kernels.compiled import inlined, kernel, unsigned
 from sineless.kernels.parallel import parallel_map, spans
 from sineless.motifs.motif import LengthRange, Motif
-from sineless.motifs.pyramid import Pyramid, make_pyramid, read_window, standardized
+from sineless.motifs.pyramid import RAW, Pyramid, make_pyramid, read_window, standardized
 
 _SWEPT = 24  # the fewest samples at which a longer shape is matched; the most is twice that
 _BLOCK = 256  # positions whose sums stay in the cache
@@ -21,7 +21,8 @@ def sweep(
 
     The correlations are means over the channels. Places are exact to a twenty-fourth of a length.
     """
-    level = int(np.clip(np.log2(np.median(lengths) / _SWEPT), 0, len(pyramid.firsts) - 2))
+    usual = float(np.median(lengths))
+    level = min(int(np.log2(usual / _SWEPT)) * (usual > RAW), len(pyramid.firsts) - 2)
     samples = pyramid.samples[channels, pyramid.firsts[level] : pyramid.firsts[level + 1]]
     widths = np.unique(np.rint(lengths / 2**level).astype(np.int64).clip(2))
     outline = make_pyramid(shape)

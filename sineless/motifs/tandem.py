@@ -54,6 +54,14 @@ def is_whole_cycle(length: float, period: float | None) -> bool:
     return period is not None and 0.8 < length / period < 1.25
 
 
+def in_own_rhythm(kind: Motif, allowed: LengthRange) -> Motif:
+    """One kind of cycle may come round sooner than the others, and then it is shorter."""
+    period = period_of(kind)
+    if not period or abs(period - kind.length) < 1 or not 2 / 3 < period / kind.length < 4 / 3:
+        return kind
+    return kind.centered_on(kind.middles, (kind.lengths * period / kind.length).clip(*allowed))
+
+
 def evenly_spaced(pyramid: Pyramid, period: float, length: int) -> Motif:
     """The first windows that lie whole periods apart."""
     starts = np.arange(0, pyramid.steps, period * np.ceil(0.9 * length / period)).round()

@@ -94,7 +94,8 @@ def test_a_plain_cycle_has_nothing_beneath_it(noise, rng):
 def test_events_on_a_timetable_are_no_cycle():
     case = motif_data.planted(2000, 50, 6, seed=2)
     result = sineless.cluster(case.values)
-    assert [one.length for one in result.clusters] == pytest.approx([50, 50], rel=0.2)
+    assert result.period is None and max(one.length for one in result.clusters) < 65
+    assert motif_f1(rows_of(result), case.truth) == 1
 
 
 def test_three_copies_in_a_long_series(rng):
