@@ -54,7 +54,9 @@ def find_incidents(
         for one in found
         if len((large := one.take(stand_out(one))).starts) > max(len(one.starts) / 2, 1)
     ]
-    return [one._replace(season=season) for one in found if not _is_of_the_cycle(one, period)], beneath
+    return [
+        one._replace(season=season) for one in found if not _is_of_the_cycle(one, period)
+    ], beneath
 
 
 def _is_of_the_cycle(motif: Motif, period: float) -> bool:

@@ -78,7 +78,10 @@ def _halve(values: Floats) -> Floats:
 def read_window(pyramid: Pyramid, start: float, length: float, channel: int, out: Floats) -> None:
     """Each sample blends two levels, so that noise is as smooth at one length as at any other."""
     spacing = length / len(out)
-    depth = min(max(np.log2(spacing) - 0.5, 0.0), len(pyramid.firsts) - 2.0)
+    # Up to a spacing of 1.25 nothing is blurred, and by about 2 the blur has caught up.
+    depth = min(
+        max(min(np.log2(spacing), 1.5 * np.log2(spacing / 1.25)), 0.0), len(pyramid.firsts) - 2.0
+    )
     share = depth - int(depth)
     for i in range(len(out)):
         out[i] = 0

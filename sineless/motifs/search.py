@@ -104,9 +104,10 @@ class LengthSearch:
     def leads(
         self, free: Flags | None = None, most: int = 3, least: float = -np.inf
     ) -> list[Motif]:
-        """Up to `most` seeds of every length with their best matches, the most promising first.
+        """Up to `most` seeds of every length with their best matches.
 
-        With a flag for each step, only windows that are mostly `free` are scanned, with no pilots.
+        They come by promise and by promise times length in turn, since parts have promise too. With a
+        flag for each step, only windows that are mostly `free` are scanned, with no pilots.
         """
         searched, values = self._searched, self.values if free is None else _only(self.values, free)
         taken = None if free is None else np.append(0, np.cumsum(~free))
@@ -131,8 +132,12 @@ class LengthSearch:
                 if promise[one] >= least
             ]
 
-        every = chain(*parallel_map(at_length, range(len(self.lengths))))
-        return [motif for _, motif in sorted(every, key=lambda one: -one[0])]
+        every = list(chain(*parallel_map(at_length, range(len(self.lengths)))))
+        promises, lengths = np.reshape([(one, lead.length) for one, lead in every], (-1, 2)).T
+        ranks = [
+            np.argsort(-one, kind="stable").argsort() for one in (promises, promises * lengths)
+        ]
+        return [every[index][1] for index in np.minimum(*ranks).argsort(kind="stable")]
 
     def evidence_in(self, family: int, rng: np.random.Generator) -> Floats:
         """What each of the data's own seeds would earn in a fresh surrogate, length after length."""

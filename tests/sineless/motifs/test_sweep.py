@@ -18,6 +18,10 @@ def stretched(rows, start, length, width):
     return np.array([np.interp(places, np.arange(len(row)), row) for row in rows])
 
 
+def blurred(rows):
+    return np.array([np.convolve(row, [1, 3, 3, 1])[2:-1:2] / 8 for row in rows])
+
+
 def correlation(a, b):
     return np.mean([np.corrcoef(x, y)[0, 1] for x, y in zip(a, b, strict=True)])
 
@@ -25,13 +29,16 @@ def correlation(a, b):
 def test_reading_matches_the_slow_twin(rng):
     values = rng.standard_normal((2, 400))
     pyramid = make_pyramid(values)
-    rows = np.ldexp(
-        pyramid.read(Motif(np.array([7, 40]), np.array([15, 40]), BOTH), 20),
-        pyramid.powers[:, None],
+    windows = Motif(np.array([7, 40, 40]), np.array([25, 80, 113]), BOTH)
+    rows = np.ldexp(pyramid.read(windows, 40), pyramid.powers[:, None])
+    np.testing.assert_allclose(rows[0], stretched(values, 7, 25, 40))
+    halved, quartered = (blurred(values), blurred(blurred(values)))
+    np.testing.assert_allclose(rows[1], halved[:, 20:60])
+    levels, share = (
+        (stretched(halved, 20, 56.5, 40), stretched(quartered, 10, 28.25, 40)),
+        np.log2(113 / 80),
     )
-    np.testing.assert_allclose(rows[0], stretched(values, 7, 15, 20))
-    halved = [np.convolve(row, [1, 3, 3, 1], "valid")[39:79:2] / 8 for row in values]
-    np.testing.assert_allclose(rows[1], (halved + stretched(values, 40, 40, 20)) / 2)
+    np.testing.assert_allclose(rows[2], np.average(levels, 0, [1 - share, share]))
 
 
 def test_windows_hold_short_gaps_but_no_long_one_and_no_second_series():
