@@ -15,7 +15,6 @@ from sineless.motifs.motif import Motif, evenly
 from sineless.motifs.pyramid import RAW, Pyramid
 
 _SAMPLES = 48  # in a long occurrence
-_AROUND = 1.5
 _MOST_COMPARED = 40
 FINEST = (
     0.03  # of a window's deviation; closer agreement earns no more, or exact copies would drown all
@@ -40,7 +39,7 @@ def coherence(pyramid: Pyramid, motif: Motif) -> float:
     """What a typical occurrence earns."""
     few = evenly(motif, _MOST_COMPARED)
     # A plain bump is remarkable only with the calm around it.
-    views = few, few.centered_on(few.middles, few.lengths * _AROUND)
+    views = few, few.centered_on(few.middles, 3 * few.lengths // 2)
     return max(
         float(local_gains(framed(pyramid, one, 0), width_for(one.length))[0].sum()) for one in views
     )

@@ -15,9 +15,7 @@ _CALM = 0.3  # what a sample earns for each nat by which it is quiet
 _USUAL = 0.25  # a low quantile, so that calm between frequent shapes counts as usual
 _QUIET = 0.7  # mean nats, from which a flat end is kept
 _ELSEWHERE, _PIECE = 200, 10  # the places at which the usual is measured, and the samples at each
-_LUCK = (
-    0.03  # nats that a coefficient earns in the background, since matches were picked for likeness
-)
+_LUCK = 0.03  # nats that a coefficient earns anywhere, since matches were picked for likeness
 _TRIFLE = 0.05  # of the gain, which is not worth a longer motif
 _FLAT = 0.003  # of the shared variance
 _ROOM = 1.1  # a little background on both sides shows where a shape begins and ends
@@ -36,9 +34,8 @@ def fit_ends(
     least, most = np.array(allowed) * width / motif.length
     profile = gains[channels].mean(axis=0) - _LUCK / np.sqrt(len(channels))
     calm = _calmness(pyramid, motif._replace(channels=channels), known)
-    profile[: 3 * width - 2] += (
-        _CALM * calm[width + 1 : -width - 1]
-    )  # the finest wavelets come first
+    # The finest wavelets come first, one for each sample.
+    profile[: 3 * width - 2] += _CALM * calm[width + 1 : -width - 1]
     first, end = np.add(_richest_span(profile, wavelets, width, least, most), width)
 
     # Coarse wavelets reach far beyond a shape, so the span takes in calm that is no part of it.

@@ -23,7 +23,6 @@ from sineless.significance.shuffles import Drawn, Shifts
 
 SHORTEST = 8
 NOTABLE = 3.0  # evidence that shape-free series seldom reach at one length
-PROMISING = 6.0  # the same, of `promise`
 _SUPPORT = 0.15  # of the best seed's evidence
 # A family's pilots hold about so many steps in all, or their matches would be too few to fit a tail to.
 _PILOT_STEPS, _FEWEST_PILOTS, _MOST_PILOTS = 2000, 2, 8

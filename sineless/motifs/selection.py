@@ -77,11 +77,11 @@ def _is_made_of(pyramid: Pyramid, whole: Candidate, part: Candidate) -> bool:
         repeats = whole.echo or (part.period and part.score > whole.score / 2)
         if repeats and len(short.starts) * spacing > MOSTLY * span:
             return True
-    # Stretched, any two events match any other two. A real arrangement repeats as it is.
+    # Stretched, a few events match any other few. A real arrangement repeats as it is.
     held = np.searchsorted(short.middles, long.ends) - np.searchsorted(short.middles, long.starts)
     stands_alone = np.median(np.diff(short.starts)) > _LONGER * short.length
     is_rigid = len(held) > 3 and np.median(abs(np.log(long.lengths / long.length))) < _RIGID
-    if part.saving < whole.saving or held.mean() < 1.5 or is_rigid or not stands_alone:
+    if part.saving < whole.saving or not 1.5 <= held.mean() <= 4 or is_rigid or not stands_alone:
         return False
     own, theirs = (_movement(pyramid, one, short.length / 12) for one in (long, short))
     return bool(held.mean() * theirs > MOSTLY * own)

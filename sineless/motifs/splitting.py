@@ -18,8 +18,6 @@ MOST_COMPARED = 100  # every pair of these is aligned; the others follow their n
 _WIDTH = 48  # samples in a window: enough to show the spike of a heartbeat
 _SHIFTS: Floats = np.arange(-14, 15) / (2 * _WIDTH)  # in lengths: a seventh, by half samples
 _STRETCHES: Floats = np.array([1 / 1.06, 1, 1.06])  # warping does the rest
-_U = 1
-_V = 0
 _USUAL = 0.5  # the distance of occurrences that correlate at about 0.9
 _CLOSER = 0.85  # a channel carries a kind whose members are this much closer than the others
 
@@ -223,7 +221,7 @@ def _tightness(squares: Floats, groups: Flags) -> Floats:
     typical = np.sqrt(squares.sum() / (squares.size - len(squares)))
     unlikeness = typical * to_members.mean(axis=1, where=~groups)
     needed = _CORE + _LUCKY_PAIR * np.log(len(squares)) / (groups.sum(axis=1) - 1)
-    return np.asarray(closeness * np.sqrt(dimensions) * (unlikeness / 0.25) ** _U * 0.25 / needed)
+    return np.asarray(closeness * np.sqrt(dimensions) * unlikeness / needed)
 
 
 def _separation(squares: Floats, groups: Flags) -> Floats:

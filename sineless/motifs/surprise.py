@@ -15,7 +15,7 @@ import numpy as np
 
 from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.compiled import inlined, kernel
-from sineless.motifs.view import View, make_view
+from sineless.motifs.view import View
 
 _GRID = np.geomspace(1 / 64, 1e6, 31)  # the more channels, the smaller the best u
 SAMPLE = 2000
@@ -63,11 +63,6 @@ class SearchSpace(NamedTuple):
 
     view: View
     null_model: NullModel
-
-
-def make_space(values: Floats, length: int, resolution: float) -> SearchSpace:
-    view = make_view(values, length, resolution)
-    return SearchSpace(view, fit_null_model(view.rows(sample_of(view.usable, SAMPLE))))
 
 
 def sample_of(usable: Flags, most: int) -> Ints:

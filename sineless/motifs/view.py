@@ -55,15 +55,6 @@ class View:
         windows = self.windows._replace(values=values[own], shift=shift[own], scale=scale[own])
         return View(self.values[own], self.factor, windows)
 
-    def rows_at(self, positions: Ints) -> Singles:
-        """Like `rows`, for positions of any shape."""
-        return self.rows(positions.ravel()).reshape(*positions.shape, -1)
-
-    def nearby(self, positions: Ints | Floats, reach: int) -> Ints:
-        """For each position, those within `reach` of it. The ends of the series repeat."""
-        around = np.rint(positions).astype(np.int64)[:, None] + np.arange(-reach, reach + 1)
-        return np.asarray(around.clip(0, self.size - 1))
-
     def position_of(self, steps: Ints) -> Ints:
         return np.minimum(steps // self.factor, self.size - 1)
 
@@ -78,20 +69,6 @@ class View:
     @cached_property
     def _all_rows(self) -> Singles:
         return self.rows(np.arange(self.size))
-
-    def sample(self, positions: Floats, stretches: Floats) -> Floats:
-        """Centered rows, not yet scaled, read between samples and stretched about their middles.
-
-        The arguments broadcast, and a row is the last axis. Channels get equal weight.
-        """
-        middles, stretches = np.broadcast_arrays(positions + (self.width - 1) / 2, stretches)
-        rows = _sample(
-            self.windows.values, self.values, middles.flatten(), stretches.flatten(), self.width
-        )
-        if len(self.values) > 1:
-            norms = np.linalg.norm(rows, axis=2, keepdims=True)
-            rows *= norms.mean(axis=1, keepdims=True) / np.where(norms > 0, norms, 1)
-        return rows.reshape(*middles.shape, -1)
 
 
 def unit(rows: Floats | Singles) -> Singles:
@@ -181,29 +158,4 @@ def _copy_singles(windows: Windows, positions: Ints) -> Singles:
     out = np.empty((len(positions), len(windows.values) * windows.length), dtype=np.float32)
     for row in range(len(positions)):
         read_row(windows, positions[row], out, row)
-    return out
-
-
-@kernel
-def _sample(
-    values: Floats, gappy: Floats, middles: Floats, stretches: Floats, width: int
-) -> Floats:
-    """(rows, channels, width). What is a gap in `gappy` counts as the row's mean."""
-    last = values.shape[1] - 1
-    out = np.empty((len(middles), len(values), width))
-    for row in range(len(middles)):
-        first = middles[row] - (width - 1) / 2 * stretches[row]
-        for channel in range(len(values)):
-            total, known, base = 0.0, 0, values[channel, min(max(int(middles[row]), 0), last)]
-            for step in range(width):
-                at = min(max(first + step * stretches[row], 0.0), last)
-                left, right = unsigned(at), unsigned(min(int(at) + 1, last))
-                slope = values[channel, right] - values[channel, left]
-                value = values[channel, left] - base + (at - left) * slope
-                missing = np.isnan(gappy[channel, left] + gappy[channel, right])
-                out[row, channel, step] = np.nan if missing else value
-                total, known = total + (0.0 if missing else value), known + (not missing)
-            for step in range(width):
-                value = out[row, channel, step] - total / known
-                out[row, channel, step] = 0.0 if np.isnan(value) else value
     return out

@@ -31,16 +31,11 @@ def f1(series, truth, length=None, **parameters):
     )
 
 
-def test_rows_and_samples_match_the_slow_twin(rng):
+def test_rows_match_the_slow_twin(rng):
     values = rng.standard_normal((2, 200)).cumsum(axis=1)
     view, starts = make_view(values, 20, 32), np.arange(5, 150, 7)
     expected = unit(naive.rows(values, starts, 20, "z"))
     np.testing.assert_allclose(view.rows(starts), expected, atol=1e-6)
-    stretched = [np.interp(49.5 + 1.2 * (np.arange(20) - 9.5), range(200), row) for row in values]
-    sampled = unit(view.sample(np.array([40.0]), np.array([1.2])))
-    np.testing.assert_allclose(
-        sampled, unit(naive.rows(np.array(stretched), [0], 20, "z")), atol=1e-6
-    )
 
 
 def test_a_scan_finds_each_seeds_best_match(rng):
