@@ -47,7 +47,13 @@ def with_calendar(
         calendar = calendar_for(prepared, one.length, allowed)
         if one.season or not calendar:
             continue
-        if plan.is_on_calendar or _keeps_time(prepared.data, one, calendar.period, repeats):
+        # Too few to show whether they keep time, they follow the kinds that do.
+        follows = len(one.starts) <= FEWEST_OCCURRENCES and calendar.period in timely
+        if (
+            plan.is_on_calendar
+            or follows
+            or _keeps_time(prepared.data, one, calendar.period, repeats)
+        ):
             timely.setdefault(calendar.period, (calendar, []))[1].append(index)
     if not timely:
         return discovery, False

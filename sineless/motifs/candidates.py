@@ -18,6 +18,9 @@ from sineless.motifs.sweep import peaks
 from sineless.motifs.tandem import is_whole_cycle, period_of
 
 _EVIDENT, _FEW = 2.5, 8  # a clarity, and the leads that are grown once a shape has it
+_MOST_PER_STEP = (
+    0.3  # nats; a brief edge that seems to save more only shows that the data is not Gaussian
+)
 _BATCH = 4  # leads that grow side by side, whatever the number of cores
 _ROUNDS = 3
 _ECHO = 0.7  # the autocorrelation of a shape that is mostly repeats of one part
@@ -68,8 +71,12 @@ class Candidate(NamedTuple):
         """
         shared = (self.coherence - self.price - _LUCK) * (len(self.motif.starts) - 1)
         # Smoothly above 0, so that weak candidates have an order too.
-        both: Floats = np.logaddexp(0, np.array([self.saving, shared]) / _LUCK)
-        return float(np.sqrt(both.prod() * self.motif.length))
+        both: Floats = np.logaddexp(
+            0,
+            np.array([min(self.saving, _MOST_PER_STEP * self.motif.lengths[1:].sum()), shared])
+            / _LUCK,
+        )
+        return float(np.sqrt(both.prod() * self.motif.length**1.5))
 
     def take(self, which: Any) -> Candidate:
         return self._replace(found=self.found.take(which))

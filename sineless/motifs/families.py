@@ -7,7 +7,8 @@ import numpy as np
 from sineless.data.recordings import ranges
 from sineless.kernels.arrays import Flags
 from sineless.motifs.candidates import Candidate, candidates
-from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif, evenly
+from sineless.motifs.ends import fit_ends
+from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif, evenly
 from sineless.motifs.occurrences import MOST_AVERAGED, Ground, likely_places
 from sineless.motifs.scheduling import apart, is_clear_of
 from sineless.motifs.search import LengthSearch
@@ -41,8 +42,8 @@ def find_families(
             break
     found = settled(found)
     if sum(one.motif.lengths.sum() for one in found) > _DENSE * ground.pyramid.steps:
-        for index, one in enumerate(found):
-            found[index] = _filled(replace(ground, taken=[x.motif for x in found]), one)
+        for index, family in enumerate(found):
+            found[index] = _filled(replace(ground, taken=[x.motif for x in found]), family)
     return found
 
 
@@ -78,7 +79,11 @@ def _family(ground: Ground, one: Candidate) -> Family | None:
 
 def plain_cycle(ground: Ground, period: float, length: int) -> Family | None:
     """For a period that the spectrum gave. It has no score, since a sine is no surprise in a sine."""
-    return _cycle(ground, evenly_spaced(ground.pyramid, period, length), period, np.inf)
+    core = evenly_spaced(ground.pyramid, period, length)
+    if len(core.starts) >= FEWEST_OCCURRENCES:
+        channels = fit_ends(ground.pyramid, core, LengthRange(length, length)).channels
+        core = core._replace(channels=channels)
+    return _cycle(ground, core, period, np.inf)
 
 
 def _cycle(ground: Ground, core: Motif, period: float, score: float) -> Family | None:

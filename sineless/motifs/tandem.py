@@ -15,7 +15,7 @@ _FEWEST_GAPS = 3
 # Deviations of the spacing, as shares of it: of a body's rhythm and a clock's; of unrelated events.
 _JITTERS: Floats = np.array([[0.12], [0.02]])
 _LOOSE = 0.3
-_REGULAR = 1.5  # nats by which regular spacing must be the likelier
+_REGULAR = 3.0  # nats by which regular spacing must be the likelier, for the choice of a period
 _UNBROKEN = 0.7  # of the gaps; events that take some slots of a timetable are no cycle
 _MOST_MISSED = 4  # cycles in a row that match nothing, and still count as cycles
 _FAINTEST = 0.25  # of the usual size; what is smaller is a pause
@@ -37,7 +37,9 @@ def period_of(motif: Motif) -> float | None:
 
     def evidence(period: float) -> tuple[float, float]:
         """One gap in ten is anything, and each further cycle is missed one time in five."""
-        cycles, spread = np.maximum(np.rint(gaps / period), 1), np.maximum(_JITTERS * period, 0.5)
+        cycles = np.maximum(np.rint(gaps / period), 1)
+        # A shape that strays by more than its own length keeps no time.
+        spread = (_JITTERS * period).clip(0.5, motif.length / 2)
         on_time = 0.75 * 0.2 ** (cycles - 1) * _normal(gaps - cycles * period, spread)
         return np.log(0.1 * at_random + on_time).sum(axis=1).max(), gaps[cycles == 1].mean()
 
@@ -83,11 +85,15 @@ def all_cycles(ground: Ground, core: Motif, period: float) -> Motif:
     core = evenly(cycles, 2 * MOST_AVERAGED)
     core = _turned(core, _best_turn(ground.pyramid, _with_missed(ground, cycles, period)))
     cycles = _with_missed(ground, _matched(ground, core), period)
-    own, usual = (
-        ground.pyramid.read(one, width_for(core.length)).std(axis=2).mean(axis=1)
-        for one in (cycles, core)
+    rows, usual = (ground.pyramid.read(one, width_for(core.length)) for one in (cycles, core))
+    is_faint = rows.std(axis=2).mean(axis=1) <= _FAINTEST * np.median(
+        usual.std(axis=2).mean(axis=1)
     )
-    return cycles.take(own > _FAINTEST * np.median(usual))
+    # An end of the series may have pushed a cycle out of phase.
+    misses = np.square(standardized(rows) - np.median(standardized(usual), axis=0)).sum(axis=(1, 2))
+    is_at_an_end = (cycles.starts == 0) | (cycles.ends == ground.pyramid.steps)
+    is_pushed = is_at_an_end & (misses > 20 * np.median(misses if len(misses) else 0) + 1e-9)
+    return cycles.take(~is_faint & ~is_pushed)
 
 
 def _matched(ground: Ground, core: Motif) -> Motif:
@@ -108,7 +114,7 @@ def _is_elastic(cycles: Motif, period: float) -> bool:
 
 def _with_missed(ground: Ground, cycles: Motif, period: float) -> Motif:
     """A cycle of another kind matches nothing, but shows by the room that it takes."""
-    if not len(cycles.starts):
+    if not len(cycles.starts) or not is_whole_cycle(cycles.length, period):
         return cycles
     middles = np.concatenate([[-period / 2], cycles.middles, [ground.pyramid.steps + period / 2]])
     gaps = np.diff(middles)

@@ -118,3 +118,26 @@ def test_taxi_days_are_cut_at_midnight_and_the_week_is_offered(public_data):
     result = sineless.cluster(public_data / "dated/nyc_taxi.csv")
     assert 2 <= len(result.clusters) <= 3 and result.other_lengths == [336]
     assert (rows_of(result)[:, :2] % 48 == 0).all()
+
+
+def test_brief_events_at_loose_intervals_are_no_cycle(rng):
+    values = 0.05 * rng.standard_normal(1400)
+    for start in (100, 255, 410, 630, 777, 950, 1111, 1290):
+        values[start : start + 8] += [1, 2, -1, 2, 0, -2, 1, 1]
+    result = sineless.cluster(np.where(rng.random(1400) < 0.03, np.nan, values))
+    assert result.period is None and result.clusters[0].length < 16
+
+
+def test_windows_longer_than_the_cycle_do_not_overlap(rng):
+    values = np.sin(np.arange(1000) * 2 * np.pi / 25) + 0.1 * rng.standard_normal(1000)
+    assert np.diff(sineless.cluster(values, windows={"length": 60}).members["start"]).min() >= 52
+
+
+def test_a_cycle_leaves_out_the_channels_that_lack_it(rng):
+    values = np.array([np.sin(np.arange(1000) * 2 * np.pi / 25), *rng.standard_normal((3, 1000))])
+    assert [one.channels for one in sineless.cluster(values[None]).clusters] == [[0]]
+
+
+def test_exact_cycles_are_all_in_phase():
+    members = sineless.cluster(np.tile([0, 1, 5, 2, 3, 3, 1, 0, 0, 0.0], 30)).members
+    assert len(members) >= 29 and members["distance"].max() < 1e-9

@@ -4,7 +4,7 @@ import pytest
 import sineless
 from benchmarks.motif_data import joined_cbf, motif_f1, planted
 from sineless.motifs.scan import make_probes, scan, scan_space, separation
-from sineless.motifs.surprise import make_space, surprises
+from sineless.motifs.surprise import fit_null_model, surprises
 from sineless.motifs.view import make_view, unit
 from tests import naive
 from tests.shapes import analyse, found_rows
@@ -52,8 +52,9 @@ def test_a_scan_finds_each_seeds_best_match(rng):
 @pytest.mark.parametrize("walk", [False, True])
 def test_surprise_bounds_the_real_chance_and_rises_with_it(walk, rng):
     noise = rng.standard_normal((1, 200_000))
-    view, null_model = make_space(noise.cumsum(axis=1) if walk else noise, 16, 32)
+    view = make_view(noise.cumsum(axis=1) if walk else noise, 16, 32)
     rows = view.rows(np.arange(view.size))
+    null_model = fit_null_model(rows[::100])
     top = np.quantile(rows @ rows[500], [0.99, 0.9999]).astype(np.float32)
     common, rare = surprises(top, null_model.volume, null_model.commonness(rows[500:501]))
     assert common < np.log(100) and rare < np.log(10_000)
