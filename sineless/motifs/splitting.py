@@ -17,7 +17,8 @@ from sineless.motifs.pyramid import Pyramid, standardized
 MOST_COMPARED = 100  # every pair of these is aligned; the others follow their nearest
 _WIDTH = 48  # samples in a window: enough to show the spike of a heartbeat
 _SHIFTS: Floats = np.arange(-14, 15) / (2 * _WIDTH)  # in lengths: a seventh, by half samples
-_STRETCHES: Floats = np.array([1 / 1.06, 1, 1.06])  # warping does the rest
+_STRETCH = 1.06  # from one that is tried to the next; warping does the rest
+_CROWD = 30  # occurrences, among which a chance likeness of two no longer matters
 _USUAL = 0.5  # the distance of occurrences that correlate at about 0.9
 _CLOSER = 0.85  # a channel carries a kind whose members are this much closer than the others
 
@@ -25,9 +26,10 @@ _CLOSER = 0.85  # a channel carries a kind whose members are this much closer th
 _EDGE = 0.5  # the log ratio of distances at the cut when points on a line are halved
 _CORE = 0.21  # the tightness that the core of any cloud has
 _LUCKY_PAIR = 0.22  # what luck may add to that for a pair, times the log of the count
-_HALVED = 3.7  # deviations between two clouds; halving points that lie evenly gives 3.5
-_LUCKY_CUT = 20  # what luck may add to that, times the degrees of freedom
-_TRIFLE = 0.15  # the distance of means that correlate at 0.99
+_HALVED = 3.5  # deviations between two clouds; halving points that lie evenly gives as much
+_LUCKY_CUT = 600  # what luck may add to that, times the squared degrees of freedom
+_ALONG_A_LINE = 12  # what is added where all lie on one line; by two dimensions it is gone
+_TRIFLE = 0.3  # the distance of means that correlate at 0.95
 
 
 def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True) -> Ints:
@@ -39,7 +41,7 @@ def split(pyramid: Pyramid, family: Motif, k: int | None, may_shift: bool = True
     rows = standardized(windows).astype(np.float32)
     sample = _sample(rows.reshape(count, -1), max(MOST_COMPARED, 4 * (k or 0)))
     # Free alignment sorts better, but makes strangers look alike to the test.
-    play = may_shift * (2 if k else 1)
+    play = may_shift * (2 if k or count >= _CROWD else 1)
     seen, between = _telling_channels(pyramid, family.take(sample), play)
     nearest = np.arange(count)
     if len(sample) < count:
@@ -136,7 +138,12 @@ def _by_channel(pyramid: Pyramid, family: Motif, play: int) -> Floats:
     `play` multiplies how far those go. The distance is the geometric mean of two. Values show the
     outline. Slopes show the detail, ignore a wandering background, and may warp by a twelfth.
     """
-    variants = _variants(pyramid, family, _SHIFTS * play, _STRETCHES**play)
+    variants = _variants(
+        pyramid,
+        family,
+        _SHIFTS * play,
+        _STRETCH ** np.arange(1 - 2 * play if play else 0, max(2 * play, 1)),
+    )
     count, options, channels, _ = variants.shape
     rows = variants[:, options // 2]
     fits = variants.reshape(count * options, -1) @ rows.reshape(count, -1).T
@@ -213,9 +220,8 @@ def _tightness(squares: Floats, groups: Flags) -> Floats:
     inside = to_members.mean(axis=1, where=groups)
     nearest = to_members.min(axis=1, where=~groups, initial=np.inf)
     # Along a line, luck leaves wide gaps. In many dimensions all distances are about equal, so a
-    # slight closeness says more. The count is the participation ratio of the principal axes.
-    centered = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
-    dimensions = max(np.trace(centered) ** 2 / (np.square(centered).sum() + 1e-300), 1)
+    # slight closeness says more.
+    dimensions = _dimensions(squares)
     closeness = np.log(nearest / inside) - _EDGE / dimensions**2
     # Among near copies, even a clear difference is a trifle.
     typical = np.sqrt(squares.sum() / (squares.size - len(squares)))
@@ -231,8 +237,17 @@ def _separation(squares: Floats, groups: Flags) -> Floats:
     gap = np.sqrt(np.maximum(own - rest, 1e-12) / 2)  # between the means
     freedom = len(squares) - 2
     spreads = np.linalg.norm((along - np.where(groups, own, rest)) / (2 * gap), axis=1)
-    needed = (_HALVED + _LUCKY_CUT / freedom) * spreads / np.sqrt(freedom) + _TRIFLE
-    return np.asarray(gap[:, 0] / needed * ((~groups).sum(axis=1) >= FEWEST_OCCURRENCES))
+    deviations = _HALVED + _LUCKY_CUT / freedom**2 + _ALONG_A_LINE / _dimensions(squares) ** 8
+    needed = np.maximum(deviations * spreads / np.sqrt(freedom), _TRIFLE)
+    # A pair is no cloud: its spread says nothing.
+    are_clouds = np.minimum(groups.sum(axis=1), (~groups).sum(axis=1)) > FEWEST_OCCURRENCES
+    return np.asarray(gap[:, 0] / needed * are_clouds)
+
+
+def _dimensions(squares: Floats) -> float:
+    """The participation ratio of the principal axes."""
+    centered = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
+    return float(max(np.trace(centered) ** 2 / (np.square(centered).sum() + 1e-300), 1))
 
 
 def _mean_to(squares: Floats, groups: Flags) -> Floats:

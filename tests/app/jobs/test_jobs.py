@@ -121,8 +121,8 @@ def kmeans(**options):
         ("clustering", sliding(2) | {"data": TRIVIAL["data"]}, "points have no windows"),
         (
             "clustering",
-            {"data": TWENTY, "windows": {"length": 9}},
-            "windows.length: is 9; use 4 to 6",
+            {"data": TWENTY, "windows": {"length": 11}},
+            "windows.length: is 11; use 4 to 10",
         ),
         ("clustering", sliding(4) | {"season": 12}, "season"),
         ("clustering", sliding(4) | {"distance": {"name": "sbd", "band": 0.1}}, "`band` needs"),
