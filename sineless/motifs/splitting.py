@@ -28,6 +28,7 @@ _CORE = 0.21  # the tightness that the core of any cloud has
 _LUCKY_PAIR = 0.22  # what luck may add to that for a pair, times the log of the count
 _HALVED = 3.5  # deviations between two clouds; halving points that lie evenly gives as much
 _LUCKY_CUT = 600  # what luck may add to that, times the squared degrees of freedom
+_LUCKY_FEW = 20  # the same, times the squared size of the smaller cloud
 _ALONG_A_LINE = 12  # what is added where all lie on one line; by two dimensions it is gone
 _TRIFLE = 0.3  # the distance of means that correlate at 0.95
 
@@ -138,12 +139,9 @@ def _by_channel(pyramid: Pyramid, family: Motif, play: int) -> Floats:
     `play` multiplies how far those go. The distance is the geometric mean of two. Values show the
     outline. Slopes show the detail, ignore a wandering background, and may warp by a twelfth.
     """
-    variants = _variants(
-        pyramid,
-        family,
-        _SHIFTS * play,
-        _STRETCH ** np.arange(1 - 2 * play if play else 0, max(2 * play, 1)),
-    )
+    reach = max(2 * play - 1, 0)
+    stretches: Floats = np.geomspace(_STRETCH**-reach, _STRETCH**reach, 2 * reach + 1)
+    variants = _variants(pyramid, family, _SHIFTS * play, stretches)
     count, options, channels, _ = variants.shape
     rows = variants[:, options // 2]
     fits = variants.reshape(count * options, -1) @ rows.reshape(count, -1).T
@@ -238,10 +236,11 @@ def _separation(squares: Floats, groups: Flags) -> Floats:
     freedom = len(squares) - 2
     spreads = np.linalg.norm((along - np.where(groups, own, rest)) / (2 * gap), axis=1)
     deviations = _HALVED + _LUCKY_CUT / freedom**2 + _ALONG_A_LINE / _dimensions(squares) ** 8
+    deviations = (
+        deviations + _LUCKY_FEW / np.minimum(groups.sum(axis=1), (~groups).sum(axis=1)) ** 2
+    )
     needed = np.maximum(deviations * spreads / np.sqrt(freedom), _TRIFLE)
-    # A pair is no cloud: its spread says nothing.
-    are_clouds = np.minimum(groups.sum(axis=1), (~groups).sum(axis=1)) > FEWEST_OCCURRENCES
-    return np.asarray(gap[:, 0] / needed * are_clouds)
+    return np.asarray(gap[:, 0] / needed * ((~groups).sum(axis=1) >= FEWEST_OCCURRENCES))
 
 
 def _dimensions(squares: Floats) -> float:
