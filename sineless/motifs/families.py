@@ -60,7 +60,7 @@ def _filled(ground: Ground, family: Family) -> Family:
 def _family(ground: Ground, one: Candidate) -> Family | None:
     if len(one.motif.starts) < FEWEST_OCCURRENCES:
         return None
-    own = Family(one.motif, one.found.clear.motif, one.score, one.period)
+    own = Family(one.motif, one.found.clear.motif, one.score, one.period, one.clarity)
     span = one.motif.ends[-1] - one.motif.starts[0]
     if one.echo and one.motif.lengths.sum() > MOSTLY * span and len(one.motif.starts) > 3:
         # Several turns of an oscillation that goes on. A single turn is too plain to be a lead.

@@ -12,6 +12,7 @@ from sineless.motifs.scheduling import is_clear_of, may_overlap
 MINOR = 0.3  # of the best score. A shape below it has to be twice as clear as chance matches
 _LONGER = 1.3  # times a length, from which another is no variant of it
 MOSTLY = 0.7  # of the steps, or of the movement
+_CLEARER = 3  # times the clarity of a shape, which no subset of its own occurrences has
 _RIGID = (
     0.03  # the median deviation of log lengths under which an arrangement of events is no chance
 )
@@ -24,6 +25,7 @@ class Family(NamedTuple):
     claim: Motif  # the clear ones, which no later family may overlap
     score: float
     period: float | None = None
+    clarity: float = np.inf
 
 
 def select(pyramid: Pyramid, pool: list[Candidate], earlier: list[Family]) -> list[Candidate]:
@@ -98,7 +100,8 @@ def settled(found: list[Family]) -> list[Family]:
     families: list[Family] = []
     for one in found:
         for index, family in enumerate(families):
-            if moved := _in_frame_of(family.motif, one):
+            is_its_own = _CLEARER * family.clarity < one.clarity < np.inf
+            if not is_its_own and (moved := _in_frame_of(family.motif, one)):
                 joined = family.motif.joined(moved.take(is_clear_of(moved, [family.motif])))
                 families[index] = family._replace(motif=joined)
                 break
