@@ -36,12 +36,16 @@ def find_incidents(
         own.samples[:, : own.steps].std(axis=1), own.powers - pyramid.powers
     )
 
-    def stand_out(windows: Motif) -> Flags:
-        usual = np.median(_sizes(pyramid, _everywhere(pyramid, windows.length)), axis=0)
-        floors = np.maximum(_STANDS_OUT * usual, least)[windows.channels]
-        return np.asarray((_sizes(pyramid, windows) > floors).any(axis=1))
+    def everywhere(length: int) -> tuple[Floats, Floats]:
+        """The sizes of windows all along the series, and the size that stands out in each channel."""
+        sizes = _sizes(pyramid, _everywhere(pyramid, length))
+        return sizes, np.maximum(_STANDS_OUT * np.median(sizes, axis=0), least)
 
-    lengths = [one for one in search.lengths if stand_out(_everywhere(pyramid, one)).sum() > 2]
+    def stand_out(motif: Motif) -> Flags:
+        floors = everywhere(motif.length)[1][motif.channels]
+        return np.asarray((_sizes(pyramid, motif) > floors).any(axis=1))
+
+    lengths = [one for one in search.lengths if np.greater(*everywhere(one)).any(axis=1).sum() > 2]
     if not lengths:
         return None
     beneath = make_search(rejoined(data, rest), lengths, rng)

@@ -21,7 +21,6 @@ _MOST_AVERAGED = 500
 _WIDTH = 96  # samples at which shapes of their own lengths are compared
 _LEEWAY = 1.15  # a newcomer may be this much shorter or longer than any member
 _LENGTH_STEP = 1.06  # between the lengths that are swept; the rest is found by climbing
-# Of the start and the length. Both ends may move at once, which keeps a sharp feature in its place.
 
 
 class _Candidates(NamedTuple):
