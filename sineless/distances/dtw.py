@@ -29,7 +29,7 @@ class DynamicTimeWarping(Metric):
             return np.ascontiguousarray(self.between(second, first).T)
         middle = np.median(second[:, 0])
         a, b = (first - middle).astype(np.float32), (second - middle).astype(np.float32)
-        out = _between(a, b, self.channels, self.band).astype(np.float64)
+        out = between_singles(a, b, self.channels, self.band).astype(np.float64)
         # Rows that are close beside their size have lost their differences to float32.
         sizes = np.linalg.norm(first - middle, axis=1)[:, None]
         i, j = np.nonzero((out < 1e-4 * sizes) | (out < 1e-15))
@@ -96,7 +96,7 @@ def paired_singles(first: Singles, second: Singles, channels: int, band: int) ->
 
 
 @kernel
-def _between(first: Singles, second: Singles, channels: int, band: int) -> Singles:
+def between_singles(first: Singles, second: Singles, channels: int, band: int) -> Singles:
     a, b, table = _workspace(first.shape[1], channels)
     out = np.empty((len(first), len(second)), dtype=np.float32)
     for start in range(0, len(second), _BLOCK):

@@ -8,10 +8,13 @@ from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Ints
 from sineless.kernels.parallel import parallel_map
 from sineless.kernels.progress import Progress
+from sineless.motifs.closeness import closeness_at, grain
+from sineless.motifs.coherence import coherence
 from sineless.motifs.cycles import Line, find_line, periods_of
 from sineless.motifs.families import closest_matches, find_families, plain_cycle
 from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
 from sineless.motifs.occurrences import Ground, aligned
+from sineless.motifs.pairs import close_groups
 from sineless.motifs.pyramid import make_pyramid
 from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, ladder, make_search, unseparated
 from sineless.motifs.selection import MINOR, Family
@@ -21,6 +24,7 @@ from sineless.motifs.tandem import in_own_rhythm, is_whole_cycle
 
 # The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
 _DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)
+_STRONG, _WORTH = 25, 0.08
 _EXPERIMENT_MEMBERS = 3  # for each cluster
 
 
@@ -59,9 +63,34 @@ def discover(
             cycle = plain_cycle(ground, period, length)
     families = [cycle] if cycle and not recurs else find_families(ground, search, cycle)
     progress(0.8)
+    motifs = _from_pairs(ground, search, families, k) if recurs else []
+    if motifs:
+        return Discovery(motifs, period, line, season)
     motifs = _as_kinds(ground, families, k)
     motifs += closest_matches(ground, search, motifs, (k or 0) - len(motifs))
     return Discovery(motifs, period or (families[0].period if families else None), line, season)
+
+
+def _from_pairs(
+    ground: Ground, search: LengthSearch, families: list[Family], k: int | None
+) -> list[Motif]:
+    pyramid, lengths, clarity = ground.pyramid, ground.allowed, 0.0
+    if families:
+        best = families[0].motif
+        clarity = (
+            coherence(pyramid, best)
+            / (3 + ground.price(best.length, len(best.starts)))
+            / len(best.channels)
+        )
+        if search.scores.max() > _STRONG:
+            lengths = LengthRange(best.length, best.length)
+    if not (length := grain(pyramid, lengths)):
+        return []
+    groups = close_groups(closeness_at(pyramid, length))
+    saving = sum(one.saving for one in groups) / (pyramid.steps * len(pyramid.samples))
+    if saving <= _WORTH * clarity or len(groups) < (k or 0):
+        return []
+    return [aligned(ground, one.motif) for one in sorted(groups, key=lambda one: -one.saving)[:k]]
 
 
 def _as_kinds(ground: Ground, families: list[Family], k: int | None) -> list[Motif]:
