@@ -20,7 +20,7 @@ from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, ladder, make
 from sineless.motifs.selection import MINOR, Family
 from sineless.motifs.splitting import carriers, split
 from sineless.motifs.stretching import Pool
-from sineless.motifs.tandem import in_own_rhythm, is_whole_cycle
+from sineless.motifs.tandem import in_own_rhythm, is_whole_cycle, on_the_clock
 
 # The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
 _DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)
@@ -61,6 +61,8 @@ def discover(
         length = int(np.clip(round(period), *allowed))
         if not recurs or is_whole_cycle(length, period):
             cycle = plain_cycle(ground, period, length)
+    if cycle and period and season and season > 1.5 * period:
+        cycle = cycle._replace(has_season=True)
     families = [cycle] if cycle and not recurs else find_families(ground, search, cycle)
     progress(0.8)
     motifs = _from_pairs(ground, search, families, k) if recurs else []
@@ -82,8 +84,9 @@ def _from_pairs(
             / (3 + ground.price(best.length, len(best.starts)))
             / len(best.channels)
         )
-        if search.scores.max() > _STRONG:
-            lengths = LengthRange(best.length, best.length)
+        is_strong = search.scores.max() > _STRONG and lengths.most > 2 * lengths.least
+        if is_strong or pyramid.steps > 100 * best.length:
+            return []
     if not (length := grain(pyramid, lengths)):
         return []
     groups = close_groups(closeness_at(pyramid, length))
@@ -106,10 +109,16 @@ def _as_kinds(ground: Ground, families: list[Family], k: int | None) -> list[Mot
 
 def kinds_of(ground: Ground, family: Family, k: int | None = None) -> list[Motif]:
     every = family.motif
+    is_cycle = is_whole_cycle(every.length, family.period)
     labels = split(ground.pyramid, every, k)
+    if family.has_season and family.period and labels.max() < 1 and k != 1:
+        # The cycles must differ, or the series would not repeat better after several: so by timing.
+        timed = on_the_clock(every, family.period)
+        timed = timed and timed.take(ground.pyramid.holds(timed))
+        if timed and (by_time := split(ground.pyramid, timed, k, may_shift=False)).max() > 0:
+            every, labels = timed, by_time
     channels = carriers(ground.pyramid, every, labels)
     kinds = [every.take(labels == kind)._replace(channels=own) for kind, own in enumerate(channels)]
-    is_cycle = is_whole_cycle(every.length, family.period)
     kinds = [
         in_own_rhythm(one, ground.allowed) if is_cycle else aligned(ground, one) for one in kinds
     ]

@@ -26,6 +26,7 @@ class Family(NamedTuple):
     score: float
     period: float | None = None
     clarity: float = np.inf
+    has_season: bool = False  # a cycle that repeats best after several turns, as days do in a week
 
 
 def select(pyramid: Pyramid, pool: list[Candidate], earlier: list[Family]) -> list[Candidate]:
@@ -44,8 +45,8 @@ def select(pyramid: Pyramid, pool: list[Candidate], earlier: list[Family]) -> li
     chosen: list[Candidate] = []
     while left:
         best = left.pop(int(np.argmax([one.score for one, _ in left])))[0]
-        if chosen and best.score < MINOR * chosen[0].score:
-            break
+        if chosen and best.score < MINOR * chosen[0].score and not best.period:
+            continue
         if earlier and best.score < MINOR * earlier[0].score and best.clarity < 2:
             continue
         chosen.append(best)

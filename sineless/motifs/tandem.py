@@ -22,6 +22,7 @@ _FAINTEST = 0.25  # of the usual size; what is smaller is a pause
 _ELASTIC = 0.6  # the correlation of lengths with spacing from which a shape is taken to stretch
 _TURNS: Floats = np.arange(-6, 6) / 12
 _MOST_TURNED = 64
+_FEWEST_TIMED, _ON_TIME = 12, 0.15  # fewer cycles cannot show a drift; in periods
 
 
 def period_of(motif: Motif) -> float | None:
@@ -62,6 +63,17 @@ def in_own_rhythm(kind: Motif, allowed: LengthRange) -> Motif:
     if not period or abs(period - kind.length) < 1 or not 2 / 3 < period / kind.length < 4 / 3:
         return kind
     return kind.centered_on(kind.middles, (kind.lengths * period / kind.length).clip(*allowed))
+
+
+def on_the_clock(cycles: Motif, period: float) -> Motif | None:
+    """Exactly whole periods apart, if they never drift from that, as days do not and beats do."""
+    turns = np.append(0, np.rint(np.diff(cycles.middles) / period).clip(1).cumsum())
+    if len(turns) < _FEWEST_TIMED:
+        return None
+    middles = np.polyval(np.polyfit(turns, cycles.middles, 1), turns)
+    if np.quantile(abs(cycles.middles - middles), 0.9) > _ON_TIME * period:
+        return None
+    return cycles.centered_on(middles, np.full(len(turns), cycles.length))
 
 
 def evenly_spaced(pyramid: Pyramid, period: float, length: int) -> Motif:
