@@ -47,8 +47,7 @@ class Candidate(NamedTuple):
 
     @property
     def clarity(self) -> float:
-        """Its coherence, as a multiple of what chance matches have."""
-        return self.coherence / (self.price + _LUCK)
+        return clarity(self.coherence, self.price)
 
     @property
     def is_sound(self) -> bool:
@@ -76,10 +75,15 @@ class Candidate(NamedTuple):
             np.array([min(self.saving, _MOST_PER_STEP * self.motif.lengths[1:].sum()), shared])
             / _LUCK,
         )
-        return float(np.sqrt(both.prod() * self.motif.length**1.5))
+        return float(np.sqrt(both.prod() * self.motif.length**1.7))
 
     def take(self, which: Any) -> Candidate:
         return self._replace(found=self.found.take(which))
+
+
+def clarity(coherence: float, price: float) -> float:
+    """A coherence, as a multiple of what chance matches have."""
+    return coherence / (price + _LUCK)
 
 
 def candidates(ground: Ground, leads: list[Motif], most: int) -> list[Candidate]:

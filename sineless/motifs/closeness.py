@@ -16,8 +16,8 @@ from sineless.motifs.pyramid import Pyramid, standardized
 
 _WIDTH, _BAND = 32, 3  # samples in a window, and those by which it may warp
 _PLACES = 12  # windows in one length of series
-_FEWEST_LENGTHS, _MOST_LENGTHS = 2.5, 48  # in the series: for a usual distance; for quadratic cost
-_MOST_PAIRS = 16_000_000  # over all channels
+_FEWEST_LENGTHS, MOST_LENGTHS = 2.5, 48  # in the series: for a usual distance; for quadratic cost
+_MOST_PAIRS = 8_000_000  # over all channels
 _SAMPLED = 64  # windows whose usual distance is measured
 _FINEST = 3e-4  # a squared distance, under which copies count as exact
 _SLOPES = 1 / 3  # their weight beside the values. They show detail, whatever the level
@@ -51,7 +51,7 @@ def grain(pyramid: Pyramid, allowed: LengthRange) -> int | None:
     A shorter one is mostly level, and a longer one joins pieces that seldom come together. None if no
     length that is allowed gives few enough windows.
     """
-    affordable = min(np.sqrt(_MOST_PAIRS / len(pyramid.samples)) / _PLACES, _MOST_LENGTHS)
+    affordable = min(np.sqrt(_MOST_PAIRS / len(pyramid.samples)) / _PLACES, MOST_LENGTHS)
     least = max(allowed.least, pyramid.steps / affordable)
     most = min(allowed.most, pyramid.steps / _FEWEST_LENGTHS)
     if least > most:

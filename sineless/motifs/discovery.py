@@ -1,5 +1,6 @@
 """Motif discovery from start to finish: the families of occurrences, and the kinds in each."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,11 @@ from sineless.data.recordings import Recordings
 from sineless.kernels.arrays import Ints
 from sineless.kernels.parallel import parallel_map
 from sineless.kernels.progress import Progress
-from sineless.motifs.closeness import closeness_at, grain
-from sineless.motifs.coherence import coherence
 from sineless.motifs.cycles import Line, find_line, periods_of
 from sineless.motifs.families import closest_matches, find_families, plain_cycle
 from sineless.motifs.motif import FEWEST_OCCURRENCES, LengthRange, Motif
 from sineless.motifs.occurrences import Ground, aligned
-from sineless.motifs.pairs import close_groups
+from sineless.motifs.pairs import groups_instead
 from sineless.motifs.pyramid import make_pyramid
 from sineless.motifs.search import NOTABLE, SHORTEST, LengthSearch, ladder, make_search, unseparated
 from sineless.motifs.selection import MINOR, Family
@@ -24,7 +23,6 @@ from sineless.motifs.tandem import in_own_rhythm, is_whole_cycle, on_the_clock
 
 # The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
 _DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)
-_STRONG, _WORTH = 25, 0.08
 _EXPERIMENT_MEMBERS = 3  # for each cluster
 
 
@@ -33,12 +31,15 @@ class Discovery(NamedTuple):
     period: float | None = None  # if a shape comes round regularly
     line: Line | None = None
     season: float | None = None  # after which a dominant cycle repeats best: a day, or a week
+    second_choice: Sequence[Motif] = ()  # in case none of the motifs passes the test
 
     @property
     def other_lengths(self) -> list[int]:
-        return (
-            [round(self.season)] if self.season and self.season > 1.5 * (self.period or 0) else []
-        )
+        return [round(self.season)] if self.season and _is_longer(self.season, self.period) else []
+
+
+def _is_longer(season: float | None, period: float | None) -> bool:
+    return (season or 0) > 1.5 * (period or 0)
 
 
 def discover(
@@ -61,45 +62,23 @@ def discover(
         length = int(np.clip(round(period), *allowed))
         if not recurs or is_whole_cycle(length, period):
             cycle = plain_cycle(ground, period, length)
-    if cycle and period and season and season > 1.5 * period:
+    if cycle and _is_longer(season, period):
         cycle = cycle._replace(has_season=True)
     families = [cycle] if cycle and not recurs else find_families(ground, search, cycle)
     progress(0.8)
-    motifs = _from_pairs(ground, search, families, k) if recurs else []
-    if motifs:
-        return Discovery(motifs, period, line, season)
     motifs = _as_kinds(ground, families, k)
     motifs += closest_matches(ground, search, motifs, (k or 0) - len(motifs))
-    return Discovery(motifs, period or (families[0].period if families else None), line, season)
-
-
-def _from_pairs(
-    ground: Ground, search: LengthSearch, families: list[Family], k: int | None
-) -> list[Motif]:
-    pyramid, lengths, clarity = ground.pyramid, ground.allowed, 0.0
-    if families:
-        best = families[0].motif
-        clarity = (
-            coherence(pyramid, best)
-            / (3 + ground.price(best.length, len(best.starts)))
-            / len(best.channels)
-        )
-        is_strong = search.scores.max() > _STRONG and lengths.most > 2 * lengths.least
-        if is_strong or pyramid.steps > 100 * best.length:
-            return []
-    if not (length := grain(pyramid, lengths)):
-        return []
-    groups = close_groups(closeness_at(pyramid, length))
-    saving = sum(one.saving for one in groups) / (pyramid.steps * len(pyramid.samples))
-    if saving <= _WORTH * clarity or len(groups) < (k or 0):
-        return []
-    return [aligned(ground, one.motif) for one in sorted(groups, key=lambda one: -one.saving)[:k]]
+    found = Discovery(motifs, period or (families[0].period if families else None), line, season)
+    if recurs and (groups := groups_instead(ground, families, search.scores.max(), k)):
+        return found._replace(motifs=groups, period=period, second_choice=motifs)
+    return found
 
 
 def _as_kinds(ground: Ground, families: list[Family], k: int | None) -> list[Motif]:
     """With k, the best families make up the difference."""
     if k:
-        families = [one for one in families if one.score >= MINOR**2 * families[0].score][:k]
+        best = next((one.score for one in families if np.isfinite(one.score)), 0)
+        families = [one for one in families if one.score >= MINOR * best][:k]
     kinds = parallel_map(lambda one: kinds_of(ground, one), families)
     for index, one in enumerate(families):
         if k and (lacking := k - sum(map(len, kinds))):

@@ -19,6 +19,7 @@ _MOST_ROUNDS = 4
 _LEADS, _FEWEST_LEADS = 36, 3  # for all lengths together; for each
 _GROWN, _GROWN_LATER = 20, 8  # leads in the first round, and in each other
 _DENSE = 0.5  # of the steps
+_CROWDED = 0.25  # the share of free steps, under which few whole occurrences fit there
 _GOOD = 0.75  # of the typical correlation
 _PROMISING = 6.0  # nats; leads in what is left are weighed against no surrogates, so most have some
 
@@ -110,9 +111,14 @@ def closest_matches(
 
 
 def _free(ground: Ground, taken: list[Motif]) -> Flags | None:
+    """(channels, steps): what lies between the occurrences, or the other channels if those hold more."""
     if not taken:
         return None
-    free = np.ones(ground.pyramid.steps, bool)
+    steps, channels = (
+        np.ones(ground.pyramid.steps, bool),
+        np.ones(len(ground.pyramid.samples), bool),
+    )
     for one in taken:
-        free[ranges(one.starts, one.lengths)] = False
-    return free
+        steps[ranges(one.starts, one.lengths)] = channels[one.channels] = False
+    left = steps if steps.mean() >= min(channels.mean(), _CROWDED) else channels[:, None]
+    return np.broadcast_to(left, (len(channels), len(steps)))

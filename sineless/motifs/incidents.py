@@ -59,7 +59,9 @@ def find_incidents(
         if len((large := one.take(stand_out(one))).starts) > max(len(one.starts) / 2, 1)
     ]
     return [
-        one._replace(season=season) for one in found if not _is_of_the_cycle(one, period)
+        one._replace(season=season)
+        for one in found
+        if not any(_is_of_the_cycle(one, x) for x in (period, season))
     ], beneath
 
 

@@ -1,5 +1,6 @@
 """The paper's cure: cluster only what recurs, and leave the rest of the series out."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -68,6 +69,12 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
         discovery = discover(data, search, lengths, k, recurs, stage)
         return with_calendar(plan, reader, discovery, allowed, k)
 
+    def second_tries(first: Discovery) -> Iterator[tuple[Discovery, bool]]:
+        if motifs := list(first.second_choice):
+            yield with_calendar(plan, reader, first._replace(motifs=motifs), allowed, k)
+        near = _near(search.lengths[search.scores.argmax()], allowed)  # where the evidence is
+        yield find(near, k or 1, portion(progress, 0.9, 0.98))
+
     discovery, is_on_calendar = find(allowed, k, portion(progress, 0.6 if trials else 0.2, 0.9))
     if k is None and (incidents := find_incidents(data, search, discovery, allowed, searching)):
         motifs, beneath = incidents
@@ -83,11 +90,12 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringRes
     judged = partial(judge_clusters, parameters, reader, trials, enough, sorting)
     found, verdict = judged(discovery, is_on_calendar)
     if overall.meaningful and not verdict.overall.meaningful:
-        # Something recurs, but the shapes that were built miss it. Go where the evidence is.
-        near = _near(search.lengths[search.scores.argmax()], allowed)
-        discovery, is_on_calendar = find(near, k or 1, portion(progress, 0.9, 0.98))
-        found, verdict = judged(discovery, is_on_calendar)
-        if not (verdict.overall.meaningful or k or asked.length or asked.has_range or not enough):
+        # Something recurs, but the shapes that were built miss it.
+        for other, is_on_calendar in second_tries(discovery):
+            theirs, assessment = judged(other, is_on_calendar)
+            if assessment.overall.meaningful:
+                return _outcome(plan, reader, search, other, theirs, assessment)
+        if not (k or asked.length or asked.has_range or not enough):
             discovery = Discovery([])
             found, verdict = judged(discovery, False)
     return _outcome(plan, reader, search, discovery, found, verdict)

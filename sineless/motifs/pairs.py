@@ -5,21 +5,53 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.kernels.arrays import Flags, Ints, Singles
-from sineless.motifs.closeness import Closeness
+from sineless.motifs.candidates import clarity
+from sineless.motifs.closeness import MOST_LENGTHS, Closeness, closeness_at, grain
+from sineless.motifs.coherence import coherence
 from sineless.motifs.motif import Motif
+from sineless.motifs.occurrences import Ground, aligned
 from sineless.motifs.pyramid import standardized
+from sineless.motifs.selection import Family
 
 _LUCK = 0.2  # the closeness that some pair has in a channel of noise
 _JOINS = 0.3  # of a group's own closeness, which a newcomer needs
 _CARRIES = 0.1  # of the best channel's closeness
 _LEAST_CORRELATION = 0.2  # calm stretches are close too, but share no movement
 _MOST_GROUPS = 12
-_NEVER = -100.0
+_NEVER = -100.0  # the closeness of windows that overlap, or are taken
+_STRONG = 25  # nats of evidence, from which the leads show a length better than the grain does
+_STEADY = 12  # turns of a cycle, among which some are close by luck
+_WORTH = 0.08  # the saving per value that close groups need, for each unit of a family's clarity
 
 
 class Group(NamedTuple):
     motif: Motif
-    saving: float  # nats, over all values of the members that could be told from the first
+    saving: float  # its closeness, summed over the values of all members but one
+
+
+def groups_instead(
+    ground: Ground, families: list[Family], evidence: float, k: int | None
+) -> list[Motif]:
+    """The groups of close windows, if they say more than the families do.
+
+    A family needs near copies, or many. A few occurrences that only resemble each other, in a series
+    of such pieces, show only in being closer than the other pieces are.
+    """
+    pyramid, (least, most), needed = ground.pyramid, ground.allowed, 0.0
+    if families:
+        best = families[0].motif
+        knows_length = evidence > _STRONG and most > 2 * least
+        is_steady = families[0].period and len(best.starts) > _STEADY
+        if knows_length or is_steady or pyramid.steps > 2 * MOST_LENGTHS * best.length:
+            return []
+        price = ground.price(best.length, len(best.starts))
+        needed = _WORTH * clarity(coherence(pyramid, best), price) / len(best.channels)
+    length = grain(pyramid, ground.allowed)
+    groups = close_groups(closeness_at(pyramid, length)) if length else []
+    saving = sum(one.saving for one in groups) / (pyramid.steps * len(pyramid.samples))
+    if saving <= needed or len(groups) < (k or 0):
+        return []
+    return [aligned(ground, one.motif) for one in sorted(groups, key=lambda one: -one.saving)[:k]]
 
 
 def close_groups(closeness: Closeness) -> list[Group]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.data.gaps import longest_bridge
-from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.compiled import inlined, kernel, unsigned
 from sineless.motifs.motif import Motif
 
@@ -106,7 +106,7 @@ def _read(pyramid: Pyramid, starts: Floats, lengths: Floats, channels: Ints, wid
     return out
 
 
-def standardized(rows: Floats) -> Floats:
+def standardized[Rows: (Floats, Singles)](rows: Rows) -> Rows:
     """Along the last axis, with mean 0 and norm 1. What is flat becomes 0."""
     rows = rows - rows[..., :1]
     rows -= rows.mean(axis=-1, keepdims=True)

@@ -106,10 +106,10 @@ class LengthSearch:
         """Up to `most` seeds of every length with their best matches.
 
         They come by promise and by promise times length in turn, since parts have promise too. With a
-        flag for each step, only windows that are mostly `free` are scanned, with no pilots.
+        flag for each channel and step, only windows that are mostly `free` are scanned, with no pilots.
         """
         searched, values = self._searched, self.values if free is None else _only(self.values, free)
-        taken = None if free is None else np.append(0, np.cumsum(~free))
+        taken = None if free is None else np.append(0, np.cumsum(~free.any(axis=0)))
 
         def at_length(index: int) -> list[tuple[float, Motif]]:
             length, (weighed, pairs) = self.lengths[index], searched[index]
@@ -170,9 +170,9 @@ class LengthSearch:
 def _only(values: Floats, free: Flags) -> Floats:
     """With lines over the other steps, or the edge of a common shape would outshine any rare one."""
     is_known, out = np.isfinite(values).all(axis=0), values.copy()
-    kept, covered = np.flatnonzero(is_known & free), np.flatnonzero(is_known & ~free)
-    if len(kept):
-        out[:, covered] = [np.interp(covered, kept, row[kept]) for row in values]
+    for row, own in zip(out, free, strict=True):
+        kept, covered = np.flatnonzero(is_known & own), np.flatnonzero(is_known & ~own)
+        row[covered] = np.interp(covered, kept, row[kept]) if len(kept) else 0
     return out
 
 

@@ -9,7 +9,7 @@ from sineless.motifs.motif import FEWEST_OCCURRENCES, Motif, counterparts, evenl
 from sineless.motifs.pyramid import Pyramid
 from sineless.motifs.scheduling import is_clear_of, may_overlap
 
-MINOR = 0.3  # of the best score. A shape below it has to be twice as clear as chance matches
+MINOR = 0.1  # of the best score. A shape below it has to be twice as clear as chance matches
 _LONGER = 1.3  # times a length, from which another is no variant of it
 MOSTLY = 0.7  # of the steps, or of the movement
 _CLEARER = 3  # times the clarity of a shape, which no subset of its own occurrences has
@@ -32,7 +32,8 @@ class Family(NamedTuple):
 def select(pyramid: Pyramid, pool: list[Candidate], earlier: list[Family]) -> list[Candidate]:
     """Best first. Each takes its clear occurrences from the others, and leaves them its doubtful ones.
 
-    Those that are far weaker than the first are left for a later search of what remains.
+    Those that are far weaker than the first are left for a later search of what remains. A rhythm is
+    not, since alone in that it would be no surprise.
     """
     is_weak = not earlier and not any(one.is_sound for one in pool)
     pool = [one for one in pool if is_weak or one.is_sound]

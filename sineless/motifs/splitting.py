@@ -173,7 +173,7 @@ def _variants(
 def _slopes(rows: Singles) -> Singles:
     """Over three samples, since those of neighbours are mostly noise."""
     rows = rows.reshape(-1, _WIDTH)
-    return np.asarray(standardized(rows[:, 3:] - rows[:, :-3]), dtype=np.float32)  # type: ignore[arg-type]
+    return standardized(rows[:, 3:] - rows[:, :-3])
 
 
 def _sample(rows: Singles, most: int) -> Ints:

@@ -75,9 +75,9 @@ class Reader:
             self._by_season[season] = bridged(data, data.values.shape[1]).values
         return self._by_season[season]
 
-    def stretched(self, pool: Pool, length: int, channels: Ints, margin: int = 0) -> Floats:
-        """(channels, occurrences, steps), with `margin` more steps on either side of the `length`."""
-        starts, steps = unseparated(self.data, pool.starts), np.arange(-margin, length + margin)
+    def stretched(self, pool: Pool, length: int, channels: Ints) -> Floats:
+        """(channels, occurrences, steps)."""
+        starts, steps = unseparated(self.data, pool.starts), np.arange(length)
         out = np.empty((len(channels), len(starts), len(steps)))
         last = self.data.values.shape[1] - 1
         for owner in np.unique(pool.owners):

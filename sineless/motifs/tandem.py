@@ -89,7 +89,9 @@ def all_cycles(ground: Ground, core: Motif, period: float) -> Motif:
     if len(core.starts) < FEWEST_OCCURRENCES:
         return core
     cycles = _matched(ground, core)
-    if not _is_elastic(cycles, period):
+    # An end of the series squeezes the cycle that it cuts off.
+    is_inner = (cycles.starts > period / 4) & (cycles.ends < ground.pyramid.steps - period / 4)
+    if not _is_elastic(cycles.take(is_inner), period):
         ground = replace(ground, allowed=LengthRange(core.length, core.length))
         cycles = _matched(ground, core.resized(core.length))
     if len(cycles.starts) <= _FEWEST_GAPS:

@@ -141,3 +141,28 @@ def test_a_cycle_leaves_out_the_channels_that_lack_it(rng):
 def test_exact_cycles_are_all_in_phase():
     members = sineless.cluster(np.tile([0, 1, 5, 2, 3, 3, 1, 0, 0, 0.0], 30)).members
     assert len(members) >= 29 and members["distance"].max() < 1e-9
+
+
+def test_undated_days_are_told_apart_by_their_timing(rng):
+    hours, is_weekend = np.arange(48) / 2, np.arange(70) % 7 >= 5
+    days = [np.exp(np.cos((hours - 12 - 2 * late) * np.pi / 12)) for late in is_weekend]
+    result = sineless.cluster(np.concatenate(days) + 0.05 * rng.standard_normal(70 * 48))
+    assert [one.size for one in result.clusters] == pytest.approx([50, 20], abs=2)
+    assert result.other_lengths == [336]
+
+
+def test_a_given_k_keeps_a_shape_beside_a_plain_cycle(rng):
+    cycle = np.sin(np.arange(4000) * np.pi / 20)
+    values, _ = placed(np.zeros(4000), [(wave(130), 0)] * 6, rng)
+    values = np.array([cycle, values]) + 0.1 * rng.standard_normal((2, 4000))
+    result = sineless.cluster(values[None], k=2, verdict=False)
+    assert [one.length for one in result.clusters] == pytest.approx([40, 130], rel=0.25)
+
+
+def test_a_heater_and_a_refrigerator_are_told_apart(public_data):
+    result = sineless.cluster(
+        public_data / "dated/household_power.txt.gz", select=["Global_active_power"]
+    )
+    sizes = [one["size"].to_numpy() for one in result.members.partition_by("cluster")]
+    assert all(one.max() < 3 * one.min() for one in sizes)
+    assert max(map(np.min, sizes)) > 5 * min(map(np.max, sizes))
