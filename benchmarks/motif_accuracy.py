@@ -7,11 +7,6 @@ from benchmarks import motif_data
 from benchmarks.motif_data import motif_f1, prom_f1
 from benchmarks.tables import header, row
 
-UNSEEN_SETS = (
-    "ering",
-    "mallat",
-)  # nothing was tuned on these, nor on any set's odd-numbered series
-
 
 def _run(case, **request):
     values = case.values if case.values.ndim == 1 else case.values[None]
@@ -50,18 +45,19 @@ def accuracy(_server, options):
 
 
 def _published(folder, name, request):
-    """PROM F1 of each set, and the means over sets."""
-    yield header(name, ["Unseen series", "Series used in development", "All"])
+    """PROM F1 of each set, and the means over sets. Only even-numbered series served development."""
+
+    def score(case, **asked):
+        found, result = _run(case, **asked)
+        return prom_f1(found, [one.channels for one in result.clusters], case)
+
+    yield header(name, ["Kept out", "All", "Kept out, no verdict", "All, no verdict"])
     table = []
     for stem, cases in motif_data.published(folder, name):
-        scores = []
-        for case in cases:
-            found, result = _run(case, **request(cases))
-            scores.append(prom_f1(found, [one.channels for one in result.clusters], case))
-        halves = (scores, [np.nan]) if stem in UNSEEN_SETS else (scores[1::2], scores[::2])
-        table.append([np.mean(one) for one in (*halves, scores)])
-        yield row(stem, ["" if np.isnan(one) else f"{one:.2f}" for one in table[-1]])
-    yield row("Mean", [f"{one:.2f}" for one in np.nanmean(table, axis=0)])
+        runs = [[score(one, verdict=v, **request(cases)) for one in cases] for v in (True, False)]
+        table.append([np.mean(some) for scores in runs for some in (scores[1::2], scores)])
+        yield row(stem, [f"{one:.2f}" for one in table[-1]])
+    yield row("Mean", [f"{one:.2f}" for one in np.mean(table, axis=0)])
 
 
 def tsmd(_server, options):

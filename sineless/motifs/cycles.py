@@ -10,7 +10,7 @@ from sineless.kernels.arrays import Floats
 from sineless.motifs.pyramid import Pyramid
 from sineless.significance.monte_carlo import LEAST_P_VALUE
 
-SHORTEST_PERIOD = 4
+_FAST = 4  # steps in a period
 _NEAR_BINS = np.array([-9, -7, -5, -3, 3, 5, 7, 9])  # the taper ties each bin to the next
 _EXAMINED = 200_000
 _STRETCHES = 9
@@ -34,7 +34,7 @@ def find_line(data: Recordings, least_share: float, fewest_cycles: int) -> Line 
     """The strongest in the longest series' spectrum, if there is one."""
     series = data.series(int(data.lengths.argmax()))
     count = series.shape[1]
-    if count < SHORTEST_PERIOD * fewest_cycles:
+    if count < _FAST * fewest_cycles:
         return None
     filled = resample(series, count)
     filled = filled - filled.mean(axis=1, keepdims=True)
@@ -44,9 +44,13 @@ def find_line(data: Recordings, least_share: float, fewest_cycles: int) -> Line 
     if np.abs(filled).max() < 1e-9:  # only rounding is left of a straight line
         return None
     power = np.square(np.abs(np.fft.rfft(filled * np.hanning(count)))).sum(axis=0)
-    bins = np.arange(fewest_cycles, count // SHORTEST_PERIOD + 1)
+    power = np.append(power, power[count % 2 - 2 :: -1])  # mirrored, for a cycle of two steps
+    bins = np.arange(fewest_cycles, count // 2 + 1)
     peaks = bins[(power[bins] > power[bins - 1]) & (power[bins] >= power[bins + 1])]
-    for peak in peaks[np.argsort(-power[peaks])[:10]]:
+    peaks = peaks[np.argsort(-power[peaks])]
+    # A fast line may be only an overtone of a sharp cycle, so it comes last.
+    is_fast = peaks > count // _FAST
+    for peak in [*peaks[~is_fast][:10], *peaks[is_fast][:1]]:
         width, around = max(2, peak // 300), max(8, peak // 3)
         line = np.arange(peak - width, peak + width + 1)
         band = power[max(peak - around, 1) : peak + around + 1]
@@ -56,7 +60,11 @@ def find_line(data: Recordings, least_share: float, fewest_cycles: int) -> Line 
         needed = np.interp(np.log10(peak), [1.5, 2.5], [0.7, 0.45])
         if stands_out and power[line].sum() > max(needed * band.sum(), least_share * power.sum()):
             period = float(count / np.average(line, weights=power[line]))
-            return Line(period, _line_p_value(power, peak), float(power[line].sum() / band.sum()))
+            return Line(
+                period,
+                _line_p_value(power[: count // 2 + 1], peak),
+                float(power[line].sum() / band.sum()),
+            )
     return None
 
 

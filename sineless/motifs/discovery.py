@@ -20,6 +20,7 @@ from sineless.motifs.selection import MINOR, Family
 from sineless.motifs.splitting import carriers, split
 from sineless.motifs.stretching import Pool
 from sineless.motifs.tandem import in_own_rhythm, is_whole_cycle, on_the_clock
+from sineless.motifs.task import SHORTEST_MOTIF
 
 # The share of variance and the cycles that a spectral line needs: to set a length; to be reported.
 _DOMINANT, _NOTICEABLE = (0.1, 20), (0.03, 5)
@@ -59,9 +60,10 @@ def discover(
     if line and not recurs:
         period = period or line.period
     if period:
-        length = int(np.clip(round(period), *allowed))
-        if not recurs or is_whole_cycle(length, period):
-            cycle = plain_cycle(ground, period, length)
+        turns = period * -(-SHORTEST_MOTIF // round(period))  # a very fast cycle takes two
+        length = int(np.clip(round(turns), *allowed))
+        if not recurs or is_whole_cycle(length, turns):
+            cycle = plain_cycle(ground, turns, length)
     if cycle and _is_longer(season, period):
         cycle = cycle._replace(has_season=True)
     families = [cycle] if cycle and not recurs else find_families(ground, search, cycle)

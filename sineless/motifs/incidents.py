@@ -58,17 +58,16 @@ def find_incidents(
         for one in found
         if len((large := one.take(stand_out(one))).starts) > max(len(one.starts) / 2, 1)
     ]
-    return [
-        one._replace(season=season)
-        for one in found
-        if not any(_is_of_the_cycle(one, x) for x in (period, season))
-    ], beneath
+    found = [one for one in found if not _is_of_the_cycle(one, period, season)]
+    return [one._replace(season=season) for one in found], beneath
 
 
-def _is_of_the_cycle(motif: Motif, period: float) -> bool:
+def _is_of_the_cycle(motif: Motif, period: float, season: float) -> bool:
     """What keeps to one phase, or lasts just one cycle, marks a kind of cycle instead."""
     phase = abs(np.exp(2j * np.pi * motif.starts / period).mean())
-    return bool(phase >= _IN_PHASE or is_whole_cycle(motif.length, period))
+    return bool(
+        phase >= _IN_PHASE or any(is_whole_cycle(motif.length, x) for x in (period, season))
+    )
 
 
 def _everywhere(pyramid: Pyramid, length: int) -> Motif:

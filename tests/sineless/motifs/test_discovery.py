@@ -166,3 +166,18 @@ def test_a_heater_and_a_refrigerator_are_told_apart(public_data):
     sizes = [one["size"].to_numpy() for one in result.members.partition_by("cluster")]
     assert all(one.max() < 3 * one.min() for one in sizes)
     assert max(map(np.min, sizes)) > 5 * min(map(np.max, sizes))
+
+
+@pytest.mark.parametrize("steps", [600, 601])
+@pytest.mark.parametrize("turn", [[0, 1], [0, 1, 3]], ids=str)
+def test_a_cycle_of_two_or_three_steps_is_no_noise(turn, steps, rng):
+    result = sineless.cluster(np.resize(turn, steps) + 0.2 * rng.standard_normal(steps))
+    assert result.verdict.meaningful and result.period == pytest.approx(len(turn), rel=0.01)
+    assert [one.length for one in result.clusters] == [2 * len(turn)]
+
+
+def test_the_valve_s_cycles_are_cut_while_it_is_shut(public_data):
+    values = np.loadtxt(public_data / "long/shuttle_valve_tek16.csv", skiprows=1)
+    found = rows_of(sineless.cluster(values, verdict=False))
+    assert found[:4, 1] == pytest.approx([1000] * 4, rel=0.05)
+    assert (values[found[:, 0]] < 0.5).all()

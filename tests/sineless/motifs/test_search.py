@@ -223,8 +223,8 @@ def test_a_rare_shape_leads_once_a_common_one_is_set_aside(rng):
     rare = plant(values, rng, np.array([20, 130, 270]) * 200 + 110, 60)
     search, free = searched(values, rng, 50, 60), np.ones(60_000, bool)
     free[common.starts[:, None] + np.arange(50)] = False
-    assert lies_on(search.leads()[0], common) and lies_on(search.leads(free)[0], rare)
-    assert search.leads(np.zeros(60_000, bool)) == []
+    assert lies_on(search.leads()[0], common) and lies_on(search.leads(free[None])[0], rare)
+    assert search.leads(np.zeros((1, 60_000), bool)) == []
 
 
 def test_three_copies_in_a_long_series_are_found(rng):
@@ -244,6 +244,6 @@ def test_any_series_can_be_searched(channels, trouble, rng):
     data = Recordings.of(list(series))
     search = make_search(data, ladder(data), rng)
     assert passes(search, rng) == [False]
-    for lead in search.leads() + search.leads(np.ones(search.values.shape[1], bool)):
+    for lead in search.leads() + search.leads(np.ones(search.values.shape, bool)):
         for start, end in zip(lead.starts, lead.ends, strict=True):
             assert end <= search.values.shape[1] and not np.isinf(search.values[:, start:end]).any()
