@@ -46,6 +46,7 @@ from sineless.task import Inputs, Outcome
 _ENOUGH_STEPS = 200
 _ENOUGH_WINDOWS = 8
 _NEAR_MISS = 0.1
+_WIDESPREAD = 0.25  # of the steps
 
 
 def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringResult]:
@@ -134,11 +135,14 @@ def _outcome(
     typical = next((one.length for one in [*found.clusters, *pool.motifs]), None)
     length = asked.length or typical
     stuck, verdict = stuck_steps(data, max(length or 0, 30)), None
-    details: dict[str, Any] = {"period": discovery.period}
+    # A rhythm that only a small part of the series keeps is not the series' period.
+    kept = (discovery.period or 0) * len(pool.starts) / data.values.shape[1]
+    period = discovery.period if discovery.line or kept > _WIDESPREAD else None
+    details: dict[str, Any] = {"period": period}
     if asked.length is None:
         details["other_lengths"] = discovery.other_lengths
     if parameters.verdict:
-        findings = _findings(data, discovery.period, assessment.overall, stuck)
+        findings = _findings(data, period, assessment.overall, stuck)
         verdict = replace(assessment, findings=findings)
     if verdict and verdict.clusters and length and search.lengths:
         chance = chance_shapes(search, length, partition.sizes, reader.normalization)

@@ -164,6 +164,7 @@ def test_a_heater_and_a_refrigerator_are_told_apart(public_data):
         public_data / "dated/household_power.txt.gz", select=["Global_active_power"]
     )
     sizes = [one["size"].to_numpy() for one in result.members.partition_by("cluster")]
+    assert result.period is None  # the heater's rhythm is not the household's
     assert all(one.max() < 3 * one.min() for one in sizes)
     assert max(map(np.min, sizes)) > 5 * min(map(np.max, sizes))
 
