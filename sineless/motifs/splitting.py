@@ -30,7 +30,6 @@ _HALVED = 3.5  # deviations between two clouds; halving points that lie evenly g
 _LUCKY_CUT = 600  # what luck may add to that, times the squared degrees of freedom
 _LUCKY_FEW = 20  # the same, times the squared size of the smaller cloud
 _ALONG_A_LINE = 12  # what is added where all lie on one line; by two dimensions it is gone
-_UP, _US, _SP, _SS = 1, 1, 0.5, 1
 _TRIFLE = 0.3  # the distance of means that correlate at 0.95
 
 
@@ -153,7 +152,7 @@ def _by_channel(pyramid: Pyramid, family: Motif, play: int) -> Floats:
     warped = dtw.paired_singles(_slopes(first), _slopes(second), 1, min(play, 1) * _WIDTH // 12)
     straight = np.linalg.norm(first - second, axis=2)
     out = np.zeros((channels, count, count))
-    out[:, *pairs] = (straight ** (1 - _SP) * warped.reshape(-1, channels) ** _SP).T
+    out[:, *pairs] = np.sqrt(straight * warped.reshape(-1, channels)).T
     return out + out.transpose(0, 2, 1)
 
 
@@ -226,7 +225,7 @@ def _tightness(squares: Floats, groups: Flags) -> Floats:
     typical = np.sqrt(squares.sum() / (squares.size - len(squares)))
     unlikeness = typical * to_members.mean(axis=1, where=~groups)
     needed = _CORE + _LUCKY_PAIR * np.log(len(squares)) / (groups.sum(axis=1) - 1)
-    return np.asarray(closeness * np.sqrt(dimensions) * unlikeness**_UP * _US / needed)
+    return np.asarray(closeness * np.sqrt(dimensions) * unlikeness / needed)
 
 
 def _separation(squares: Floats, groups: Flags) -> Floats:

@@ -9,6 +9,7 @@ from sineless.motifs.closeness import closeness_at, grain
 from sineless.motifs.motif import LengthRange
 from sineless.motifs.pairs import close_groups
 from sineless.motifs.pyramid import make_pyramid
+from tests import naive
 
 ANY_LENGTH = LengthRange(4, 10_000)
 
@@ -49,22 +50,15 @@ def test_the_table_matches_the_slow_twin(rng):
     values = rng.standard_normal((2, 40)).cumsum(axis=1)
     table = closeness_at(make_pyramid(values), 8).table
 
-    def warped(a, b):
-        costs = np.full((9, 9), np.inf)
-        costs[0, 0] = 0
-        for i, j in np.ndindex(8, 8):
-            if abs(i - j) <= 1:
-                before = min(costs[i, j], costs[i, j + 1], costs[i + 1, j])
-                costs[i + 1, j + 1] = (a[i] - b[j]) ** 2 + before
-        return costs[-1, -1]
-
     def slope(row):
         moves = np.diff(row) - np.diff(row).mean()
         return moves / np.linalg.norm(moves)
 
     def log_distance(a, b):
         on_slopes = np.square(slope(a) - slope(b)).sum()
-        return (2 * np.log(warped(a, b) + 3e-4) + np.log(on_slopes + 3e-4)) / 6
+        return (
+            2 * np.log(naive.dtw(a[None], b[None], 1) ** 2 + 3e-4) + np.log(on_slopes + 3e-4)
+        ) / 6
 
     for channel, row in enumerate(values):
         rows = np.lib.stride_tricks.sliding_window_view(row, 8)

@@ -5,6 +5,7 @@ from scipy.spatial.distance import pdist, squareform
 from sineless.motifs.motif import Motif
 from sineless.motifs.pyramid import make_pyramid, standardized
 from sineless.motifs.splitting import carriers, distances, kinds, merge_alike, split
+from tests import naive
 
 TIME = np.linspace(0, 1, 60)
 WAVE, RAMP = 1.4 * np.sin(4 * np.pi * TIME), 3 * TIME * (TIME < 0.8)
@@ -169,13 +170,7 @@ def test_distances_match_the_slow_twin(rng):
 
     def on_slopes(*rows):
         a, b = (standardized(row[3:] - row[:-3]) for row in rows)
-        table = np.full((46, 46), np.inf)
-        table[0, 0] = 0
-        for i, j in np.ndindex(45, 45):
-            if abs(i - j) <= 4:
-                before = min(table[i, j], table[i, j + 1], table[i + 1, j])
-                table[i + 1, j + 1] = (a[i] - b[j]) ** 2 + before
-        return np.sqrt(table[-1, -1])
+        return naive.dtw(a[None], b[None], 4)
 
     def slow(i, j):
         options = [
