@@ -11,6 +11,7 @@ from sineless.distances.metric import Metric, nearest
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.kernels.compiled import kernel
 from sineless.kernels.parallel import parallel_map
+from sineless.significance.monte_carlo import Judgement
 
 
 class Compared(NamedTuple):
@@ -26,6 +27,14 @@ class Compared(NamedTuple):
         return Compared(self.objects[indices], self.rows[indices], tables, self.metrics)
 
 
+class Division(NamedTuple):
+    """The objects in one number of clusters."""
+
+    labels: Ints  # one per object, from the largest cluster, with -1 for noise
+    score: float
+    judgement: Judgement | None = None  # of its weakest split, if it was tested
+
+
 @dataclass(frozen=True)
 class Partition:
     labels: Ints  # one per object; every center has members
@@ -36,6 +45,7 @@ class Partition:
     columns: Members = field(default_factory=dict)  # more to say about each object
     details: dict[str, Any] = field(default_factory=dict)  # facts about the fit, for the result
     compared: Compared | None = None
+    divisions: list[Division] = field(default_factory=list)  # that were tried; this one first
 
     @property
     def sizes(self) -> Ints:
