@@ -20,7 +20,7 @@ from sineless.calls.tasks import Calls
 from sineless.data import archive
 from sineless.data.dataset import Dataset
 from sineless.data.forms import Stored
-from sineless.data.members import CODED, Members
+from sineless.data.members import CLUSTER_IDS, CODED, NOISE, Members, is_division
 from sineless.data.reading.sources import Source, as_dataset
 from sineless.data.recordings import Recordings
 from sineless.data.time.times import Times, unless_zero
@@ -33,6 +33,7 @@ from sineless.task import Finished, JobStamp
 
 _WAIT = {"Prefer": "wait=0.5"}  # an answer comes at once when the job ends
 _WHOLE_COLUMNS = ("series", "start", "length", "cluster")
+_OF_THE_DATASET = ("start_time", "end_time", "attributes")
 _VALUES_PER_PAGE, _MEMBERS_PER_PAGE = 2_000_000, 100_000
 
 
@@ -175,7 +176,9 @@ class Client(Calls):
         result = kind.result.model_validate(job["result"])
         if "member_count" in job["result"]:
             address = _address("jobs", job["id"], "/members")
-            members = _members(self._service.pages(address, limit=_MEMBERS_PER_PAGE), dataset)
+            has_others = any(one.sizes for one in getattr(result, "k_candidates", ()))
+            query = {"limit": _MEMBERS_PER_PAGE} | ({"all_k": True} if has_others else {})
+            members = _members(self._service.pages(address, **query), dataset)
             if (source.result if source else result).has_levels:  # no row says so if there is none
                 members |= {name: members.get(name, np.empty(0)) for name in ("level", "size")}
         return Finished(kind, job["request"], result, dataset, members, source, JobStamp.of(job))
@@ -206,10 +209,13 @@ def _members(pages: Iterable[list[dict[str, Any]]], dataset: Dataset) -> Members
     }
     pieces["distance"] = [np.empty(0)]
     for rows in filter(None, pages):
-        for name in (name for name in rows[0] if not name.endswith("_time")):
+        for name in (name for name in rows[0] if name not in _OF_THE_DATASET):
             cells = [row[name] for row in rows]
+            if name == "runner_up":
+                cells = [NOISE if cell is None else cell for cell in cells]
             cells = [numbers[name][cell] for cell in cells] if name in numbers else cells
-            kind = np.int64 if name in (*_WHOLE_COLUMNS, *numbers, "steps_before") else np.float64
+            is_whole = name in (*_WHOLE_COLUMNS, *CLUSTER_IDS, *numbers, "steps_before")
+            kind = np.int64 if is_whole or is_division(name) else np.float64
             pieces.setdefault(name, []).append(np.array(cells, dtype=kind))
     return {name: np.concatenate(columns) for name, columns in pieces.items()}
 

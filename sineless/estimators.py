@@ -60,7 +60,7 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         result = Calls(run_here).cluster(data, windows={"mode": "whole"}, seed=seed, **options)
         self.result_, self.labels_, self.verdict_ = result, result.labels, result.verdict
         self.cluster_centers_ = np.array([one.center for one in result.clusters], np.float64)
-        self.n_clusters_ = len(result.clusters)
+        self.n_clusters_ = result.cluster_count
         return self
 
     def fit_predict(self, X: Any, y: Any = None) -> NDArray[np.int64]:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from app.db import Database
 from app.jobs.members import scan
 from sineless.data.dataset import Dataset
 from sineless.data.export import MemberRows
-from sineless.data.members import Members, take
+from sineless.data.members import Members, in_division, is_division, take
 from sineless.data.shares import count_members
 from sineless.kernels.arrays import Ints
 from sineless.kernels.parallel import spans
@@ -20,12 +21,29 @@ from sineless.kernels.parallel import spans
 _MOST_CELLS = 1_000_000  # of a table of shares, at one time
 
 
+class Choice(NamedTuple):
+    """Which members are asked for, and in which division."""
+
+    cluster: int | None
+    other_k: int | None
+    all_k: bool
+
+    def of(self, members: Members) -> tuple[Members, Ints]:
+        """The columns, and the rows."""
+        shown = in_division(members, self.other_k)
+        if self.all_k:
+            shown |= {name: column for name, column in members.items() if is_division(name)}
+        labels = shown["cluster"]
+        is_wanted = np.full(len(labels), True) if self.cluster is None else labels == self.cluster
+        return shown, np.flatnonzero(is_wanted)
+
+
 def json_page(
-    session: Session, job_id: str, dataset: Dataset, cluster: int | None, offset: int, limit: int
+    session: Session, job_id: str, dataset: Dataset, choice: Choice, offset: int, limit: int
 ) -> bytes:
     rows, tables, cursor = MemberRows(dataset), [], None
-    for first, members in scan(session, job_id, offset):
-        wanted = _in_cluster(members, cluster)
+    for first, block in scan(session, job_id, offset):
+        members, wanted = choice.of(block)
         tables.append(rows.table(take(members, wanted[:limit])))
         if len(wanted) > limit:
             cursor = str(first + wanted[limit])
@@ -41,14 +59,14 @@ def _page(table: pl.DataFrame, cursor: str | None) -> bytes:
 
 
 def csv_pieces(
-    database: Database, job_id: str, dataset: Dataset, cluster: int | None, count: int
+    database: Database, job_id: str, dataset: Dataset, choice: Choice, count: int
 ) -> Iterator[bytes]:
     rows, offset = MemberRows(dataset), 0
     while True:
         # A connection for each block, so that slow downloads do not use up the pool.
         with database.read() as session:
             first, members = next(scan(session, job_id, offset))
-        yield rows.csv(take(members, _in_cluster(members, cluster)), with_header=not offset)
+        yield rows.csv(take(*choice.of(members)), with_header=not offset)
         if (offset := first + len(members["cluster"])) >= count:
             return
 
@@ -69,8 +87,3 @@ def shares_csv_pieces(members: Members, dataset: Dataset, clusters: int) -> Iter
     rows = MemberRows(dataset)
     for first, end in spans(len(dataset.names), _MOST_CELLS // (clusters + 1) + 1):
         yield rows.shares_csv(count_members(members, first, end, clusters), first)
-
-
-def _in_cluster(members: Members, cluster: int | None) -> Ints:
-    labels = members["cluster"]
-    return np.arange(len(labels)) if cluster is None else np.flatnonzero(labels == cluster)

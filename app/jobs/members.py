@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from app.jobs.models import MemberBlock
 from sineless.data.blobs import Arrays, pack, unpack
-from sineless.data.members import Members, take
+from sineless.data.members import Members, is_division, take
 
 _BLOCK = 1 << 16
 _STEPS, _REPEATS = ".steps", ".repeats"
@@ -48,7 +48,8 @@ def _expand(arrays: Arrays) -> Members:
             name = key.removesuffix(_STEPS)
             members[name] = np.cumsum(np.repeat(array, arrays[name + _REPEATS]))
         elif not key.endswith(_REPEATS):
-            members[key] = array.astype(np.int64) if array.dtype.kind == "i" else array
+            is_narrowed = array.dtype.kind == "i" and not is_division(key)
+            members[key] = array.astype(np.int64) if is_narrowed else array
     return members
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, RootModel, create_model
 
 from app.datasets.schemas import Data
 from app.jobs.models import Status
+from sineless.data.dataset import Scalar
 from sineless.data.members import Reason
 from sineless.errors import Problem
 from sineless.registry import KINDS
@@ -86,9 +87,15 @@ class Member(BaseModel):
     length: int = Field(description="Its number of steps.")
     cluster: int = Field(description="Its cluster's id, or -1 for none.")
     distance: float | None = Field(
-        description="To its cluster's center, after normalization. An occurrence is first stretched "
-        "to the center's length, and only its cluster's channels count."
+        None,
+        description="To its cluster's center or, in cluster -1, to the nearest one, after "
+        "normalization. Null if it has no shape. An occurrence is first stretched to the center's "
+        "length, and only its cluster's channels count.",
     )
+    confidence: float | None = Field(
+        None, description="From 0 to 1: how sure its cluster is. Null if it has none."
+    )
+    runner_up: int | None = Field(None, description="The next best cluster's id, or null for none.")
     level: float | None = Field(
         None, description="Motifs only: its mean over its cluster's channels, in the data's units."
     )
@@ -112,6 +119,9 @@ class Member(BaseModel):
     )
     end_time: str | int | float | None = Field(
         None, description="Of its last step, if there are times."
+    )
+    attributes: dict[str, Scalar] | None = Field(
+        None, description="Those of its series, if the data has any. In CSV, a column each."
     )
 
 

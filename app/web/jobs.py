@@ -27,6 +27,7 @@ from app.web.routing import (
     page_by_id,
 )
 from app.web.waiting import Prefer, read_job
+from sineless.clustering.result import KCandidate, other_division
 from sineless.data.dataset import Dataset
 from sineless.data.forms import Stored
 from sineless.errors import ConflictError
@@ -116,6 +117,17 @@ def delete_job(id: Id, service: Running, owner: Owner) -> None:
 
 Format = Annotated[Literal["json", "csv"], Query(description="`csv` streams them all.")]
 RowLimit = Annotated[int, Query(ge=1, le=100_000, description="Most items in the answer.")]
+OtherK = Annotated[
+    int | None,
+    Query(
+        ge=1,
+        description="The division into so many clusters, of the result's `k_candidates`. Unless it is "
+        "the one that was returned, members have only their place and `cluster`.",
+    ),
+]
+AllK = Annotated[
+    bool, Query(description="Add each other division's cluster, in columns such as `cluster_k4`.")
+]
 _ALSO_AS_CSV: dict[int | str, dict[str, Any]] = {
     200: {"content": {"text/csv": {"schema": {"type": "string"}}}},
     **documented(404, 409),
@@ -133,17 +145,20 @@ def list_members(
     service: Running,
     owner: Owner,
     cluster: Annotated[int | None, Query(ge=-1, description="Only this cluster's members.")] = None,
+    k: OtherK = None,
+    all_k: AllK = False,
     format: Format = "json",
     limit: RowLimit = 1000,
     cursor: OffsetCursor = "0",
 ) -> Response:
     """Each window or series with its cluster, in series and start order."""
     with service.database.read() as session:
-        _, count, dataset = _with_members(session, owner, id)
+        job, count, dataset = _with_members(session, owner, id)
+        choice = export.Choice(cluster, None if k is None else _other_k(job, k), all_k)
         if format == "json":
-            page = export.json_page(session, id, dataset, cluster, int(cursor), limit)
+            page = export.json_page(session, id, dataset, choice, int(cursor), limit)
             return Response(page, media_type="application/json")
-    rows = export.csv_pieces(service.database, id, dataset, cluster, count)
+    rows = export.csv_pieces(service.database, id, dataset, choice, count)
     return _download(rows, f"members-{id}.csv")
 
 
@@ -178,6 +193,13 @@ def _with_members(session: Session, owner: str, id: str) -> tuple[Job, int, Data
     if (count := members.count(session, id)) is None:
         raise ConflictError(f"A {job.kind} job has no members. Its result is in the job itself.")
     return job, count, datasets.resolve(session, owner, Stored(**job.request["data"]), outline=True)
+
+
+def _other_k(job: Job, k: int) -> int | None:
+    assert job.result
+    count = len(job.result["clusters"]) + job.result.get("unlisted_clusters", 0)
+    candidates = [KCandidate(**one) for one in job.result.get("k_candidates", ())]
+    return other_division(k, count, candidates)
 
 
 def _download(rows: Iterator[bytes], name: str) -> Response:

@@ -10,7 +10,9 @@ from sineless.assignment.task import AssignmentResult, ClusterCount, Plan
 from sineless.clustering.algorithms import takes_k
 from sineless.clustering.fitted import Fitted
 from sineless.clustering.fitting import metric_for
+from sineless.clustering.noise import measure_noise
 from sineless.clustering.objects import clustered_windows
+from sineless.clustering.partition import from_labels
 from sineless.data.gaps import with_bridges
 from sineless.data.members import NOISE, Members
 from sineless.data.objects import Objects, extract, list_members, whole_series
@@ -34,14 +36,16 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AssignmentRes
         own, notes = _assign(source, new, progress)
     count, windows = len(source.result.clusters), source.parameters.windows
     members = new.given_members(own, windows.mode == "whole")
-    noise, *sizes = np.bincount(members["cluster"] + 1, minlength=count + 1).tolist()
+    noise, *sizes = np.bincount(members["cluster"] + 1, minlength=count + 1)[: count + 1].tolist()
     weekdays = weekday_counts(new.dataset, own, source.result.lengths)
+    if unlisted := np.count_nonzero(members["cluster"] >= count):
+        notes = [*notes, f"{unlisted:,} members went to clusters that are too small to be listed."]
     result = AssignmentResult(
         clusters=[
             ClusterCount(id=index, size=size, weekdays=weekdays[index])
             for index, size in enumerate(sizes)
         ],
-        member_count=noise + sum(sizes),
+        member_count=len(members["cluster"]),
         noise_count=noise,
         notes=[*new.given.warnings, *new.notes, *notes],
     )
@@ -53,7 +57,10 @@ def _assign(source: Fitted, new: Prepared, progress: Progress) -> tuple[Members,
     objects = _new_objects(new, source, known, labels)
     windows, notes = objects.windows.in_units_of(known), objects.notes
     metric = metric_for(parameters, known, windows.has_gaps)
-    centers = known.from_user_units(source.centers)
+    centers = listed = known.from_user_units(source.centers)
+    if source.result.unlisted_clusters:
+        rest = from_labels(known, np.where(labels < len(listed), NOISE, labels), metric)
+        centers = np.vstack([listed, rest.centers])
     shaped = slice(None) if objects.clustered is None else objects.clustered
     moved = new.aligned.is_moved if new.aligned else None
     is_moved = np.zeros(windows.size, bool) if moved is None else moved[shaped]
@@ -86,9 +93,9 @@ def _assign(source: Fitted, new: Prepared, progress: Progress) -> tuple[Members,
         clusters = _by_nearest_member(
             windows, known.take(sample), labels[sample], len(centers), metric, progress
         )
-    distances = to_centers(windows, centers, clusters, metric) * (
-        known.unit if metric.traits.has_units else 1
-    )
+    distances = to_centers(windows, centers, clusters, metric)
+    measure_noise(distances, windows, listed, clusters, metric)
+    distances *= known.unit if metric.traits.has_units else 1
     members = list_members(new.data, objects, {"cluster": clusters, "distance": distances})
     return members | (
         levels_and_sizes(new.data, members) if source.result.has_levels else {}

@@ -46,7 +46,7 @@ def assign_motifs(source: Fitted, new: Prepared, progress: Progress) -> Members:
     progress(0.8)
     centers = [np.atleast_2d(np.array(one.center, np.float64)) for one in source.result.clusters]
     distances = np.full((len(known), len(pool.starts)), np.nan)
-    is_usual = np.zeros(distances.shape, dtype=bool)
+    fits, is_usual = np.zeros((2, *distances.shape), dtype=bool)
     for index, (motif, center) in enumerate(zip(known, centers, strict=True)):
         is_rival = np.array([not may_overlap(motif, one) for one in pool.motifs])[pool.owners]
         rows = is_rival & (pool.lengths == pool.lengths.clip(*expected_lengths(motif, allowed)))
@@ -56,12 +56,13 @@ def assign_motifs(source: Fitted, new: Prepared, progress: Progress) -> Members:
             one.windows(theirs, center.shape[1], motif.channels)
             for one, theirs in ((old, members), (reader, tried))
         )
-        distances[index, rows] = _fitting(newcomers, windows, center[motif.channels], parameters)
+        distances[index, rows], fits[index, rows] = _fitting(
+            newcomers, windows, center[motif.channels], parameters
+        )
         is_usual[index, rows] = _is_usual(
             reader.levels_and_sizes(tried), old.levels_and_sizes(members)
         )
     # Clusters of one shape may differ in level or size, which the normalization hides.
-    fits = ~np.isnan(distances)
     fits &= is_usual | ~(fits & is_usual).any(axis=0)
     labels = _nearest(reader, pool, centers, fits, parameters)
     series, starts = new.data.locate(unseparated(new.data, pool.starts))
@@ -70,7 +71,9 @@ def assign_motifs(source: Fitted, new: Prepared, progress: Progress) -> Members:
         "start": starts,
         "length": pool.lengths,
         "cluster": labels,
-        "distance": np.where(labels < 0, np.nan, distances[labels, np.arange(len(labels))]),
+        "distance": np.where(
+            labels < 0, np.fmin.reduce(distances), distances[labels, np.arange(len(labels))]
+        ),
     } | reader.levels_and_sizes(pool.placed_in(known, labels))
 
 
@@ -88,7 +91,7 @@ def _stored_motifs(source: Fitted) -> list[Motif]:
     members, steps = source.members, _steps(source.prepared.data, source.members)
     return [
         Motif(steps[rows], members["length"][rows], np.array(one.channels), one.season)
-        for one, rows in zip(source.result.clusters, groups(members["cluster"]), strict=True)
+        for one, rows in zip(source.result.clusters, groups(members["cluster"]), strict=False)
     ]
 
 
@@ -115,8 +118,10 @@ def _occurrences(
     return found + [one.take(is_clear_of(one, found)) for one in cut.values()]
 
 
-def _fitting(new: Windows, members: Windows, center: Floats, parameters: Parameters) -> Floats:
-    """Each newcomer's distance to the center, or NaN if it lies too far out."""
+def _fitting(
+    new: Windows, members: Windows, center: Floats, parameters: Parameters
+) -> tuple[Floats, Flags]:
+    """Each newcomer's distance to the center, and whether that is near enough."""
     metric, row = (
         make_metric(parameters.distance, members),
         members.from_user_units(center.reshape(1, -1)),
@@ -128,9 +133,7 @@ def _fitting(new: Windows, members: Windows, center: Floats, parameters: Paramet
     # The few members of a small cluster drew the center towards themselves, as no newcomer has.
     own *= np.sqrt((members.size + 1) / max(members.size - 1, 1))
     limit = cluster_limits(own, np.zeros(members.size, np.int64))[0]
-    return np.where(
-        theirs <= limit, theirs * (members.unit if metric.traits.has_units else 1), np.nan
-    )
+    return theirs * (members.unit if metric.traits.has_units else 1), theirs <= limit
 
 
 def _is_usual(new: Members, members: Members) -> Flags:

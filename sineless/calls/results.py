@@ -17,8 +17,9 @@ from sineless.calls import saving
 from sineless.calls.local import run_here
 from sineless.calls.request import Run, ShowProgress, make_request
 from sineless.calls.tables import members_frame, shares_frame
-from sineless.clustering.result import ClusteringResult
+from sineless.clustering.result import ClusteringResult, other_division
 from sineless.data.dataset import Dataset
+from sineless.data.members import Members, in_division
 from sineless.data.polars_process import with_polars
 from sineless.data.preparation.options import Align
 from sineless.data.reading.sources import Source
@@ -123,7 +124,7 @@ class _WithMembers(Result):
     @cached_property
     def members(self) -> Any:
         """A table with a row for each series or window: pandas for pandas data, otherwise Polars."""
-        return members_frame(self._finished.members, self.data)
+        return members_frame(in_division(self._finished.members), self.data)
 
     @cached_property
     def shares(self) -> Any:
@@ -134,16 +135,22 @@ class _WithMembers(Result):
     @property
     def labels(self) -> NDArray[np.int64]:
         """For a collection: each series' cluster, or -1, in the order of `data.names`."""
+        return self._labels(self._finished.members)
+
+    def _labels(self, members: Members) -> NDArray[np.int64]:
         if not Subject.of(self._finished).is_whole:
             raise InvalidError(
                 "labels",
                 "exist only where whole series were clustered. For windows, use `members`.",
             )
-        return self._finished.members["cluster"].copy()
+        return members["cluster"].copy()
 
     def write_members(self, path: FilePath) -> Path:
         """Write the members as CSV, exactly as the service gives them."""
-        text = with_polars("sineless.data.export:as_csv", self._finished.members, self.data)
+        return self._write(path, in_division(self._finished.members))
+
+    def _write(self, path: FilePath, members: Members) -> Path:
+        text = with_polars("sineless.data.export:as_csv", members, self.data)
         with saving.replacing(Path(path)) as file:
             file.write(text)
         return Path(path)
@@ -163,6 +170,22 @@ class Meaningfulness(Result, MeaningfulnessResult):
 
 class Clustering(_WithMembers, ClusteringResult):
     """Clusters, their members, and the `verdict` on whether they are real."""
+
+    def members_for(self, k: int) -> Any:
+        """The members in the division into `k` clusters, which is one of the `k_candidates`."""
+        return members_frame(self._division(k), self.data)
+
+    def labels_for(self, k: int) -> NDArray[np.int64]:
+        """Like `labels`, in the division into `k` clusters."""
+        return self._labels(self._division(k))
+
+    def write_members(self, path: FilePath, k: int | None = None) -> Path:
+        """Write the members as the service's CSV: as returned, or divided into `k` clusters."""
+        return self._write(path, self._division(k))
+
+    def _division(self, k: int | None) -> Members:
+        other = other_division(k, self.cluster_count, self.k_candidates)
+        return in_division(self._finished.members, other)
 
     def assign(
         self,

@@ -6,9 +6,11 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from sineless.data.attributes import beside, typed_attributes
 from sineless.data.dataset import Dataset
-from sineless.data.members import CODED, Members
+from sineless.data.members import CODED, NOISE, Members
 from sineless.data.shares import count_members, share_columns
+from sineless.kernels.arrays import Flags
 
 
 def members_frame(members: Members, dataset: Dataset) -> Any:
@@ -21,6 +23,16 @@ def members_frame(members: Members, dataset: Dataset) -> Any:
     if times := dataset.times:
         for name, steps in (("start_time", starts), ("end_time", starts + members["length"] - 1)):
             columns[name] = _wrapped(times.of(series, steps), library, times.utc)
+    if "runner_up" in members:
+        columns["runner_up"] = _column(members["runner_up"], members["runner_up"] == NOISE, library)
+    for name, (cells, kind) in beside(typed_attributes(dataset), columns).items():
+        if kind is str:
+            chosen = np.array(cells, dtype=object)[series].tolist()
+            columns[name] = nw.new_series(name, chosen, nw.String(), backend=cast(Any, library))
+        else:
+            is_null = np.array([cell is None for cell in cells])
+            numbers = np.array([cell or 0 for cell in cells], kind)
+            columns[name] = _column(numbers[series], is_null[series], library)
     return nw.from_dict(columns).to_native()
 
 
@@ -29,6 +41,19 @@ def shares_frame(members: Members, dataset: Dataset, clusters: int) -> Any:
     names = nw.new_series("series", dataset.names, nw.String(), backend=cast(Any, library))
     columns = {name: _wrapped(column, library) for name, column in share_columns(counts).items()}
     return nw.from_dict({"series": names} | columns).to_native()
+
+
+def _column(numbers: NDArray[Any], is_null: Flags, library: Any) -> nw.Series[Any]:
+    """Whole numbers stay whole beside nulls."""
+    if numbers.dtype.kind == "f":
+        return _wrapped(np.where(is_null, np.nan, numbers), library)
+    if library == "pandas":
+        import pandas as pd
+
+        native = pd.Series(pd.arrays.IntegerArray(numbers.copy(), is_null))
+        return nw.from_native(native, series_only=True)
+    cells = np.where(is_null, np.array(None), numbers) if is_null.any() else numbers
+    return nw.new_series("", cells.tolist(), nw.Int64(), backend=library)
 
 
 def _wrapped(array: NDArray[Any], library: Any, utc: bool = False) -> nw.Series[Any]:

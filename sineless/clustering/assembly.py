@@ -5,23 +5,37 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sineless.clustering.noise import measure_noise
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Partition
-from sineless.clustering.result import Cluster, ClusteringResult, Durations, Quality, Typical
+from sineless.clustering.portraits import Read, portray, reader_of
+from sineless.clustering.result import (
+    MOST_PORTRAYED,
+    Cluster,
+    ClusteringResult,
+    Durations,
+    KCandidate,
+    Quality,
+    Typical,
+    as_lists,
+)
 from sineless.clustering.scores import against_labels, correlations, score, sizes_and_typical
 from sineless.clustering.task import Plan
-from sineless.data.members import Members
+from sineless.clustering.traits import Portrayed
+from sineless.data.checks import MOST_CENTER_VALUES
+from sineless.data.members import Members, division_column
 from sineless.data.objects import Objects, list_members, resample
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.time.durations import duration_of, step_in_words
 from sineless.data.time.weekdays import weekday_counts
 from sineless.distances.metric import Metric, to_centers
 from sineless.kernels.arrays import Floats
+from sineless.options import MOST_CLUSTERS
 from sineless.significance.monte_carlo import Assessment
 from sineless.significance.verdict import Verdict
-from sineless.task import Outcome
 
 METHOD_VERSION = 5
+_FEWEST_LISTED = 12
 
 
 class OwnShapes(NamedTuple):
@@ -30,6 +44,7 @@ class OwnShapes(NamedTuple):
     centers: list[Floats]  # each (channels, length), in the user's units
     fields: list[dict[str, Any]]  # more to say about each cluster
     columns: Members  # about each member, with its distance
+    read: Read
 
 
 class Found(NamedTuple):
@@ -43,23 +58,30 @@ class Found(NamedTuple):
     shapes: OwnShapes | None = None  # the objects and the partition are then of one common length
 
 
-def assemble(plan: Plan, found: Found) -> Outcome[ClusteringResult]:
+def assemble(plan: Plan, found: Found) -> Portrayed:
     asked, prepared = plan.parameters, plan.prepared
     used, objects, partition, metric, assessment, shapes = found
-    data, windows = prepared.data, objects.windows
+    data, windows, are_whole = prepared.data, objects.windows, used.windows.mode == "whole"
+    listed = _listed(partition)
     distances = to_centers(windows, partition.centers, partition.labels, metric)
     quality = score(windows, partition, distances, metric, np.random.default_rng(asked.seed))
+    if not shapes:
+        measure_noise(distances, windows, partition.centers[:listed], partition.labels, metric)
     distances *= windows.unit if metric.traits.has_units else 1
+    candidates, divisions = _divisions(partition)
     columns = {"cluster": partition.labels, "distance": distances} | partition.columns
-    own = list_members(data, objects, columns | (shapes.columns if shapes else {}))
-    members = prepared.given_members(own, used.windows.mode == "whole")
+    own = list_members(data, objects, columns | (shapes.columns if shapes else {}) | divisions)
+    members = prepared.given_members(own, are_whole)
     if labels := prepared.given.labels:
         quality |= against_labels(members["cluster"], labels, members["series"])
     if shapes:
-        centers, fields = shapes.centers, shapes.fields
+        centers, fields, read = shapes.centers[:listed], shapes.fields[:listed], shapes.read
     else:
-        rows = windows.to_user_units(partition.centers)
+        rows = windows.to_user_units(partition.centers[:listed])
         centers, fields = list(rows.reshape(-1, data.channels, windows.length)), [{}] * len(rows)
+        read = reader_of(prepared, own, are_whole)
+    carrying = [one.get("channels") for one in fields]
+    portraits = portray(prepared, used, own, centers, carrying, metric.traits.aligns, read)
     chosen = plan.chosen + ["windows.length"] * (asked.windows.length != used.windows.length)
     algorithm = used.algorithm.model_copy(update=partition.settings)
     lengths = [one.get("length", used.windows.length) for one in fields]
@@ -68,22 +90,75 @@ def assemble(plan: Plan, found: Found) -> Outcome[ClusteringResult]:
         one | {"weekdays": days, "duration": prepared.in_words(one.get("length"))}
         for one, days in zip(fields, weekdays, strict=True)
     ]
+    # Series that the preparation left out are members too, but not of the prepared data.
+    given_rows = prepared.series if are_whole and prepared.reasons is not None else None
+    for one, portrait in zip(fields, portraits, strict=False):
+        far = portrait.least_typical if given_rows is None else given_rows[portrait.least_typical]
+        one |= portrait.fields | {"least_typical": [_member(plan, members, row) for row in far]}
     calendar = prepared.aligned.times if prepared.aligned else None
     result = ClusteringResult(
         method_version=METHOD_VERSION,
         parameters=used.model_copy(update={"algorithm": algorithm}),
         chosen=chosen + [f"algorithm.{name}" for name in partition.chosen],
         clusters=_clusters(centers, members, assessment, plan, fields),
+        unlisted_clusters=len(partition.centers) - listed,
         verdict=assessment and _verdict(assessment, data.channels),
         durations=_durations(prepared, used.windows.length, partition.details.get("period")),
         times=calendar.as_json() if calendar else None,
         member_count=len(members["cluster"]),
         noise_count=int(np.count_nonzero(members["cluster"] < 0)),
         quality=Quality(**quality),
-        notes=_notes(plan, [*objects.notes, *partition.notes], bool(shapes)),
-        **partition.details,
+        notes=_notes(
+            plan, [*objects.notes, *partition.notes, *_limits(partition, listed)], bool(shapes)
+        ),
+        **partition.details | candidates,
     )
-    return Outcome(result, members, assessment.grounds if assessment else None)
+    traits, samples = [one.traits for one in portraits], [one.sample for one in portraits]
+    return Portrayed(result, members, assessment.grounds if assessment else None, traits, samples)
+
+
+def _listed(partition: Partition) -> int:
+    """How many clusters get a center. Past the limit, one that only repeats its member is spared."""
+    count = len(partition.centers)
+    most = max(min(MOST_CLUSTERS, MOST_CENTER_VALUES // partition.centers.shape[1]), 1)
+    if count <= most:
+        return count
+    return min(max(int(np.count_nonzero(partition.sizes > 1)), _FEWEST_LISTED), most)
+
+
+def _limits(partition: Partition, listed: int) -> list[str]:
+    notes, count = [], len(partition.centers)
+    if listed < count:
+        notes.append(
+            f"There are {count:,} clusters, of which the {listed:,} largest are listed with their "
+            f"centers. The others have at most {partition.sizes[listed:].max():,} members each, which "
+            "keep their clusters' ids."
+        )
+    if listed > MOST_PORTRAYED:
+        notes.append(f"The {MOST_PORTRAYED} largest clusters have a profile and a description.")
+    return notes
+
+
+def _divisions(partition: Partition) -> tuple[dict[str, Any], Members]:
+    """The result's `k_candidates`, and a column for each that is not the division returned."""
+    candidates, columns = dict[int, KCandidate](), {}
+    for labels, strength, judgement in partition.divisions:
+        sizes = np.bincount(labels + 1)[1:].tolist()
+        if (k := len(sizes)) in candidates:
+            continue
+        tested = asdict(judgement) if judgement else {}
+        candidates[k] = KCandidate(k=k, score=strength, sizes=sizes, **tested)
+        if k != len(partition.centers):
+            columns[division_column(k)] = labels.astype(np.min_scalar_type(-k - 1))
+    return {"k_candidates": list(candidates.values())} if candidates else {}, columns
+
+
+def _member(plan: Plan, members: Members, row: int) -> dict[str, Any]:
+    return {
+        "series": plan.prepared.given.names[members["series"][row]],
+        "start": int(members["start"][row]),
+        "distance": float(members["distance"][row]),
+    }
 
 
 def _durations(prepared: Prepared, length: int | None, period: float | None) -> Durations | None:
@@ -113,8 +188,8 @@ def _clusters(
     plan: Plan,
     fields: list[dict[str, Any]],
 ) -> list[Cluster]:
-    names, reference = plan.prepared.given.names, plan.reference
-    sizes, typical = sizes_and_typical(members["cluster"], members["distance"], len(centers))
+    reference, count = plan.reference, int(members["cluster"].max(initial=-1)) + 1
+    sizes, typical = sizes_and_typical(members["cluster"], members["distance"], count)
     if reference and centers:
         longest = max(one.shape[1] for one in centers)
         block = [one if one.shape[1] == longest else resample(one, longest) for one in centers]
@@ -129,24 +204,15 @@ def _clusters(
             more["findings"] = assessment.cluster_findings[index]
         if reference:
             more["correlations"] = dict(
-                zip(reference.names, _as_lists(likeness[index, None]), strict=True)
+                zip(reference.names, as_lists(likeness[index, None]), strict=True)
             )
-        example = Typical(
-            series=names[members["series"][typical[index]]],
-            start=int(members["start"][typical[index]]),
-        )
+        example = Typical(**_member(plan, members, typical[index]))
         clusters.append(
             Cluster(
-                id=index, size=int(sizes[index]), center=_as_lists(center), typical=example, **more
+                id=index, size=int(sizes[index]), center=as_lists(center), typical=example, **more
             )
         )
     return clusters
-
-
-def _as_lists(center: Floats) -> Any:
-    values = center[0] if len(center) == 1 else center
-    gaps = np.isnan(values)
-    return (np.where(gaps, np.array(None), values) if gaps.any() else values).tolist()
 
 
 def _verdict(assessment: Assessment, channels: int) -> Verdict:
@@ -160,6 +226,6 @@ def _verdict(assessment: Assessment, channels: int) -> Verdict:
         surrogates=assessment.surrogates,
         explanation="",
         surrogate_centers=[
-            _as_lists(row.reshape(channels, -1)) for row in assessment.surrogate_centers
+            as_lists(row.reshape(channels, -1)) for row in assessment.surrogate_centers
         ],
     )

@@ -6,8 +6,10 @@ from sineless.data.preparation.alignment import side_by_side
 from sineless.data.preparation.cleaning import cleaned
 from sineless.data.preparation.cutting import cut_at
 from sineless.data.preparation.prepared import Prepared
+from sineless.data.preparation.regridding import shared_times
 from sineless.data.preparation.seasons import without_season
 from sineless.data.time.durations import period_in
+from sineless.data.time.times import Times
 
 
 def uncut(dataset: Dataset, parameters: Parameters) -> Prepared:
@@ -26,3 +28,9 @@ def shaped(prepared: Prepared, parameters: Parameters, like: Prepared | None = N
 
 def prepare(dataset: Dataset, parameters: Parameters) -> Prepared:
     return shaped(uncut(dataset, parameters), parameters)
+
+
+def calendar_of(prepared: Prepared, length: int) -> Times | None:
+    """The time of each step of a center of whole series, if that is the same for all of them."""
+    times = (prepared.aligned and prepared.aligned.times) or shared_times(prepared.dataset)
+    return times if times and len(times.values) == length else None

@@ -1,39 +1,67 @@
 """Members as rows of text, with their series' names and times."""
 
 import io
+import re
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from sineless.data.attributes import beside, typed_attributes
 from sineless.data.dataset import Dataset
-from sineless.data.members import CODED, Members
+from sineless.data.members import CODED, NOISE, Members
 from sineless.data.shares import share_columns
 from sineless.kernels.arrays import Ints
+
+# A leading apostrophe keeps a spreadsheet from running a text as a formula.
+_FORMULA = r"^( *[=+\-@\t\r])"
+
+
+def _for_spreadsheets(column: pl.Series) -> pl.Series:
+    return column.str.replace(_FORMULA, "'${1}") if column.dtype == pl.String else column
 
 
 class MemberRows:
     def __init__(self, dataset: Dataset) -> None:
-        self._times, self._names = dataset.times, pl.Series(dataset.names)
+        self._dataset, self._times, self._names = dataset, dataset.times, pl.Series(dataset.names)
 
     @cached_property
     def _names_for_spreadsheets(self) -> pl.Series:
-        # A leading apostrophe keeps a spreadsheet from running a name as a formula.
-        return self._names.str.replace(r"^( *[=+\-@\t\r])", "'${1}")
+        return _for_spreadsheets(self._names)
+
+    @cached_property
+    def _attributes(self) -> dict[str, pl.Series]:
+        typed = typed_attributes(self._dataset).items()
+        return {name: pl.Series(cells, dtype=kind) for name, (cells, kind) in typed}
 
     def table(self, members: Members) -> pl.DataFrame:
+        """For JSON, where the attributes are one object."""
+        table = pl.DataFrame(self._columns(members))
+        if not self._attributes:
+            return table
+        own = {name: one.gather(members["series"]) for name, one in self._attributes.items()}
+        return table.with_columns(pl.DataFrame(own).to_struct("attributes"))
+
+    def csv(self, members: Members, with_header: bool = True) -> bytes:
+        series, columns = members["series"], self._columns(members)
+        own = {
+            re.sub(_FORMULA, r"'\1", name): _for_spreadsheets(column.gather(series))
+            for name, column in self._attributes.items()
+        }
+        return self._as_csv(pl.DataFrame(columns | beside(own, columns)), series, with_header)
+
+    def _columns(self, members: Members) -> dict[str, pl.Series]:
         series, starts = members["series"], members["start"]
         columns = {name: pl.Series(column, nan_to_null=True) for name, column in members.items()}
         columns["series"] = self._names.gather(series)
         for name in CODED.keys() & columns.keys():
             columns[name] = pl.Series(CODED[name]).gather(members[name])
+        if "runner_up" in columns:
+            columns["runner_up"] = columns["runner_up"].replace(NOISE, None)
         if self._times:
             columns["start_time"] = self._times.column(series, starts)
             columns["end_time"] = self._times.column(series, starts + members["length"] - 1)
-        return pl.DataFrame(columns)
-
-    def csv(self, members: Members, with_header: bool = True) -> bytes:
-        return self._as_csv(self.table(members), members["series"], with_header)
+        return columns
 
     def shares(self, counts: Ints, first: int) -> pl.DataFrame:
         """From the `counts` of members in the series from `first` on."""

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from sineless.kernels.arrays import Ints
+from sineless.kernels.arrays import Floats, Ints
 
 # Equally long columns, in series and start order: series, start, length, cluster and distance.
 Members = dict[str, NDArray[Any]]
@@ -15,17 +15,45 @@ Reason = Literal["shares_too_little", "no_values", "too_short"]  # why a series 
 ROLES = ("noise", "border", "core")
 REASONS = (None, *get_args(Reason))
 CODED: dict[str, tuple[str | None, ...]] = {"role": ROLES, "reason": REASONS}  # held as indices
+CLUSTER_IDS = ("cluster", "runner_up")  # the columns that hold one, or -1
+_OF_ANY_DIVISION = ("series", "start", "length", "cluster", "steps_before", "reason")
+_DIVISION = "cluster_k"  # and the number of clusters: the labels of another division
+
+
+def division_column(k: int) -> str:
+    return f"{_DIVISION}{k}"
+
+
+def is_division(name: str) -> bool:
+    return name.startswith(_DIVISION)
+
+
+def in_division(members: Members, k: int | None = None) -> Members:
+    """As users get them: in the division that was returned, or in the other one with `k` clusters."""
+    if k is None:
+        return {name: column for name, column in members.items() if not is_division(name)}
+    kept = {name: column for name, column in members.items() if name in _OF_ANY_DIVISION}
+    return kept | {"cluster": members[division_column(k)].astype(np.int64)}
 
 
 def take(members: Members, which: Any) -> Members:
     return {name: column[which] for name, column in members.items()}
 
 
+def farthest(distances: Floats, most: int = 5) -> Ints:
+    """The greatest first. At most half, so that no member is both typical and not."""
+    if not (count := min(most, len(distances) // 2)):
+        return np.empty(0, np.int64)
+    some = np.argpartition(-distances, count)[:count]
+    return some[np.lexsort([some, -distances[some]])]
+
+
 def with_noise(members: Members, rows: Ints, count: int) -> Members:
     """So many members, of which these are at `rows`. The others are in no cluster."""
     padded = {}
     for name, column in members.items():
-        blank = NOISE if name == "cluster" else 0 if column.dtype.kind == "i" else np.nan
-        padded[name] = np.full(count, blank)
+        is_id = name in CLUSTER_IDS or is_division(name)
+        blank = NOISE if is_id else 0 if column.dtype.kind == "i" else np.nan
+        padded[name] = np.full(count, blank, column.dtype)
         padded[name][rows] = column
     return padded

@@ -10,15 +10,16 @@ from sineless.kernels.arrays import Ints
 
 
 def count_members(members: Members, first: int, end: int, clusters: int) -> Ints:
-    """(series first..end-1, 1 + clusters). The first column is of members in no cluster."""
-    rows = slice(*np.searchsorted(members["series"], [first, end]))
-    cells = (members["series"][rows] - first) * (clusters + 1) + members["cluster"][rows] + 1
-    return np.bincount(cells, minlength=(end - first) * (clusters + 1)).reshape(-1, clusters + 1)
+    """(series first..end-1, 2 + clusters). The first column is of members in no cluster, and the
+    last of those in clusters that are not listed."""
+    rows, width = slice(*np.searchsorted(members["series"], [first, end])), clusters + 2
+    cells = (members["series"][rows] - first) * width + members["cluster"][rows].clip(max=clusters)
+    return np.bincount(cells + 1, minlength=(end - first) * width).reshape(-1, width)
 
 
 def share_columns(counts: Ints) -> dict[str, NDArray[Any]]:
     """A series with no members has no shares."""
     totals = counts.sum(axis=1)
-    noise, *shares = (counts / np.where(totals, totals, np.nan)[:, None]).T
+    noise, *shares, _ = (counts / np.where(totals, totals, np.nan)[:, None]).T
     named = {f"cluster_{index}": column.copy() for index, column in enumerate(shares)}
     return {"members": totals, **named, "no_cluster": noise.copy()}

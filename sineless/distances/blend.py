@@ -3,6 +3,7 @@
 import numpy as np
 
 from sineless.data.windows import Windows, windows_of_rows
+from sineless.distances.barycenter import smooth_barycenter
 from sineless.distances.dtw import DynamicTimeWarping
 from sineless.distances.euclidean import Euclidean
 from sineless.distances.metric import Metric
@@ -19,6 +20,9 @@ class Blend(DynamicTimeWarping):
         super().__init__(windows, min(band, _MOST_CELLS / windows.length**2))
         self._by_shape = by_shape
         self.cost *= 4
+
+    def center(self, rows: Floats, start: Floats) -> Floats:
+        return smooth_barycenter(rows, start, self.channels, self.band)
 
     def views(self, rows: Floats) -> list[tuple[Windows, Metric]]:
         """The same objects in several forms, each with its distance."""

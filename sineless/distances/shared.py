@@ -8,6 +8,7 @@ import numpy as np
 from sineless.data.options import Normalization
 from sineless.data.preparation.alignment import fewest_shared
 from sineless.data.windows import Windows, windows_of_rows
+from sineless.distances.gapped_mean import completed, gapped_mean
 from sineless.distances.metric import Metric
 from sineless.distances.overlap import Overlap
 from sineless.kernels.arrays import Flags, Floats, Ints
@@ -63,15 +64,13 @@ class Shared(Metric):
 
     def center(self, rows: Floats, start: Floats) -> Floats:
         """It has a gap where none of the rows has a value."""
-        rows = self.on_one_scale(rows)
-        counts = np.count_nonzero(~np.isnan(rows), axis=0)
-        mean = np.nansum(rows, axis=0) / np.where(counts, counts, np.nan)
+        channels = np.hsplit(self.on_one_scale(rows), self.channels)
         if not self.traits.aligns:
-            return np.asarray(mean)
-        # The mean stands in for what a row lacks, and so pulls the center nowhere.
-        filled = np.nan_to_num(np.where(np.isnan(rows), mean, rows))
-        center = self.base.center(filled, np.nan_to_num(np.where(np.isnan(start), mean, start)))
-        return np.where(counts, center, np.nan)
+            return np.hstack([gapped_mean(one) for one in channels])
+        filled = np.hstack([completed(one) for one in channels])
+        start = np.where(np.isnan(start), filled.mean(axis=0), start)
+        center = self.base.center(np.nan_to_num(filled), np.nan_to_num(start))
+        return np.where(np.isnan(filled[0]), np.nan, center)
 
     def on_one_scale(self, rows: Floats) -> Floats:
         """Each was normalised on its own steps. Now it has the mean and spread that all have there."""

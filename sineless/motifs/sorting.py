@@ -12,7 +12,7 @@ from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Partition, from_labels, groups
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric, all_pairs, make_metric, to_centers
-from sineless.kernels.arrays import Ints
+from sineless.kernels.arrays import Floats, Ints
 from sineless.motifs.motif import Motif, spread_out
 from sineless.motifs.splitting import MOST_COMPARED, kinds, merge_alike, split
 from sineless.motifs.stretching import Pool, Reader
@@ -94,6 +94,7 @@ def own_shapes(reader: Reader, found: Sorted, parameters: Parameters) -> OwnShap
     clusters, labels = found.clusters, partition.labels
     listed = pool.placed_in(clusters, labels)
     centers, distances = [], np.full(len(labels), np.nan)
+    noise = np.flatnonzero(labels < 0)
     for index, (one, members) in enumerate(zip(clusters, groups(labels), strict=True)):
         own = listed.take(members)
         if (one.length, len(one.channels)) == (common.length, len(common.values)):
@@ -104,6 +105,10 @@ def own_shapes(reader: Reader, found: Sorted, parameters: Parameters) -> OwnShap
             row = from_labels(windows, 0 * members, metric).centers
         unit = windows.unit if metric.traits.has_units else 1
         distances[members] = to_centers(windows, row, 0 * members, metric) * unit
+        if len(noise):  # each gets its distance to the nearest center
+            outside = reader.windows(listed.take(noise), one.length, one.channels)
+            theirs = to_centers(outside.in_units_of(windows), row, 0 * noise, metric) * unit
+            distances[noise] = np.fmin(distances[noise], theirs)
         center = np.empty((reader.data.channels, one.length))
         center[one.channels] = windows.to_user_units(row).reshape(-1, one.length)
         if len(others := np.setdiff1d(np.arange(len(center)), one.channels)):
@@ -114,4 +119,10 @@ def own_shapes(reader: Reader, found: Sorted, parameters: Parameters) -> OwnShap
         {"length": one.length, "channels": one.channels.tolist(), "season": one.season}
         for one in clusters
     ]
-    return OwnShapes(centers, fields, {"distance": distances} | reader.levels_and_sizes(listed))
+
+    def read(members: Ints, length: int) -> Floats:
+        every = np.arange(reader.data.channels)
+        return reader.stretched(listed.take(members), length, every).transpose(1, 0, 2)
+
+    columns = {"distance": distances} | reader.levels_and_sizes(listed)
+    return OwnShapes(centers, fields, columns, read)

@@ -100,6 +100,6 @@ def shares_table(subject: Subject) -> list[dict[str, Any]]:
     totals = counts.sum(axis=1)
     shares = counts / np.maximum(totals, 1)[:, None]
     return [
-        {"name": name, "total": int(total), "noise": row[0], "shares": row[1 : MOST_SHOWN + 1]}
+        {"name": name, "total": int(total), "noise": row[0], "shares": row[1:-1][:MOST_SHOWN]}
         for name, total, row in zip(names, totals, shares.tolist(), strict=True)
     ]

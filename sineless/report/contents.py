@@ -70,6 +70,7 @@ def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> dict[st
         "figures": facts.key_figures(subject, result),
         "quality": facts.quality_figures(result.quality),
         "other_lengths": result.other_lengths,
+        "sections": [*_ON_CLUSTERS[:2], "divisions.html", *_ON_CLUSTERS[2:]],
         "chance": shapes.beside_chance(subject),
         "dendrogram": dendrogram_chart(result.dendrogram),
     }
@@ -109,6 +110,7 @@ def _about_clusters(subject: Subject) -> dict[str, Any]:
         "word": subject.word,
         "parameters": subject.clustering.parameters,
         "clusters": clusters,
+        "cluster_count": subject.clustering.cluster_count,
         "sizes": sizes,
         "noise": noise,
         "total": noise + sum(sizes),

@@ -9,7 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from sineless.kernels.arrays import Floats
 from sineless.report.chart import Chart, Ticks, make_chart
-from sineless.report.thinning import thin_line
+from sineless.report.palette import MARK, darker
+from sineless.report.thinning import bin_firsts, envelope, thin_line
 
 MOST_CHANNELS = 4
 _MEMBER_POINTS, _LINE_POINTS = 160, 520
@@ -69,6 +70,29 @@ def curves_chart(
         times or step_ticks(width),
         bands if channels > 1 else None,
     )
+
+
+def profile_chart(
+    name: str,
+    profile: Curve,
+    band: Bounds,
+    marked: tuple[int, int] | None,
+    times: Ticks | None,
+) -> Chart:
+    """Of one channel, whose units the axis can then show. The `marked` steps are shaded."""
+    (values, color), width = profile, profile[0].shape[1]
+    limits = limits_of([profile, *((edge, color) for edge in band)])
+
+    def draw(axes: Axes) -> None:
+        if marked:
+            axes.axvspan(marked[0] - 0.5, marked[1] + 0.5, color=MARK, alpha=0.22, linewidth=0)
+        firsts = bin_firsts(width, _MEMBER_POINTS)
+        low, high = envelope(band[0][0], firsts)[0], envelope(band[1][0], firsts)[1]
+        steps = np.linspace(0, width - 1, len(firsts))
+        axes.fill_between(steps, low, high, color=color, alpha=0.22, linewidth=0)
+        draw_curves(axes, [(values, darker(color))], limits=limits)
+
+    return make_chart(name, draw, 2.4, times or step_ticks(width))
 
 
 def _shape_of(bold: Sequence[Curve], faint: Sequence[Curve]) -> tuple[int, ...]:

@@ -47,7 +47,7 @@ def data_label(dataset: Dataset) -> str:
 
 
 def key_figures(subject: Subject, result: ClusteringResult | AssignmentResult) -> list[Fact]:
-    facts: list[Fact] = [("Clusters", f"{len(result.clusters):,}", None)]
+    facts: list[Fact] = [("Clusters", f"{subject.clustering.cluster_count:,}", None)]
     if result.member_count:
         left = f"{result.noise_count:,} in no cluster" if result.noise_count else None
         facts.append((plural(subject.noun).capitalize(), f"{result.member_count:,}", left))

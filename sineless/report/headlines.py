@@ -36,7 +36,9 @@ def _headline(result: TaskResult, finished: Finished[Any]) -> Headline:
 @_headline.register
 def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> Headline:
     subject, clusters, verdict = Subject.of(finished), result.clusters, result.verdict
-    found = counted(len(clusters), "recurring shape" if subject.mode == "motif" else "cluster")
+    found = counted(
+        result.cluster_count, "recurring shape" if subject.mode == "motif" else "cluster"
+    )
     if verdict is None:
         sentence = (
             f"Found {found}, untested: do not rely on that yet."
@@ -56,12 +58,12 @@ def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> Headlin
         return Headline("no", "Not meaningful", _why_not(subject, verdict), detail)
     passed = sum(bool(one.meaningful) for one in clusters)
     real = counted(passed, "recurring shape" if subject.mode == "motif" else "cluster")
-    if passed == len(clusters):
+    if passed == result.cluster_count:
         them = "it" if passed == 1 else "them"
         sentence = f"Found {real} that chance does not explain: you can build on {them}."
     elif passed:
         sentence = (
-            f"Found {real} that chance does not explain, of the {len(clusters):,} returned: rely "
+            f"Found {real} that chance does not explain, of the {result.cluster_count:,} returned: rely "
             "only on what is marked real."
         )
     else:  # only in results that earlier releases stored
@@ -102,7 +104,7 @@ def _of_assignment(result: AssignmentResult, finished: Finished[Any]) -> Headlin
             "Those clusters were not shown to be meaningful, so a place in one may mean nothing."
         )
         return Headline("open", "Assigned", sentence, detail)
-    if not (doubtful := sum(one.size for one in result.clusters if one.id not in real)):
+    if not (doubtful := total - left - sum(one.size for one in result.clusters if one.id in real)):
         detail = "Every cluster that was given a member was found to be meaningful."
         return Headline("yes", "Assigned", sentence, detail)
     detail = (

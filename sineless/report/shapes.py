@@ -8,21 +8,25 @@ from typing import Any
 import numpy as np
 
 from sineless.clustering.result import Cluster, ClusteringResult
+from sineless.data.members import farthest
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.motifs.beneath import without_cycle
 from sineless.report.calendar import weekday_mix
-from sineless.report.curves import MOST_CHANNELS, Curve, curves_chart, limits_of
+from sineless.report.chart import Ticks
+from sineless.report.curves import MOST_CHANNELS, Curve, curves_chart, limits_of, profile_chart
 from sineless.report.dates import center_ticks, span_label
+from sineless.report.descriptions import standing
 from sineless.report.palette import CHANCE, MOST_SHOWN, color_of, darker
-from sineless.report.phrases import figure, from_to, listed
+from sineless.report.phrases import figure, from_to, listed, percent
 from sineless.report.places import is_planar
 from sineless.report.subject import Subject
 from sineless.report.thinning import spread
 
 _MOST_LINES, _MOST_VALUES = 24, 500_000  # of members in one chart
-_MOST_LISTED = 8
+_MOST_LISTED, _MOST_FARTHEST = 8, 3
 _LONGEST_LABEL = 10  # of a channel, beside a chart
 _LABEL_SAMPLE = 5000
+_WORTH_MARKING = 0.6  # a separation
 
 
 def normalize(values: Floats, normalization: str) -> Floats:
@@ -70,6 +74,9 @@ def cluster_cards(subject: Subject) -> list[dict[str, Any]]:
             "size": len(rows),
             "drawn": len(drawn),
             "chart": None,
+            "profile_chart": None,
+            "part": _part(subject, cluster),
+            "farthest": [_whereabouts(subject, row) for row in _farthest(subject, rows)],
             "nearest": [_whereabouts(subject, row) for row in nearest],
             "first": [_whereabouts(subject, row) for row in rows[:_MOST_LISTED]],
             "week": weekday_mix(counted[index].weekdays),
@@ -79,16 +86,51 @@ def cluster_cards(subject: Subject) -> list[dict[str, Any]]:
         known = [(name, r) for name, r in (cluster.correlations or {}).items() if r is not None]
         card["correlations"] = sorted(known, key=lambda pair: -abs(pair[1]))[:3]
         if is_curve:
+            times = center_ticks(subject, index if cluster.length else None)
+            card |= _profile(subject, cluster, times)
             faint = [(read(row, channels, cluster.season), color) for row in drawn]
             card["chart"] = curves_chart(
                 f"cluster{index}",
                 [(center, darker(color))],
                 faint,
-                times=center_ticks(subject, index if cluster.length else None),
+                times=times,
                 labels=subject.channel_labels(channels, _LONGEST_LABEL),
             )
         cards.append(card)
     return cards
+
+
+def _profile(subject: Subject, cluster: Cluster, times: Ticks | None) -> dict[str, Any]:
+    """In the channel that sets it apart. Results of earlier releases have none."""
+    if not (cluster.profile and cluster.profile_low and cluster.profile_high):
+        return {}
+    part = cluster.distinctive
+    channel = [part.channel if part else subject.channels_of(cluster.id)[0]]
+    profile, low, high = (
+        as_shape(one, channel)
+        for one in (cluster.profile, cluster.profile_low, cluster.profile_high)
+    )
+    marked = (part.start, part.end) if part and part.separation >= _WORTH_MARKING else None
+    chart = profile_chart(
+        f"profile{cluster.id}", (profile, color_of(cluster.id)), (low, high), marked, times
+    )
+    has_channels = subject.dataset.recordings.channels > 1
+    return {
+        "profile_chart": chart,
+        "profile_channel": subject.channel_labels(channel)[0] if has_channels else None,
+    }
+
+
+def _part(subject: Subject, cluster: Cluster) -> str | None:
+    if not (part := cluster.distinctive) or part.separation < _WORTH_MARKING:
+        return None
+    how = standing(part, subject.clustering.parameters.normalization == "none")
+    return f"{how} {part.when} ({percent(part.separation)} of comparisons)"
+
+
+def _farthest(subject: Subject, rows: Ints) -> Ints:
+    """Like a cluster's `least_typical`, but an assignment has members of its own."""
+    return rows[farthest(subject.members["distance"][rows], _MOST_FARTHEST)]
 
 
 def _traits(subject: Subject, cluster: Cluster, rows: Ints) -> list[tuple[str, str]]:

@@ -15,6 +15,15 @@ from sineless.report.phrases import counted, shorten
 from sineless.task import Finished
 
 
+def channel_label(dataset: Dataset, channel: int, most: int = 60) -> str:
+    name = dataset.channel_names[channel]
+    return f"ch. {name}" if name.isdigit() else shorten(name, most)
+
+
+def lasting(steps: int, prepared: Prepared) -> str:
+    return prepared.in_words(steps) or counted(steps, "step")
+
+
 @dataclass(frozen=True)
 class Subject:
     finished: Finished[Any]
@@ -57,14 +66,10 @@ class Subject:
         return list(dict.fromkeys(carrying)) or list(range(self.dataset.recordings.channels))
 
     def channel_labels(self, channels: list[int], most: int = 60) -> list[str]:
-        names = self.dataset.channel_names
-        return [
-            f"ch. {names[one]}" if names[one].isdigit() else shorten(names[one], most)
-            for one in channels
-        ]
+        return [channel_label(self.dataset, one, most) for one in channels]
 
     def lasting(self, steps: int) -> str:
-        return self.prepared.in_words(steps) or counted(steps, "step")
+        return lasting(steps, self.prepared)
 
     @property
     def kind(self) -> str:

@@ -20,7 +20,8 @@ def weekday_counts(
         return [None] * len(lengths)
     starts = dataset.times.local_of(members["series"], members["start"]).view(np.int64)
     cells = (members["cluster"] + 1) * 7 + weekdays(starts)
-    counts = np.bincount(cells, minlength=(len(lengths) + 1) * 7).reshape(-1, 7)[1:]
+    size = (len(lengths) + 1) * 7  # later clusters are not listed
+    counts = np.bincount(cells, minlength=size)[:size].reshape(-1, 7)[1:]
     return [
         dict(zip(WEEKDAYS, row, strict=True)) if length in short else None
         for length, row in zip(lengths, counts.tolist(), strict=True)

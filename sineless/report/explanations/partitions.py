@@ -1,6 +1,6 @@
 """The verdict on a division of whole series or of windows, in words."""
 
-from sineless.clustering.result import Cluster, ClusteringResult
+from sineless.clustering.result import ClusteringResult
 from sineless.data.options import KEEP_LEVEL
 from sineless.report.explanations.verdicts import TOO_LITTLE, doubts, into_verdict
 from sineless.significance.verdict import Grounds, Verdict
@@ -41,19 +41,19 @@ def _of_groups(result: ClusteringResult, verdict: Verdict) -> str:
         )
     between = "Fewer members lie between them than chance leaves anywhere in one group."
     real = sum(bool(one.meaningful) for one in result.clusters)
-    if real == len(result.clusters):
+    if real == result.cluster_count:
         return f"These clusters are real. {between}"
     return (
-        f"The data has {real} real groups, not {len(result.clusters)}. {between}"
-        f"{_unsupported(result.clusters)} To get only real clusters, leave `k` and the "
+        f"The data has {real} real groups, not {result.cluster_count}. {between}"
+        f"{_unsupported(result)} To get only real clusters, leave `k` and the "
         "algorithm's other parameters out."
     )
 
 
-def _unsupported(clusters: list[Cluster]) -> str:
-    doubtful = [one for one in clusters if not one.meaningful]
-    if len(doubtful) > _MOST_NAMED:
-        return f" The other {len(doubtful)} clusters are parts of those, or too small to test."
+def _unsupported(result: ClusteringResult) -> str:
+    doubtful = [one for one in result.clusters if not one.meaningful]
+    if (count := len(doubtful) + result.unlisted_clusters) > _MOST_NAMED:
+        return f" The other {count} clusters are parts of those, or too small to test."
     return "".join(
         f" Cluster {one.id} is too small to test."
         if one.same_as is None

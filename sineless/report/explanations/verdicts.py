@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from sineless.clustering.result import Cluster, ClusteringResult
+from sineless.clustering.task import Plan
+from sineless.clustering.traits import Portrayed
+from sineless.report.descriptions import describe
 from sineless.significance.verdict import Grounds, Verdict
 from sineless.task import Outcome
 
@@ -16,9 +19,13 @@ Clustered = Outcome[ClusteringResult]
 
 def into_verdict(
     words: Callable[[ClusteringResult, Verdict, Grounds | None], str],
-) -> Callable[[object, Clustered], ClusteringResult]:
-    def explain(_plan: object, outcome: Clustered) -> ClusteringResult:
+) -> Callable[[Plan, Clustered], ClusteringResult]:
+    """The explanation of a clustering: its descriptions, and these `words` for its verdict."""
+
+    def explain(plan: Plan, outcome: Clustered) -> ClusteringResult:
         result = outcome.result
+        assert isinstance(outcome, Portrayed)
+        describe(plan.prepared, outcome)
         if result.verdict:
             result.verdict.explanation = words(result, result.verdict, outcome.grounds)
         return result
