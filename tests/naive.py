@@ -1,5 +1,7 @@
 """Slow, obvious twins of the kernels."""
 
+import itertools
+
 import numpy as np
 
 
@@ -70,3 +72,15 @@ def neighbors(distances, count):
     return np.argsort(distances + np.diag(np.full(len(distances), np.inf)), axis=1, kind="stable")[
         :, :count
     ]
+
+
+def best_shifts(center, series, band):
+    """Of all shifts that change by at most one a step, those with the least squared difference."""
+    steps = np.arange(center.shape[1])
+    tried = (
+        np.cumsum([first, *changes])
+        for first in range(band + 1)
+        for changes in itertools.product((-1, 0, 1), repeat=len(steps) - 1)
+    )
+    allowed = [one for one in tried if abs(one).max() <= band and (steps + one).max() < len(steps)]
+    return min(allowed, key=lambda one: np.square(center - series[:, steps + one]).sum())

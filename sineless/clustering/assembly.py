@@ -35,7 +35,7 @@ from sineless.significance.monte_carlo import Assessment
 from sineless.significance.verdict import Verdict
 
 METHOD_VERSION = 5
-_FEWEST_LISTED = 12
+_FEWEST_LISTED, _VALUES_PAST_LIMIT = 12, 100_000
 
 
 class OwnShapes(NamedTuple):
@@ -62,7 +62,7 @@ def assemble(plan: Plan, found: Found) -> Portrayed:
     asked, prepared = plan.parameters, plan.prepared
     used, objects, partition, metric, assessment, shapes = found
     data, windows, are_whole = prepared.data, objects.windows, used.windows.mode == "whole"
-    listed = _listed(partition)
+    listed, portrayed = _listed(partition)
     distances = to_centers(windows, partition.centers, partition.labels, metric)
     quality = score(windows, partition, distances, metric, np.random.default_rng(asked.seed))
     if not shapes:
@@ -81,7 +81,9 @@ def assemble(plan: Plan, found: Found) -> Portrayed:
         centers, fields = list(rows.reshape(-1, data.channels, windows.length)), [{}] * len(rows)
         read = reader_of(prepared, own, are_whole)
     carrying = [one.get("channels") for one in fields]
-    portraits = portray(prepared, used, own, centers, carrying, metric.traits.aligns, read)
+    portraits = portray(
+        prepared, used, own, centers[:portrayed], carrying, metric.traits.aligns, read
+    )
     chosen = plan.chosen + ["windows.length"] * (asked.windows.length != used.windows.length)
     algorithm = used.algorithm.model_copy(update=partition.settings)
     lengths = [one.get("length", used.windows.length) for one in fields]
@@ -109,7 +111,9 @@ def assemble(plan: Plan, found: Found) -> Portrayed:
         noise_count=int(np.count_nonzero(members["cluster"] < 0)),
         quality=Quality(**quality),
         notes=_notes(
-            plan, [*objects.notes, *partition.notes, *_limits(partition, listed)], bool(shapes)
+            plan,
+            [*objects.notes, *partition.notes, *_limits(len(partition.centers), listed, portrayed)],
+            bool(shapes),
         ),
         **partition.details | candidates,
     )
@@ -117,26 +121,26 @@ def assemble(plan: Plan, found: Found) -> Portrayed:
     return Portrayed(result, members, assessment.grounds if assessment else None, traits, samples)
 
 
-def _listed(partition: Partition) -> int:
-    """How many clusters get a center. Past the limit, one that only repeats its member is spared."""
-    count = len(partition.centers)
-    most = max(min(MOST_CLUSTERS, MOST_CENTER_VALUES // partition.centers.shape[1]), 1)
+def _listed(partition: Partition) -> tuple[int, int]:
+    """How many clusters get a center, and how many a portrait.
+
+    Past the limit most are fragments, which are no reason for a large result.
+    """
+    count, width = partition.centers.shape
+    most = max(min(MOST_CLUSTERS, MOST_CENTER_VALUES // width), 1)
     if count <= most:
-        return count
-    return min(max(int(np.count_nonzero(partition.sizes > 1)), _FEWEST_LISTED), most)
+        return count, min(count, MOST_PORTRAYED)
+    worthy = min(int(np.count_nonzero(partition.sizes > 1)), _VALUES_PAST_LIMIT // width)
+    return min(max(worthy, _FEWEST_LISTED), most), min(_FEWEST_LISTED, most)
 
 
-def _limits(partition: Partition, listed: int) -> list[str]:
-    notes, count = [], len(partition.centers)
-    if listed < count:
-        notes.append(
-            f"There are {count:,} clusters, of which the {listed:,} largest are listed with their "
-            f"centers. The others have at most {partition.sizes[listed:].max():,} members each, which "
-            "keep their clusters' ids."
-        )
-    if listed > MOST_PORTRAYED:
-        notes.append(f"The {MOST_PORTRAYED} largest clusters have a profile and a description.")
-    return notes
+def _limits(count: int, listed: int, portrayed: int) -> list[str]:
+    unlisted = (
+        f"There are {count:,} clusters, which is past the limit, so only the {listed:,} largest are "
+        "listed with their centers. The members of the others still have their cluster's id."
+    )
+    plain = f"Only the {portrayed} largest clusters have a profile and a description."
+    return [unlisted] * (listed < count) + [plain] * (portrayed < listed)
 
 
 def _divisions(partition: Partition) -> tuple[dict[str, Any], Members]:

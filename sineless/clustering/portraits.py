@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sineless.clustering.options import Parameters
 from sineless.clustering.preparing import calendar_of
-from sineless.clustering.result import MOST_PORTRAYED, Part, as_lists
-from sineless.clustering.traits import Traits, cycles_of, traits_of
+from sineless.clustering.result import Part, as_lists
+from sineless.clustering.traits import Traits, cycles_of, middle_most, traits_of
 from sineless.data.members import Members, farthest, take
 from sineless.data.objects import resample
 from sineless.data.preparation.prepared import Prepared
@@ -19,10 +20,9 @@ from sineless.kernels.arrays import Floats, Ints, sample_indices
 # From some members, and a length, to their values before normalization: (members, channels, length).
 Read = Callable[[Ints, int], Floats]
 
-_BAND = (0.1, 0.9)
-_FEWEST_SAMPLED, _MOST_SAMPLED = 16, 1000  # members of a cluster
-_MOST_FOR_TRAITS = 200
-_MOST_ROWS, _MOST_VALUES = 5000, 1_000_000  # of all samples together
+_FEWEST_SAMPLED, _MOST_SAMPLED = 16, 500  # members of a cluster
+_MOST_FOR_TRAITS = 150
+_MOST_ROWS, _MOST_VALUES = 3000, 500_000  # of all samples together
 _MOST_BINS = 128
 
 
@@ -42,8 +42,8 @@ def portray(
     aligns: bool,
     read: Read,
 ) -> list[Portrait]:
-    """Of the largest clusters, each from a sample of its `members`, which are of the prepared data."""
-    if not (centers := centers[:MOST_PORTRAYED]):
+    """Of the first clusters, each from a sample of its `members`, which are of the prepared data."""
+    if not centers:
         return []
     rng, normalization = np.random.default_rng(parameters.seed), parameters.normalization or "z"
     most = min(_MOST_VALUES // sum(one.size for one in centers), _MOST_ROWS // len(centers))
@@ -59,8 +59,11 @@ def portray(
         gaps, whole = np.isnan(values), _without_gaps(values)
         windows = windows_of_rows(whole, normalization)
         scaled = windows.to_user_units(windows.rows()).reshape(values.shape)
-        is_own = (aligns or normalization == "none") and not gaps.any()
-        profile = _rescaled(center, scaled, values) if is_own else whole.mean(axis=0)
+        if normalization == "none":
+            profile = center
+        else:
+            is_aligned = aligns and not gaps.any()
+            profile = _rescaled(center, scaled, values) if is_aligned else whole.mean(axis=0)
         profiles.append([as_lists(to_user(one)) for one in _with_band(profile, whole)])
         samples.append(to_user(values[sample_indices(len(values), _MOST_FOR_TRAITS, rng)]))
         shapes.append(_binned(np.where(gaps, np.nan, scaled), bins))
@@ -95,7 +98,7 @@ def reader_of(prepared: Prepared, members: Members, are_whole: bool) -> Read:
         if is_stretched and (data.has_gaps or (data.lengths[series] != length).any()):
             return np.array([resample(data.series(one), length) for one in series])
         firsts = data.offsets[series] + members["start"][rows]
-        return data.values[:, firsts[:, None] + np.arange(length)].transpose(1, 0, 2)
+        return sliding_window_view(data.values, length, axis=1).transpose(1, 0, 2)[firsts]
 
     return read
 
@@ -116,8 +119,6 @@ def _without_gaps(values: Floats) -> Floats:
 
 def _rescaled(center: Floats, scaled: Floats, values: Floats) -> Floats:
     """The center at its members' mean level and size. Their plain mean would blur what it aligns."""
-    if np.allclose(scaled, values, rtol=1e-12, atol=0):
-        return center
     level, own_level = (one.mean(axis=(0, 2))[:, None] for one in (values, scaled))
     size, own_size = (np.ptp(one, axis=2).mean(axis=0)[:, None] for one in (values, scaled))
     profile = level + (center - own_level) * size / np.where(own_size > 0, own_size, np.inf)
@@ -128,8 +129,7 @@ def _rescaled(center: Floats, scaled: Floats, values: Floats) -> Floats:
 
 def _with_band(profile: Floats, values: Floats) -> tuple[Floats, Floats, Floats]:
     """The band is widened to hold the profile, which a few large members can draw out of it."""
-    ranked, last = np.sort(values, axis=0), len(values) - 1
-    low, high = ranked[int(_BAND[0] * last)], ranked[int(np.ceil(_BAND[1] * last))]
+    low, high = middle_most(values)
     return profile, np.minimum(low, profile), np.maximum(high, profile)
 
 
@@ -181,8 +181,8 @@ def _part(
     gains = signed if are_points else (totals - np.minimum.accumulate(totals, axis=2))[..., 1:]
     is_lower, index, last = map(int, np.unravel_index(gains.argmax(), gains.shape))
     first = last if are_points else int(totals[is_lower, index, : last + 1].argmin())
-    means = [_binned(one[:, channels[index], None, first : last + 1], 1).ravel() for one in shapes]
-    own, others = means.pop(cluster), np.sort(np.concatenate(means))
+    runs = [one[:, channels[index], None, first : last + 1] for one in shapes]
+    own, others = _binned(runs.pop(cluster), 1).ravel(), np.sort(_binned(np.vstack(runs), 1), None)
     own, others = own[~np.isnan(own)], others[~np.isnan(others)]
     below = (np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")) / 2
     share, edges = below.mean() / len(others), _bin_edges(length, effects.shape[1])

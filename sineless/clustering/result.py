@@ -68,8 +68,8 @@ class Cluster(Judged):
         f"`distinctive` and `least_typical` are given for the {MOST_PORTRAYED} largest clusters."
     )
     profile_low: Shape | None = optional(
-        "The lower edge of a band that holds the profile and, at each step, at least the middle 80% "
-        "of the members."
+        "The lower edge of a band that holds the profile and, at each step, at least the middle two "
+        "thirds of the members."
     )
     profile_high: Shape | None = optional("The upper edge of that band.")
     description: str | None = optional("A line in plain words that sets it apart from the others.")

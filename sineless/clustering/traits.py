@@ -90,7 +90,7 @@ def traits_of(rows: Floats, channel: int, cycles: dict[Cycle, Ints]) -> Traits:
         _in_a_cycle(sign * rest, known, cycles) or _extreme(sign * shapes, known)
         for sign in (1, -1)
     )
-    low, middle, high = np.quantile(means, [(1 - MOST) / 2, 0.5, (1 + MOST) / 2]).tolist()
+    low, high = middle_most(means).ravel().tolist()
     values = rows[known]
     return Traits(
         channel,
@@ -98,11 +98,17 @@ def traits_of(rows: Floats, channel: int, cycles: dict[Cycle, Ints]) -> Traits:
         trough,
         _trend(shapes, known, slopes),
         _period(rest),
-        (low, middle, high),
+        (low, float(np.median(means)), high),
         (float(np.median(lows)), float(np.median(highs))),
         # Unlike amounts in stock, such as a population, counts vary much beside their size.
         bool(lows.min() >= 0 and (values == values.round()).all() and _most(lows < highs / 2)),
     )
+
+
+def middle_most(values: Floats) -> Floats:
+    """The least and the greatest of the middle two thirds, along the first axis."""
+    outside = len(values) // 6
+    return np.sort(values, axis=0)[[outside, -1 - outside]]
 
 
 def _most(flags: Flags) -> bool:

@@ -9,6 +9,7 @@ from scipy.linalg import solveh_banded
 
 from sineless.kernels.arrays import Floats
 
+_ROUNDS = 3
 _MOST_PERSISTENT = 0.9999  # at 1, the mean's level would be undetermined
 
 
@@ -37,8 +38,11 @@ def completed(rows: Floats) -> Floats:
     gaps, length = np.isnan(rows), rows.shape[1]
     if not gaps.any():
         return rows
-    levels = np.nanmean(rows - gapped_mean(rows), axis=1, keepdims=True)
-    expected = levels + gapped_mean(rows - levels)
+    levels = np.zeros((len(rows), 1))
+    for _ in range(_ROUNDS):
+        mean = gapped_mean(rows - levels)
+        levels = np.nanmean(rows - mean, axis=1, keepdims=True)
+    expected = levels + mean
     deviations, steps = rows - expected, np.arange(length)
     kept, (row, step) = _persistence(deviations), np.nonzero(gaps)
     before = np.maximum.accumulate(np.where(gaps, -1, steps), axis=1)[gaps]

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from sineless.kernels.arrays import Floats
 from sineless.report.chart import Chart, Ticks, make_chart
-from sineless.report.palette import MARK, darker
+from sineless.report.palette import INK, darker
 from sineless.report.thinning import bin_firsts, envelope, thin_line
 
 MOST_CHANNELS = 4
@@ -85,7 +85,8 @@ def profile_chart(
 
     def draw(axes: Axes) -> None:
         if marked:
-            axes.axvspan(marked[0] - 0.5, marked[1] + 0.5, color=MARK, alpha=0.22, linewidth=0)
+            margin = max(0.5, width / 200)  # so that a few steps of many still show
+            axes.axvspan(marked[0] - margin, marked[1] + margin, color=INK, alpha=0.1, linewidth=0)
         firsts = bin_firsts(width, _MEMBER_POINTS)
         low, high = envelope(band[0][0], firsts)[0], envelope(band[1][0], firsts)[1]
         steps = np.linspace(0, width - 1, len(firsts))

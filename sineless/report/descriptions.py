@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.clustering.result import Cluster, ClusteringResult, Part
-from sineless.clustering.traits import MOST, Extreme, Portrayed, Traits
+from sineless.clustering.traits import Extreme, Portrayed, Traits
 from sineless.data.dataset import Dataset
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.time.durations import steps_in_words
@@ -16,6 +16,7 @@ from sineless.report.phrases import figure, shorten
 from sineless.report.subject import channel_label, lasting
 
 _CLEAR = 0.75  # a separation
+_GATHERED = 0.85  # of the members, on a run of weekdays
 _ALIKE = 0.25  # levels within this share of their median are "about" that
 _MOST_COORDINATES = 3
 _PER_STEP = {"1 hour": "an hour", "24 hours": "a day", "7 days": "a week", "1 month": "a month"}
@@ -132,11 +133,15 @@ def _amount(cluster: Cluster, traits: Traits, result: ClusteringResult, prepared
     if cluster.length or (least < 0 and max(-low, high) < 0.05 * (most - least)):
         return f"typically ranges from {_between(least, most)}"
     is_alike = max(high - middle, middle - low) <= _ALIKE * abs(middle)
-    level = f"about {_rough(middle, (most - least) / 10)}" if is_alike else _between(low, high)
+    level = (
+        f"about {_rough(middle, (most - least) / 10)}"
+        if is_alike
+        else f"mostly {_between(low, high)}"
+    )
     step = _PER_STEP.get(steps_in_words(1, prepared.dataset) or "")
     if step and (traits.are_counts or transform == "difference"):
-        return f"{'' if is_alike else 'mostly '}{level} {step}"
-    return f"{'' if is_alike else 'most '}average{'s' * is_alike} {level}"
+        return f"{level} {step}"
+    return f"averages {level}"
 
 
 def _rough(value: float, detail: float = 0) -> str:
@@ -158,12 +163,20 @@ def _weekdays(cluster: Cluster, result: ClusteringResult) -> list[str]:
         return []
     own = np.array(list(cluster.weekdays.values()))
     every = np.sum([list(one.weekdays.values()) for one in result.clusters if one.weekdays], axis=0)
-    kinds = [(f"{day}s", [index]) for index, day in enumerate(WEEKDAYS)]
-    for name, days in [*kinds, ("weekends", [5, 6]), ("weekdays", [0, 1, 2, 3, 4])]:
+    for count in range(1, 6):
+        runs = (np.arange(7)[:, None] + np.arange(count)) % 7
+        days = runs[own[runs].sum(axis=1).argmax()]
         share, usual = own[days].sum() / own.sum(), every[days].sum() / every.sum()
-        if usual < 0.9 and share >= max(MOST, (1 + usual) / 2):
-            return [f"{'mostly ' * int(share < 1)}on {name}"]
+        if usual < 0.9 and share >= max(_GATHERED, (1 + usual) / 2):
+            return [f"{'mostly ' * int(share < 1)}on {_days(days.tolist())}"]
     return []
+
+
+def _days(days: list[int]) -> str:
+    if days in ([5, 6], [0, 1, 2, 3, 4]):
+        return "weekends" if days[0] else "weekdays"
+    names = [f"{WEEKDAYS[day]}s" for day in days]
+    return " and ".join(names) if len(days) < 3 else f"{names[0]} to {names[-1]}"
 
 
 def _of_points(cluster: Cluster, dataset: Dataset) -> _Line:

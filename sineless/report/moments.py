@@ -47,7 +47,8 @@ class Moments(NamedTuple):
     noun: str = ""  # that goes before a name, such as "step"
     is_cyclic: bool = False  # the end is where the next window begins
 
-    def span(self, first: int, last: int, words: tuple[str, str] = ("from", "to")) -> str:
+    def span(self, first: int, last: int, is_within: bool = False) -> str:
+        words = ("between", "and") if is_within else ("at" if self.noun else "from", "to")
         start, end = self.name(first), self.name(last)
         if start == end:
             return self._phrase(self.preposition, self.noun, start)
@@ -61,7 +62,7 @@ class Moments(NamedTuple):
         own = _CYCLES[extreme.cycle] if extreme.cycle else self
         if extreme.is_sharp and own.name(extreme.first) != own.name(extreme.last):
             return own._phrase("around", own.noun, own.name(extreme.middle))
-        return own.span(extreme.first, extreme.last, ("between", "and"))
+        return own.span(extreme.first, extreme.last, is_within=True)
 
 
 _CYCLES: dict[Cycle, Moments] = {

@@ -19,7 +19,6 @@ MOST_SHOWN = len(CLUSTERS)
 SMALLER = "#566070"  # every cluster after those
 NOISE = "#c3c8d0"
 CHANCE = "#7b8494"
-MARK = "#e8c547"
 INK = "#1b2330"
 
 

@@ -15,7 +15,7 @@ from sineless.data.reading.assembly import (
 )
 from sineless.data.reading.dates import from_parts
 from sineless.data.reading.numbers import Numbers
-from sineless.data.reading.roles import Roles
+from sineless.data.reading.roles import Roles, spare_texts
 from sineless.data.reading.sentinels import clear_sentinels
 from sineless.data.reading.table import WIDE, Table
 from sineless.data.reading.time_column import check_known
@@ -122,6 +122,7 @@ def _as_series(
 
     labels = None if roles.label is None or roles.label in roles.ids else per_series(roles.label)
     roles.label = roles.label if labels else None
+    roles.attributes |= spare_texts(table, roles) if roles.ids else {}
     places = {
         name: found for name, index in roles.attributes.items() if (found := per_series(index))
     }

@@ -11,7 +11,7 @@ from sineless.data.reading import cells
 from sineless.data.reading.assembly import as_scalars, distinct, joined_texts, without_empty
 from sineless.data.reading.dates import TimeColumn, dated, parse_dates
 from sineless.data.reading.numbers import Numbers
-from sineless.data.reading.roles import Roles
+from sineless.data.reading.roles import Roles, spare_texts
 from sineless.data.reading.sentinels import clear_sentinels
 from sineless.data.reading.table import Table
 from sineless.data.reading.timeline import Timeline, arrange
@@ -49,12 +49,15 @@ def read_rows(table: Table, roles: Roles, numbers: Numbers, upload: Upload) -> D
         lengths = _unpadded_lengths(rows, table.columns[roles.values[-1]], upload)
     is_full = (lengths == rows.shape[1]).all()
     values = rows.ravel() if is_full else rows[np.arange(rows.shape[1]) < lengths[:, None]]
+    attributes = {name: _degrees(numbers.column(i)) for name, i in roles.attributes.items()}
+    for name, index in spare_texts(table, roles).items():
+        attributes[name], roles.attributes[name] = as_scalars(table.columns[index]), index
     dataset = Dataset(
         Recordings(values[None], offsets_of(lengths)),
         distinct(joined_texts(table, roles.ids).to_list()) if roles.ids else numbered(len(rows)),
         "points" if are_points else "series",
         None if roles.label is None else as_scalars(table.columns[roles.label]),
-        {name: _degrees(numbers.column(index)) for name, index in roles.attributes.items()},
+        attributes,
         times,
     )
     return without_empty(dataset, upload)

@@ -191,6 +191,13 @@ def _stands_apart(own: Floats, near: Floats, far: Floats, is_few: bool, is_first
     return is_few or is_first
 
 
+def spare_texts(table: Table, roles: Roles) -> dict[str, int]:
+    """Named columns of text that have no role. They may describe a series, as its continent does."""
+    used = roles.used
+    spare = {table.header[i]: i for i in table.of_kind("text") if i not in used}
+    return {name: index for name, index in spare.items() if name and name not in roles.attributes}
+
+
 def report_roles(table: Table, roles: Roles, upload: Upload) -> None:
     reading, used = upload.reading, roles.used
     reading.time_column = [table.name(i) for i in roles.time.columns] if roles.time else []
