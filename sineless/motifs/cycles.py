@@ -44,6 +44,7 @@ def find_line(data: Recordings, least_share: float, fewest_cycles: int) -> Line 
     if np.abs(filled).max() < 1e-9:  # only rounding is left of a straight line
         return None
     power = np.square(np.abs(np.fft.rfft(filled * np.hanning(count)))).sum(axis=0)
+    least_power = least_share * power.sum()
     power = np.append(power, power[count % 2 - 2 :: -1])  # mirrored, for a cycle of two steps
     bins = np.arange(fewest_cycles, count // 2 + 1)
     peaks = bins[(power[bins] > power[bins - 1]) & (power[bins] >= power[bins + 1])]
@@ -58,7 +59,7 @@ def find_line(data: Recordings, least_share: float, fewest_cycles: int) -> Line 
         # A resonance is broad; a cycle keeps its time, and so its power in a narrow line.
         # Many cycles resolve neighbouring lines, as in tides, so one need not hold as much.
         needed = np.interp(np.log10(peak), [1.5, 2.5], [0.7, 0.45])
-        if stands_out and power[line].sum() > max(needed * band.sum(), least_share * power.sum()):
+        if stands_out and power[line].sum() > max(needed * band.sum(), least_power):
             period = float(count / np.average(line, weights=power[line]))
             return Line(
                 period,

@@ -7,6 +7,8 @@ import pytest
 import sineless
 from benchmarks import motif_data
 from benchmarks.motif_data import motif_f1
+from sineless.data.recordings import Recordings
+from sineless.motifs.cycles import find_line
 from tests.planted import SHAPES, planted, share_found
 
 
@@ -182,3 +184,10 @@ def test_the_valve_s_cycles_are_cut_while_it_is_shut(public_data):
     found = rows_of(sineless.cluster(values, verdict=False))
     assert found[:4, 1] == pytest.approx([1000] * 4, rel=0.05)
     assert (values[found[:, 0]] < 0.5).all()
+
+
+@pytest.mark.parametrize(("share", "is_found"), [(0.14, True), (0.07, False)])
+def test_a_line_needs_its_stated_share_of_the_power(share, is_found, rng):
+    cycle = np.sqrt(2 * share) * np.sin(2 * np.pi * np.arange(8000) / 50)
+    data = Recordings.of([cycle + np.sqrt(1 - share) * rng.standard_normal(8000)])
+    assert bool(find_line(data, 0.1, 20)) == is_found
