@@ -1,5 +1,8 @@
 """Slow, obvious twins of the kernels."""
 
+import itertools
+import math
+
 import numpy as np
 
 
@@ -70,3 +73,41 @@ def neighbors(distances, count):
     return np.argsort(distances + np.diag(np.full(len(distances), np.inf)), axis=1, kind="stable")[
         :, :count
     ]
+
+
+def msm(a, b, band=np.inf, c=1.0):
+    """Each is (channels, steps). As Stefan, Athitsos and Das define it, channel by channel."""
+
+    def split(new, before, other):
+        is_between = min(before, other) <= new <= max(before, other)
+        return c + (0 if is_between else min(abs(new - before), abs(new - other)))
+
+    total, steps = 0, a.shape[1]
+    for x, y in zip(a, b, strict=True):
+        table = np.full((steps + 1, steps + 1), np.inf)
+        table[0, 0] = 0
+        for i, j in np.ndindex(steps, steps):
+            if abs(i - j) <= band:
+                table[i + 1, j + 1] = min(
+                    table[i, j] + abs(x[i] - y[j]),
+                    table[i, j + 1] + split(x[i], x[i - 1], y[j]),
+                    table[i + 1, j] + split(y[j], y[j - 1], x[i]),
+                )
+        total += table[-1, -1]
+    return total
+
+
+def twe(a, b, band=np.inf, nu=0.001, lmbda=1.0):
+    """Each is (channels, steps), and starts from zero, as Marteau has it."""
+    x, y = (np.vstack([np.zeros(len(one)), one.T]).tolist() for one in (a, b))
+    table = np.full((len(x), len(y)), np.inf)
+    table[0, 0] = 0
+    for i, j in itertools.product(range(1, len(x)), repeat=2):
+        if abs(i - j) <= band:
+            ends = math.dist(x[i], y[j]) + math.dist(x[i - 1], y[j - 1])
+            table[i, j] = min(
+                table[i - 1, j - 1] + ends + 2 * nu * abs(i - j),
+                table[i - 1, j] + math.dist(x[i], x[i - 1]) + nu + lmbda,
+                table[i, j - 1] + math.dist(y[j], y[j - 1]) + nu + lmbda,
+            )
+    return table[-1, -1]

@@ -63,7 +63,8 @@ def _collections() -> None:
         _cluster(collection, {}, name, k=2)
     for name in ("snn", "dbscan"):
         _cluster(collection, {}, name)
-    _cluster(collection, {}, "dbscan", "manhattan")
+    for distance in ("manhattan", "twe"):
+        _cluster(collection, {}, "dbscan", distance)
     late = np.where(np.arange(32) < 8 * (np.arange(len(rows))[:, None] % 2), np.nan, rows[:, ::4])
     _cluster(_as_dataset(late), {}, "auto", k=2)  # compared on the steps that they share
     _cluster(collection, {"mode": "sliding", "length": 4}, "dbscan")  # few dimensions take a tree

@@ -11,6 +11,9 @@ from sklearn.neighbors import NearestNeighbors
 from benchmarks.speed import inputs, peers
 from benchmarks.speed.inputs import LENGTH, K
 from benchmarks.speed.table import Case, Trial
+from sineless.data.windows import windows_of_rows
+from sineless.distances.metric import all_pairs, make_metric
+from sineless.distances.options import Distance
 
 
 def _agreement(server, truth):
@@ -50,6 +53,25 @@ def _linkage(method, distance="euclidean", rivals=None, usual=1000):
         rivals["fastcluster, on vectors"] = partial(peers.linkage_of_vectors, method=method)
     request = _asking("hierarchical", distance, k=K, linkage=method)
     return _case(f"`hierarchical`, {method}, `{distance}`", usual, request, rivals, True)
+
+
+def _pairs(name):
+    """The distances alone, in this process: a job also finds centers and scores."""
+
+    def prepare(_server, count):
+        rows = inputs.families(count)[0]
+        windows = windows_of_rows(rows[:, None], "z")
+        return Trial(
+            partial(all_pairs, windows.rows(), make_metric(Distance(name=name), windows)),
+            {"aeon": partial(peers.aeon_pairs, rows, name)},
+            lambda ours, theirs: "" if theirs is None else _difference(ours, theirs),
+        )
+
+    return Case(f"All pairs, `{name}`", 200, f"x {LENGTH}", prepare, True)
+
+
+def _difference(ours, theirs):
+    return f"within {np.max(np.abs(ours - theirs) / (theirs + 1e-300)):.0e}"
 
 
 def _neighbors(rows):
@@ -147,6 +169,11 @@ CASES = {
         },
         200,
     ),
+    **{
+        name: _linkage("average", name, {"aeon": partial(peers.aeon_linkage, name=name)}, 200)
+        for name in ("msm", "twe")
+    },
+    **{f"{name}-pairs": _pairs(name) for name in ("msm", "twe")},
     "sbd": _linkage("average", "sbd", {"aeon": partial(peers.aeon_linkage, name="sbd")}, 200),
     "assignment-centers": Case("Assignment to centers", 30_000, f"x {LENGTH}", assignment),
 }

@@ -74,10 +74,14 @@ def dtaidistance_linkage(rows):
     return linkage(np.array(distances), "average")
 
 
-def aeon_linkage(rows, name, **options):
+def aeon_pairs(rows, name, **options):
     from aeon.distances import pairwise_distance
 
-    distances = pairwise_distance(rows, method=name, n_jobs=-1, **options)
+    return pairwise_distance(rows, method=name, n_jobs=-1, **options)
+
+
+def aeon_linkage(rows, name, **options):
+    distances = aeon_pairs(rows, name, **options)
     return linkage(distances[np.triu_indices(len(rows), 1)], "average")
 
 

@@ -52,7 +52,7 @@ def _init_form(value: Any) -> str:
 class KMeans(_Restarted):
     """Lloyd's k-means. Of several restarts, the one with the least squared error is kept.
 
-    Centers are means; medians under `manhattan`; barycenters under `dtw`.
+    Centers are means; medians under `manhattan`; barycenters under `dtw`, `msm` and `twe`.
     """
 
     module = "kmeans"

@@ -18,7 +18,7 @@ from sineless.data.preparation.prepared import Prepared
 from sineless.data.preparation.regridding import shared_times
 from sineless.data.preparation.window_steps import in_period_steps, settle_period
 from sineless.data.preparation.zeros import notes_on_zeros
-from sineless.distances.options import DEFAULT_BAND, Distance, distances_that
+from sineless.distances.options import Distance, distances_that
 from sineless.errors import InvalidError
 from sineless.task import DATA_HELP, Finished, Inputs, JobKind
 
@@ -160,9 +160,7 @@ def settle_distance(algorithm: Algorithm, asked: Distance | None) -> Distance:
             f"'{distance.name}', use '{distance.traits.algorithm}' or 'hierarchical' with "
             "average linkage.",
         )
-    if distance.traits.has_band and distance.band is None:
-        return Distance(name=distance.name, band=DEFAULT_BAND)
-    return distance
+    return distance.model_copy(update=distance.settings)
 
 
 def _check_given_centers(algorithm: Algorithm, length: int | None, channels: int) -> None:

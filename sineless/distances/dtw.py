@@ -5,54 +5,27 @@ A row holds its channels end to end, and they warp together.
 
 import numpy as np
 
-from sineless.data.windows import Windows
-from sineless.distances.metric import Metric
+from sineless.distances.elastic import Elastic, gather, side_by_side
 from sineless.distances.options import DISTANCES
 from sineless.kernels.arrays import Floats, Singles
 from sineless.kernels.compiled import inlined, kernel
 from sineless.kernels.lanes import LANES, lesser, load, splat, store
 
 _BLOCK = 4 * LANES  # pairs that go through the table side by side
-_MOST_AVERAGED = 100
 
 
-class DynamicTimeWarping(Metric):
+class DynamicTimeWarping(Elastic):
     traits = DISTANCES["dtw"]
 
-    def __init__(self, windows: Windows, band: float) -> None:
-        super().__init__(windows)
-        self.band = min(int(band * self.length + 1e-9), self.length - 1)
-        self.cost *= 2 * self.band + 1
+    def between_singles(self, first: Singles, second: Singles) -> Singles:
+        return between_singles(first, second, self.channels, self.band)
 
-    def between(self, first: Floats, second: Floats) -> Floats:
-        if len(first) > len(second):  # the second side fills the lanes
-            return np.ascontiguousarray(self.between(second, first).T)
-        middle = np.median(second[:, 0])
-        a, b = (first - middle).astype(np.float32), (second - middle).astype(np.float32)
-        out = between_singles(a, b, self.channels, self.band).astype(np.float64)
-        # Rows that are close beside their size have lost their differences to float32.
-        sizes = np.linalg.norm(first - middle, axis=1)[:, None]
-        i, j = np.nonzero((out < 1e-4 * sizes) | (out < 1e-15))
-        unequal = (first[i] != second[j]).any(axis=1)
-        out[i[unequal], j[unequal]] = self.paired(first[i[unequal]], second[j[unequal]])
-        return out
-
-    def paired(self, first: Floats, second: Floats) -> Floats:
-        return _align(first, second, self.channels, self.band, np.empty((0, 0)))
-
-    def center(self, rows: Floats, start: Floats) -> Floats:
-        """Barycenter averaging: each step of the center becomes the mean of the steps warped to it."""
-        rows, center = rows[:: len(rows) // _MOST_AVERAGED + 1].copy(), start
-        for _ in range(3):
-            totals = np.zeros((self.channels + 1, self.length))
-            _align(np.tile(center, (len(rows), 1)), rows, self.channels, self.band, totals)
-            center = (totals[:-1] / totals[-1]).ravel()
-        return center
+    def align(self, first: Floats, second: Floats, totals: Floats) -> Floats:
+        return _align(first, second, self.channels, self.band, totals)
 
 
 @kernel
 def _align(first: Floats, second: Floats, channels: int, band: int, totals: Floats) -> Floats:
-    """Paired distances. If `totals` has room, it gathers what warps to each step, and how often."""
     length, tracing = first.shape[1] // channels, len(totals) > 0
     kept = length + 1 if tracing else 2
     # Row i holds columns i - band - 1 to i + band + 1, so the diagonal runs straight down.
@@ -72,9 +45,7 @@ def _align(first: Floats, second: Floats, channels: int, band: int, totals: Floa
         out[pair] = np.sqrt(table[length % kept, band + 1])
         i = j = length - 1
         while tracing and min(i, j) >= 0:
-            for channel in range(channels):
-                totals[channel, i] += second[pair, channel * length + j]
-            totals[channels, i] += 1
+            gather(second[pair], j, i, length, totals)
             at = j - i + band + 1
             diagonal, up, left = table[i, at], table[i, at + 1], table[i + 1, at - 1]
             if diagonal <= min(up, left):
@@ -89,8 +60,8 @@ def paired_singles(first: Singles, second: Singles, channels: int, band: int) ->
     a, b, table = _workspace(first.shape[1], channels)
     out = np.empty(len(first), dtype=np.float32)
     for start in range(0, len(first), _BLOCK):
-        _side_by_side(first, start, a)
-        _side_by_side(second, start, b)
+        side_by_side(first, start, a)
+        side_by_side(second, start, b)
         _warp(a, b, channels, band, table, out[start : start + _BLOCK])
     return out
 
@@ -100,7 +71,7 @@ def between_singles(first: Singles, second: Singles, channels: int, band: int) -
     a, b, table = _workspace(first.shape[1], channels)
     out = np.empty((len(first), len(second)), dtype=np.float32)
     for start in range(0, len(second), _BLOCK):
-        _side_by_side(second, start, b)
+        side_by_side(second, start, b)
         for i in range(len(first)):
             for column in range(len(a)):
                 for lane in range(0, _BLOCK, LANES):
@@ -113,14 +84,6 @@ def between_singles(first: Singles, second: Singles, channels: int, band: int) -
 def _workspace(width: int, channels: int) -> tuple[Singles, Singles, Singles]:
     a, b = np.empty((width, _BLOCK), dtype=np.float32), np.empty((width, _BLOCK), dtype=np.float32)
     return a, b, np.empty((width // channels + 1, _BLOCK), dtype=np.float32)
-
-
-@inlined
-def _side_by_side(rows: Singles, start: int, out: Singles) -> None:
-    """The rows from `start` on become the columns of `out`. The last row repeats."""
-    for column in range(len(out)):
-        for lane in range(out.shape[1]):
-            out[column, lane] = rows[min(start + lane, len(rows) - 1), column]
 
 
 @inlined

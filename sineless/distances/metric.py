@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from sineless.data.windows import Windows, squared_distances
-from sineless.distances.options import DEFAULT_BAND, DISTANCES, Distance, Traits
+from sineless.distances.options import DISTANCES, Distance, Traits
 from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.parallel import parallel_map, spans
 from sineless.kernels.progress import Progress, silent, tracked_map
@@ -48,9 +48,7 @@ def make_metric(distance: Distance | None, windows: Windows) -> Metric:
     """Euclidean, unless a distance is given."""
     traits = distance.traits if distance else DISTANCES["euclidean"]
     kind: Callable[..., Metric] = traits.load_metric()
-    if distance and traits.has_band:
-        return kind(windows, DEFAULT_BAND if distance.band is None else distance.band)
-    return kind(windows)
+    return kind(windows, **(distance.settings if distance else {}))
 
 
 def tiles(count: int, size: int) -> Iterator[tuple[Span, Span]]:

@@ -56,7 +56,9 @@ class Overlap:
             is_known &= varies
         distances, traits = self._base.paired(*pair), self._base.traits
         if traits.has_units:
-            distances *= (self.length / np.maximum(counts, 1)) ** (1 / (traits.minkowski or 2))
+            distances *= (self.length / np.maximum(counts, 1)) ** (
+                1 / (traits.minkowski or traits.error_power)
+            )
         return np.where(is_known, distances, np.nan)
 
     def _normalized(self, rows: Floats, lacking: Flags, counts: Ints) -> tuple[Floats, Flags]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 8
@@ -144,3 +145,24 @@ def where_less(_typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", args[0], args[1]), args[2], args[3])
 
     return _lanes(_lanes, _lanes, _lanes, _lanes), emit
+
+
+def _of_each(name: str) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        function = get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+        return builder.call(function, args)
+
+    return _lanes(_lanes), emit
+
+
+@intrinsic
+def absolute(_typing: Any, a: Any) -> Any:
+    """absolute(a): np.abs(a)."""
+    return _of_each("fabs")
+
+
+@intrinsic
+def square_root(_typing: Any, a: Any) -> Any:
+    """square_root(a): np.sqrt(a)."""
+    return _of_each("sqrt")

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -15,7 +17,7 @@ SCIPY = {
     "chebyshev": "chebyshev",
     "cosine": "cosine",
 }
-NAMES = [*SCIPY, "mahalanobis", "dtw", "sbd"]
+NAMES = [*SCIPY, "mahalanobis", "dtw", "sbd", "msm", "twe"]
 
 
 def prepared(series, name, **options):
@@ -30,7 +32,7 @@ def slow(series, name, band=1):
         return cdist(flat, flat, name, VI=np.linalg.inv(np.cov(flat.T)))
     if name in SCIPY:
         return cdist(flat, flat, SCIPY[name])
-    one = naive.sbd if name == "sbd" else lambda a, b: naive.dtw(a, b, band)
+    one = partial(naive.dtw, band=band) if name == "dtw" else getattr(naive, name)
     return np.array([[one(a, b) for b in series] for a in series])
 
 
@@ -91,9 +93,10 @@ def test_neighbours_are_exact_among_copies_and_far_from_the_origin(width, rng):
     np.testing.assert_allclose(*taken)
 
 
-@pytest.mark.parametrize("name", ["dtw", "sbd"])
+@pytest.mark.parametrize("name", ["dtw", "sbd", "msm", "twe"])
 def test_an_aligned_center_keeps_a_peak_that_the_mean_would_blur(name):
     series = np.exp(-0.3 * (np.arange(60) - np.arange(25, 36)[:, None]) ** 2)
-    windows, metric, _ = prepared(series[:, None], name)
+    cheap = {"msm": {"c": 0.01}, "twe": {"lmbda": 0.01}}.get(name, {})  # beside a peak of 1
+    windows, metric, _ = prepared(series[:, None], name, **cheap)
     assert series.mean(axis=0).max() < 0.35
     assert windows.to_user_units(metric.center(windows.rows(), windows.rows()[5])).max() > 0.9
