@@ -27,6 +27,9 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     any lengths. NaN is a gap. Rows of fewer than eight values are points, which are not
     normalised. The parameters are those of `sineless.cluster`, with `random_state` as its `seed`.
 
+    With `distance="precomputed"`, `X` is a square matrix of distances, and `predict` takes rows of
+    distances to the fitted objects.
+
     After `fit`: `labels_` (-1 for noise), `cluster_centers_`, `n_clusters_`, `verdict_`, and the
     whole `result_`.
     """
@@ -90,13 +93,19 @@ class Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             )
         except ValueError as error:
             raise InvalidError("X", str(error)) from None
+        if self._is_precomputed():
+            return read(array, layout="distances")
         if array.ndim > 2:
             return array
         # Unlike in `read`, one row or one column is still a collection.
         are_points = array.shape[1] < FEWEST_SHAPE_STEPS and not np.isnan(array).any()
         return read(array, layout="points" if are_points else "rows")
 
+    def _is_precomputed(self) -> bool:
+        return self.distance in ("precomputed", {"name": "precomputed"})
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
+        tags.input_tags.pairwise = self._is_precomputed()
         return tags

@@ -11,7 +11,7 @@ from sineless.data.reading.schemas import Choices, Reading
 
 Data = Annotated[
     Inline | Annotated[Stored, Tag("<dataset_id>")],
-    by_key("values", "series", "points", "generate", "dataset_id"),
+    by_key("values", "series", "points", "distances", "generate", "dataset_id"),
 ]
 
 
@@ -20,7 +20,7 @@ class DatasetInfo(BaseModel):
 
     id: str = Field(description="Use it as a job's `data.dataset_id`.")
     created_at: datetime = Field(description="When it was stored.")
-    kind: Kind = Field(description="`series`, `points`, or `columns` of a table.")
+    kind: Kind = Field(description="`series`, `points`, `distances`, or `columns` of a table.")
     inline: bool = Field(description="It came inside a job's request, and goes with its last job.")
     series_count: int = Field(description="Number of series or points.")
     channel_count: int = Field(description="Channels in each series.")

@@ -119,7 +119,8 @@ def load_outline(session: Session, stored: StoredDataset) -> Dataset:
     """Like `load`, for those who need no values: all that are not gaps may be zero."""
     summary = stored.summary
     if (
-        summary["gap_count"]
+        stored.kind == "distances"  # which a job checks
+        or summary["gap_count"]
         or summary["has_times"]
         or summary["min_length"] < summary["max_length"]
     ):

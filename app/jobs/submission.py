@@ -57,8 +57,9 @@ def submit(backend: Backend, owner: str, request: JobRequest, key: str | None = 
     source_id = getattr(request, "job_id", None)
     with backend.database.read() as session:
         source = load_source(session, owner, source_id, outline)
-    # Whether the values suit a transform is among the checks.
-    outline &= not getattr(source.result.parameters if source else request, "transform", None)
+    # Whether the values suit a transform, or are distances, is among the checks.
+    asked = source.result.parameters if source else request
+    outline &= not (getattr(asked, "transform", None) or getattr(asked, "is_precomputed", False))
     inputs = {name: _open(backend, owner, name, form, outline) for name, form in forms.items()}
     registry.plan(kind, request, Inputs(backend.settings, inputs, source))
 

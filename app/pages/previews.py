@@ -21,12 +21,15 @@ from sineless.report.timeline import trace_chart
 _MOST_TRACES, _MOST_OVERLAID = 4, 30
 _ROWS, _COLUMNS = 5, 12
 _COLOR = CLUSTERS[0]
+_CORNERS = {"points": "Coordinate", "distances": "To object"}
 
 
 def preview(dataset: Dataset) -> dict[str, Any]:
     data, traces, together = dataset.recordings, [], None
     shares_times = shared_times(dataset) is not None
-    if holds_pairs(dataset):
+    if dataset.kind == "distances":
+        drawn = data.count  # as curves, its rows would only show the order of the columns
+    elif holds_pairs(dataset):
         colors = np.repeat(to_rgba_array(_COLOR), data.count, axis=0)
         together, drawn = dots_chart("dots", data.values.reshape(-1, 2), colors), data.count
     elif dataset.kind == "columns" or data.count < 10:
@@ -64,7 +67,7 @@ def _first_values(dataset: Dataset) -> dict[str, Any]:
     ]
     columns = [data.series(index)[0, steps] for index in shown]
     return {
-        "corner": "Time" if times else "Coordinate" if dataset.kind == "points" else "Step",
+        "corner": "Time" if times else _CORNERS.get(dataset.kind, "Step"),
         "names": [dataset.names[index] for index in shown],
         "rows": [
             (label, ["gap" if np.isnan(value) else f"{value:.10g}" for value in row])

@@ -26,7 +26,7 @@ from app.web.routing import (
 from sineless.data import archive
 from sineless.data.building import from_json_form
 from sineless.data.dataset import Dataset
-from sineless.data.forms import Generate, Points, Series, Values
+from sineless.data.forms import Distances, Generate, Points, Series, Values
 from sineless.data.reading.schemas import Choices
 from sineless.errors import InvalidError
 
@@ -48,7 +48,8 @@ EXAMPLES: dict[str, Any] = {
 
 _FILE = {"type": "string", "format": "binary"}
 _FORMS = [
-    {"$ref": f"#/components/schemas/{form.__name__}"} for form in (Values, Series, Points, Generate)
+    {"$ref": f"#/components/schemas/{form.__name__}"}
+    for form in (Values, Series, Points, Distances, Generate)
 ]
 # FastAPI describes one kind of body for each operation, and this one takes three.
 _BODIES = {

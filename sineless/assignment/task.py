@@ -9,13 +9,15 @@ from sineless.clustering.options import Parameters
 from sineless.clustering.other_data import prepare_new
 from sineless.clustering.task import source_clustering
 from sineless.data import checks
+from sineless.data.dataset import Dataset
 from sineless.data.gaps import with_bridges
+from sineless.data.matrix import distance_rows
 from sineless.data.preparation.options import ALIGN_HELP, ZONE_HELP, Align, Zone
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.recordings import Recordings
 from sineless.errors import InvalidError
 from sineless.options import Strict, optional
-from sineless.task import EXAMPLE_JOB_ID, Inputs, JobKind, TaskResult
+from sineless.task import EXAMPLE_JOB_ID, Finished, Inputs, JobKind, TaskResult
 
 
 class AssignmentOptions(Strict):
@@ -71,6 +73,8 @@ class Plan(NamedTuple):
 def plan(options: AssignmentOptions, inputs: Inputs) -> Plan:
     source = source_clustering(inputs)
     new, old, parameters = inputs.datasets["data"], source.dataset, source.result.parameters
+    if parameters.is_precomputed or new.kind == "distances":
+        return _plan_for_matrix(options, new, source)
     if old.kind != "columns" or old.recordings.count == 1:
         checks.refuse_unchosen_columns(new, "list every one")
     checks.check_channels(new, old, "data")
@@ -88,6 +92,23 @@ def plan(options: AssignmentOptions, inputs: Inputs) -> Plan:
         checks.refuse_points(new, "data")
         _check_room(prepared.data, parameters, length)
     return Plan(fitted, prepared)
+
+
+def _plan_for_matrix(options: AssignmentOptions, new: Dataset, source: Finished[Any]) -> Plan:
+    if not source.result.parameters.is_precomputed:
+        raise InvalidError(
+            "data", "holds distances, but the clustered data does not. Send its like."
+        )
+    for name in options.model_dump(include={"align", "time_zone"}, exclude_none=True):
+        raise InvalidError(name, "does not apply to a matrix of distances. Leave it out.")
+    width, count = distance_rows(new, "data").shape[1], source.dataset.recordings.count
+    if width != count:
+        raise InvalidError(
+            "data",
+            f"has {width:,} distances in each row. Give each new object its distances to the "
+            f"{count:,} clustered objects, in their order.",
+        )
+    return Plan(Fitted.of(source), Prepared.of(new))
 
 
 def _check_room(data: Recordings, parameters: Parameters, length: int) -> None:

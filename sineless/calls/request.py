@@ -6,6 +6,7 @@ from typing import Any
 
 from sineless.data.dataset import Dataset
 from sineless.data.forms import Names
+from sineless.data.reading.schemas import Choices
 from sineless.data.reading.sources import as_dataset
 from sineless.errors import InvalidError
 from sineless.limits import current_limits
@@ -32,7 +33,15 @@ class Request:
 
     def read(self, field: str) -> Dataset:
         like = self.source.dataset if self.source else None
-        return as_dataset(self.data[field], current_limits(), field, like=like)
+        data, options = (
+            self.data[field],
+            self.source.result.parameters if self.source else self.options,
+        )
+        is_matrix = field == "data" and getattr(options, "is_precomputed", False)
+        # Nothing about a matrix is to be guessed, as it would be about series.
+        is_unread = not isinstance(data, Dataset | Mapping)
+        asked = Choices(layout="distances") if is_matrix and is_unread else None
+        return as_dataset(data, current_limits(), field, asked, like)
 
 
 Run = Callable[[Request], Finished[Any]]

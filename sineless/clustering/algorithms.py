@@ -57,7 +57,8 @@ class KMeans(_Restarted):
 
     module = "kmeans"
     by_center = True
-    distances = tuple(name for name in DISTANCES if name != "sbd")  # under that it is k-Shape
+    # Under `sbd` it is k-Shape.
+    distances = distances_that(lambda traits: traits.algorithm != "kshape" and not traits.is_given)
     name: Literal["kmeans"] = Field(description="The algorithm.")
     max_iterations: int = Field(300, ge=1, le=100_000, description="Most passes in one run.")
     tolerance: float = Field(
@@ -105,7 +106,8 @@ class Hierarchical(_Counted):
     name: Literal["hierarchical"] = Field(description="The algorithm.")
     linkage: Literal["complete", "average", "ward", "single"] | None = Field(
         None,
-        description="Default: `ward` under `euclidean` and `mahalanobis`, otherwise `average`.",
+        description="Default: `ward` under `euclidean`, `mahalanobis`, and `precomputed` distances "
+        "that are Euclidean; otherwise `average`.",
     )
 
 
@@ -123,7 +125,7 @@ class SelfOrganizingMap(_Restarted):
     module = "som"
     needs_vectors = True
     by_center = True
-    distances = distances_that(lambda traits: not traits.aligns)
+    distances = distances_that(lambda traits: not (traits.aligns or traits.is_given))
     name: Literal["som"] = Field(description="The algorithm.")
 
 

@@ -20,7 +20,7 @@ def fit(
     _rng: np.random.Generator,
     progress: Progress,
 ) -> Partition:
-    linkage = options.linkage or ("ward" if metric.traits.has_sum_of_squares else "average")
+    linkage = options.linkage or ("ward" if metric.suits_ward else "average")
     distances = condensed(windows.rows(), metric, portion(progress, 0, 0.7))
     tree = merge_all(distances, np.ones(windows.size), linkage)
     found = from_labels(windows, tree.cut(options.k or 1), metric).largest_first()
@@ -41,6 +41,6 @@ def independent_runs(
     """The paper's three runs are three linkages."""
     distances, sizes = condensed(windows.rows(), metric, silent), np.ones(windows.size)
     # Ward's needs a sum of squares. Under other distances, single linkage takes its place.
-    linkages = ("complete", "average", "ward" if metric.traits.has_sum_of_squares else "single")
+    linkages = ("complete", "average", "ward" if metric.suits_ward else "single")
     trees = [merge_all(distances.copy(), sizes, linkage) for linkage in linkages]
     return [[from_labels(windows, tree.cut(k), metric) for tree in trees] for k in ks]

@@ -19,6 +19,10 @@ class Comparison(Strict):
     )
     seed: Seed = 0
 
+    @property
+    def is_precomputed(self) -> bool:
+        return bool(self.distance and self.distance.traits.is_given)
+
 
 class Parameters(Preparation, Comparison):
     """Everything that decides a clustering, apart from the data."""

@@ -2,6 +2,7 @@
 
 from sineless.clustering.options import Parameters
 from sineless.data.dataset import Dataset
+from sineless.data.matrix import as_matrix
 from sineless.data.preparation.alignment import side_by_side
 from sineless.data.preparation.cleaning import cleaned
 from sineless.data.preparation.cutting import cut_at
@@ -11,6 +12,8 @@ from sineless.data.time.durations import period_in
 
 
 def uncut(dataset: Dataset, parameters: Parameters) -> Prepared:
+    if parameters.is_precomputed:
+        return Prepared.of(as_matrix(dataset))
     prepared = cleaned(dataset, parameters, parameters.align)
     return without_season(prepared, parameters.season, "season") if parameters.season else prepared
 

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 from sineless.clustering.algorithms import Algorithm, given_k
 from sineless.clustering.capacity import Workload, check_fit
 from sineless.clustering.options import ClusteringOptions, Parameters
+from sineless.clustering.precomputed import for_matrix
 from sineless.clustering.preparing import shaped, uncut
 from sineless.clustering.references import Reference, prepare_reference
 from sineless.clustering.result import ClusteringResult
 from sineless.data import checks
 from sineless.data.dataset import FEWEST_SHAPE_STEPS, Dataset
-from sineless.data.options import Mode
+from sineless.data.options import Mode, WindowOptions
 from sineless.data.preparation.cleaning import choose_open
 from sineless.data.preparation.options import Align
 from sineless.data.preparation.prepared import Prepared
@@ -77,6 +78,9 @@ def plan(options: ClusteringOptions, inputs: Inputs) -> Plan:
 
 def settle_data(options: ClusteringOptions, dataset: Dataset, default: Mode) -> Plan:
     """How the data is prepared and which pieces of it are taken."""
+    options = for_matrix(options, dataset)
+    if options.is_precomputed:
+        return _settle_matrix(options, dataset)
     mode = options.windows.mode or default
     if options.windows.mode is None and options.align is None:
         checks.refuse_unchosen_columns(dataset, "set windows.mode")
@@ -103,6 +107,13 @@ def settle_data(options: ClusteringOptions, dataset: Dataset, default: Mode) -> 
     return Plan(
         parameters, prepared, listed, bool(options.windows.period or options.windows.origin)
     )
+
+
+def _settle_matrix(options: ClusteringOptions, dataset: Dataset) -> Plan:
+    asked = {name: getattr(options, name) for name in Parameters.model_fields}
+    whole = {"windows": WindowOptions(mode="whole"), "normalization": "none"}
+    parameters = Parameters.model_construct(**asked | whole)
+    return Plan(parameters, uncut(dataset, parameters), [], False)
 
 
 def _check_align(align: Align | None, mode: Mode, dataset: Dataset) -> None:
@@ -142,6 +153,10 @@ def settle(draft: Plan, inputs: Inputs, objects: int, workload: type[Workload]) 
     )
     draft = draft._replace(parameters=parameters)
     if reference := inputs.datasets.get("reference"):
+        if parameters.is_precomputed:
+            raise InvalidError(
+                "reference", "does not apply to a matrix of distances. Leave it out."
+            )
         checks.check_channels(reference, dataset, "reference")
         return draft._replace(reference=prepare_reference(reference, parameters, prepared))
     return draft
@@ -152,7 +167,10 @@ def settle_distance(algorithm: Algorithm, asked: Distance | None) -> Distance:
     suited = algorithm.distances
     name = f"'{algorithm.name}'"
     if getattr(algorithm, "linkage", None) == "ward":
-        suited, name = distances_that(lambda traits: traits.has_sum_of_squares), "Ward linkage"
+        suited, name = (
+            distances_that(lambda traits: traits.has_sum_of_squares or traits.is_given),
+            "Ward linkage",
+        )
     if distance.name not in suited:
         raise InvalidError(
             "distance.name",

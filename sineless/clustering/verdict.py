@@ -12,6 +12,7 @@ from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import Blend
 from sineless.distances.euclidean import Euclidean
 from sineless.distances.metric import Metric, all_pairs
+from sineless.distances.scaling import on_sphere
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, sample_indices
 from sineless.kernels.progress import Progress, portion
@@ -44,6 +45,8 @@ def judge_collection(
     tables = list(map(_as_lengths, compared.tables, compared.metrics, strict=True))
     distances, tested = _combined(tables), windows.take(compared.objects)
     plain = all_pairs(compared.rows, Euclidean(tested)) if isinstance(metric, Blend) else distances
+    if metric.traits.is_given:
+        return _judge_matrix(distances, found.labels[compared.objects], k), tested.size
     test = judge_splits(
         distances,
         found.labels[compared.objects],
@@ -57,6 +60,17 @@ def judge_collection(
         findings=[_kind(plain, tested, metric)] if test.overall.meaningful is False else [],
         surrogate_centers=_surrogate_centers(parameters, tested, metric, k, rng),
     ), tested.size
+
+
+def _judge_matrix(distances: Floats, labels: Ints, k: int) -> Assessment:
+    """Ready-made distances come with no shapes, and no surrogate has a center to show."""
+    test = judge_splits(distances, labels, on_sphere(distances))
+    kind: Finding = "continuum" if _nearness(np.square(distances)) < _NEAR else "unrelated"
+    return replace(
+        test,
+        clusters=test.clusters + [Judgement.of(1, 0, True)] * (k - len(test.clusters)),
+        findings=[kind] if test.overall.meaningful is False else [],
+    )
 
 
 def _compare(

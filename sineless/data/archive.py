@@ -67,8 +67,10 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Dataset:
     data = Recordings(np.ascontiguousarray(values), offsets_of(lengths))
     peak = max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None))
     _require(peak <= LARGEST_VALUE and not data.has_empty_channel.any(), "values")
-    if about.kind == "points":
-        _require(len(values) == 1 and not np.ptp(lengths) and not np.isnan(values).any(), "points")
+    if about.kind in ("points", "distances"):
+        _require(
+            len(values) == 1 and not np.ptp(lengths) and not np.isnan(values).any(), about.kind
+        )
     _require(len(about.names) == len(set(about.names)) == data.count, "names")
     columns = [about.labels, *about.attributes.values()]
     _require(all(one is None or len(one) == data.count for one in columns), "labels or attributes")

@@ -12,6 +12,7 @@ from sineless.data import generators
 from sineless.data.dataset import Dataset, Kind, numbered
 from sineless.data.forms import (
     CylinderBellFunnel,
+    Distances,
     Generate,
     InlineData,
     Points,
@@ -26,7 +27,7 @@ from sineless.limits import Limits, check_size
 from sineless.options import refusal
 
 ONLY_GAPS = "holds only gaps. Give it a value in each channel, or leave it out."
-_INLINE: TypeAdapter[Values | Series | Points | Generate] = TypeAdapter(InlineData)
+_INLINE: TypeAdapter[Values | Series | Points | Distances | Generate] = TypeAdapter(InlineData)
 
 
 def from_json_form(given: Any, limits: Limits, field: str = "") -> Dataset:
@@ -40,7 +41,9 @@ def from_json_form(given: Any, limits: Limits, field: str = "") -> Dataset:
     return build(form, limits, field and f"{field}.")
 
 
-def build(form: Values | Series | Points | Generate, limits: Limits, prefix: str = "") -> Dataset:
+def build(
+    form: Values | Series | Points | Distances | Generate, limits: Limits, prefix: str = ""
+) -> Dataset:
     """`prefix` is where the form stands in the request, such as "data."."""
     if isinstance(form, Generate):
         return _generate(form.generate, limits, f"{prefix}generate")
@@ -50,14 +53,16 @@ def build(form: Values | Series | Points | Generate, limits: Limits, prefix: str
     if isinstance(form, Series):
         data = _join(form.series, limits, f"{prefix}series")
         return _describe(data, form, "series", _shared_times(form.times, data, prefix), prefix)
-    data = _join(form.points, limits, f"{prefix}points")
+    kind: Kind = "points" if isinstance(form, Points) else "distances"
+    data = _join(getattr(form, kind), limits, prefix + kind)
     for odd in np.flatnonzero(data.lengths != data.lengths[0])[:1]:
+        noun, other = ("point", ", or send `series`") if kind == "points" else ("row", "")
         raise InvalidError(
-            f"{prefix}points[{odd}]",
-            f"has {data.lengths[odd]} numbers but the first point has {data.lengths[0]}. "
-            "Make them equal, or send `series`.",
+            f"{prefix}{kind}[{odd}]",
+            f"has {data.lengths[odd]} numbers but the first {noun} has {data.lengths[0]}. "
+            f"Make them equal{other}.",
         )
-    return _describe(data, form, "points", None, prefix)
+    return _describe(data, form, kind, None, prefix)
 
 
 def _generate(spec: CylinderBellFunnel | RandomWalk, limits: Limits, field: str) -> Dataset:
@@ -99,14 +104,19 @@ def _join(series: list[Any], limits: Limits, field: str, indexed: bool = True) -
 
 
 def _describe(
-    data: Recordings, form: Series | Points, kind: Kind, times: Times | None, prefix: str
+    data: Recordings,
+    form: Series | Points | Distances,
+    kind: Kind,
+    times: Times | None,
+    prefix: str,
 ) -> Dataset:
     columns: dict[str, Any] = {"names": form.names, "labels": form.labels}
     columns |= {f"attributes.{key}": column for key, column in form.attributes.items()}
     for field, column in columns.items():
         if column is not None and len(column) != data.count:
+            noun = "rows" if kind == "distances" else kind
             raise InvalidError(
-                prefix + field, f"has {len(column)} entries for {data.count} {kind}. Give one each."
+                prefix + field, f"has {len(column)} entries for {data.count} {noun}. Give one each."
             )
     if form.names and len(set(form.names)) < data.count:
         repeated = Counter(form.names).most_common(1)[0][0]

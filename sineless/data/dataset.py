@@ -12,7 +12,8 @@ from sineless.errors import InvalidError
 from sineless.kernels.arrays import Ints
 
 # points: plain vectors. columns: a few columns of a table, which may be unlike quantities.
-Kind = Literal["series", "points", "columns"]
+# distances: from each object to those that are clustered.
+Kind = Literal["series", "points", "columns", "distances"]
 Scalar = str | int | float | None
 FEWEST_SHAPE_STEPS = 8  # fewer values are a vector: warping and shifting mean nothing
 
@@ -61,7 +62,12 @@ class Dataset:
                     f"{field}.select",
                     f"there is no series {name!r}. Choose from {self.list_names()}.",
                 )
-        return replace(self.take(np.unique([index_of[name] for name in names])), is_selection=True)
+        indices = np.unique([index_of[name] for name in names])
+        chosen = replace(self.take(indices), is_selection=True)
+        if self.kind != "distances" or self.recordings.common_length != len(self.names):
+            return chosen
+        rows = chosen.recordings.values.reshape(len(indices), -1)  # its columns are objects too
+        return replace(chosen, recordings=Recordings.of_rows(rows[:, indices]))
 
     def take(self, indices: Ints) -> Dataset:
         """Only these series, in this order."""

@@ -75,6 +75,15 @@ class Points(_Described):
     )
 
 
+class Distances(_Described):
+    """Distances that were measured elsewhere, between objects of any kind."""
+
+    distances: Annotated[list[Annotated[list[Number], NOT_EMPTY]], NOT_EMPTY] = Field(
+        description="A square, symmetric matrix with a zero diagonal. For an assignment, a row for "
+        "each new object, with its distances to the clustered objects in their order."
+    )
+
+
 class CylinderBellFunnel(Strict):
     """The paper's three noisy shapes, 128 steps each, in random order."""
 
@@ -122,6 +131,7 @@ Inline = (
     Annotated[Values, Tag("<values>")]
     | Annotated[Series, Tag("<series>")]
     | Annotated[Points, Tag("<points>")]
+    | Annotated[Distances, Tag("<distances>")]
     | Annotated[Generate, Tag("<generate>")]
 )
-InlineData = Annotated[Inline, by_key("values", "series", "points", "generate")]
+InlineData = Annotated[Inline, by_key("values", "series", "points", "distances", "generate")]

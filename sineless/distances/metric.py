@@ -39,6 +39,10 @@ class Metric(ABC):
         return np.asarray(rows.mean(axis=0))
 
     @property
+    def suits_ward(self) -> bool:
+        return self.traits.has_sum_of_squares
+
+    @property
     def tile(self) -> int:
         """Rows per side of a block of distances that takes some milliseconds."""
         return int(np.clip(np.sqrt(3e8 / self.cost) // 32 * 32, 32, 768))

@@ -20,6 +20,7 @@ class Traits(NamedTuple):
     is_plain: bool = False  # the Euclidean distance of the rows themselves, which has fast paths
     has_sum_of_squares: bool = False  # which Ward's linkage and Calinski-Harabasz split
     has_units: bool = True  # it grows with the values
+    is_given: bool = False  # rows are distances themselves, and have no shape or mean
     aligns: bool = False  # it shifts or warps, so that a plain mean would blur
     takes_gaps: bool = True  # it can be measured on the steps that two series share
     defaults: Mapping[str, float] = {}  # of its parameters
@@ -63,6 +64,7 @@ DISTANCES = {
     "sbd": Traits(
         "sbd:ShapeBased", cost=120, has_units=False, aligns=True, error_power=1, algorithm="kshape"
     ),
+    "precomputed": Traits("precomputed:Precomputed", cost=30, is_given=True),
 }
 
 if TYPE_CHECKING:
@@ -88,7 +90,7 @@ class Distance(Strict):
 
     name: DistanceName = Field(
         description="`sbd` allows for a shift, and `dtw` for uneven stretching. `msm` and `twe` "
-        "allow for stretching too, but charge for it."
+        "allow for stretching too, but charge for it. `precomputed`: the data is a square matrix of distances."
     )
     band: float | None = Field(
         None,
@@ -121,5 +123,7 @@ class Distance(Strict):
 
     def cost(self, length: int, channels: int) -> float:
         """Of one distance, in multiplications of a matrix product."""
+        if self.traits.is_given:
+            return self.traits.cost
         compared = min(2 * band_steps(self.band or 0, length) + 1, length)
         return self.traits.cost * length * channels * compared

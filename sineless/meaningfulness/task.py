@@ -51,6 +51,8 @@ class Grid(NamedTuple):
 
 
 def plan(options: ExperimentOptions, inputs: Inputs) -> Grid:
+    if options.is_precomputed or any(one.kind == "distances" for one in inputs.datasets.values()):
+        raise InvalidError("data", "is a matrix of distances, but the experiment needs series.")
     if "modes" not in options.model_fields_set:
         checks.refuse_unchosen_columns(inputs.datasets["data"], "set `modes`")
     # The paper's protocol takes the values as they are, so nothing is chosen for it.

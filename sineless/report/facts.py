@@ -25,6 +25,8 @@ _QUALITY = {
 
 
 def size_label(kind: str, count: int, shortest: int, longest: int, channels: int) -> str:
+    if kind == "distances":
+        return f"{count:,} by {longest:,} distances"
     if kind == "points":
         return f"{counted(count, 'point')} of {counted(longest, 'coordinate')}"
     steps = f"{shortest:,} to " * (shortest < longest) + counted(longest, "step")

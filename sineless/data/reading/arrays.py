@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sineless.data.building import ONLY_GAPS
 from sineless.data.dataset import FEWEST_SHAPE_STEPS, Dataset, numbered
+from sineless.data.matrix import as_distances
 from sineless.data.reading.direction import channel_direction
 from sineless.data.reading.schemas import Layout
 from sineless.data.recordings import Recordings
@@ -23,6 +24,8 @@ from sineless.options import LARGEST_VALUE, check_number
 def read(
     data: Any, layout: Layout | None, limits: Limits, field: str, channels: int | None
 ) -> Dataset:
+    if layout == "distances":
+        return as_distances(_as_rows(data, limits, field), field)
     if layout not in (None, "rows", "columns", "points"):
         raise InvalidError("layout", f"'{layout}' does not fit an array. Use 'rows' or 'columns'.")
     if is_ragged(data):
@@ -48,6 +51,12 @@ def read(
         are_vectors and lengths[0] < FEWEST_SHAPE_STEPS and not has_gaps
     )
     return Dataset(recordings, numbered(recordings.count), "points" if are_points else "series")
+
+
+def _as_rows(data: Any, limits: Limits, field: str) -> Floats:
+    if is_ragged(data):
+        raise InvalidError(field, "has rows of different lengths. Give a distance for every pair.")
+    return _as_floats(data, limits, field)
 
 
 def _direction(shape: tuple[int, ...], channels: int | None) -> Layout | None:

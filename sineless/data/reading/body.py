@@ -44,7 +44,7 @@ def find_body(count: int, get_row: GetRow, upload: Upload) -> Body:
     end = _find_end(first, count, row, pattern, upload)
     if given is not None:
         header = given - 1 if given else None
-    elif first + 1 < end and numbers_name_columns(row(first), row(first + 1), pattern):
+    elif first + 1 < end and _is_header(row(first), row(first + 1), pattern, upload):
         header, first = first, first + 1
     else:
         header = find_header(first, row, pattern)
@@ -58,6 +58,13 @@ def find_body(count: int, get_row: GetRow, upload: Upload) -> Body:
         _report_outside([i for i in part[:_MOST_TITLES] if i != header and row(i)], row, upload)
     names = [] if header is None else column_names(header, first, row, pattern, upload)
     return Body(first, end, names)
+
+
+def _is_header(row: list[str], following: list[str], pattern: Pattern, upload: Upload) -> bool:
+    """Of a row that looks like data. Distances may well run 0, 1, 2, so only a corner tells."""
+    if upload.asked.layout != "distances":
+        return numbers_name_columns(row, following, pattern)
+    return not row[0] or (following[:1] == row[1:2] and following[1:2] != row[:1])
 
 
 def _find_first(among: range, row: GetRow, pattern: Pattern) -> int:

@@ -23,7 +23,7 @@ from sineless.limits import Limits
 
 
 def read(frame: Frame, asked: Choices, limits: Limits) -> Dataset:
-    keys = _keys(frame)
+    keys = _names(frame) if asked.layout == "distances" else _keys(frame)
     columns = [*keys, *frame.columns]
     height = len(columns[0].values) if frame.columns else 0
     header = _key_names(keys, frame) + [one.name for one in frame.columns]
@@ -55,6 +55,11 @@ def _as_polars(column: Column) -> pl.Series:
     if not column.zone:
         return series
     return series.dt.replace_time_zone("UTC").dt.convert_time_zone(column.zone)
+
+
+def _names(frame: Frame) -> list[Column]:
+    """The index's levels, unless they only number the rows from 0."""
+    return [one for one in frame.levels if not np.array_equal(one.values, range(len(one.values)))]
 
 
 def _keys(frame: Frame) -> list[Column]:

@@ -7,6 +7,7 @@ import numpy as np
 from sineless.data.dataset import Dataset
 from sineless.data.reading import cells
 from sineless.data.reading.by_columns import read_columns, read_wrapped, read_year_by_month
+from sineless.data.reading.by_pairs import read_pairs
 from sineless.data.reading.by_rows import read_rows
 from sineless.data.reading.dates import TimeColumn
 from sineless.data.reading.direction import FEWEST_STEPS, find_direction, refuse_wrapped, roughness
@@ -42,6 +43,8 @@ _READERS = {
 def read(table: Table, upload: Upload) -> Dataset:
     if not table.height:
         raise no_numbers()
+    if upload.asked.layout == "distances":
+        return read_pairs(table, upload)
     table = without_coverage_rows(with_years_down(table, upload), upload)
     asked, numbers = upload.asked, Numbers(table, upload)
     roles = find_roles(table, numbers, upload)

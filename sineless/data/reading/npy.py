@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from sineless.data.dataset import Dataset, numbered
+from sineless.data.matrix import as_distances
 from sineless.data.reading.assembly import kind_of_columns, without_empty
 from sineless.data.reading.direction import channel_direction, find_direction
 from sineless.data.reading.sentinels import clear_sentinels
@@ -24,10 +25,13 @@ def read(content: bytes, upload: Upload) -> Dataset:
     if (endless := np.isinf(array)).any():
         upload.note(f"{endless.sum()} infinite values were read as gaps.")
         array[endless] = np.nan
-    clear_sentinels([array], ["the values"], upload)
+    layout = upload.asked.layout
+    if layout != "distances":
+        clear_sentinels([array], ["the values"], upload)
     if (np.abs(array) > LARGEST_VALUE).any():
         raise InvalidError("file", f"holds values beyond {LARGEST_VALUE:g}. Rescale them.")
-    layout = upload.asked.layout
+    if layout == "distances":
+        return as_distances(array, "file")
     if layout in ("long", "year_by_month", "wrapped") or (layout == "points" and array.ndim != 2):
         raise InvalidError(
             "layout", f"'{layout}' does not fit this array. Use 'rows' or 'columns'."

@@ -78,7 +78,11 @@ def read(content: bytes, upload: Upload) -> Table:
     lines = _without_terminators(lines, delimiter, upload)
     if name == "space":
         lines = single_spaced(lines, upload)
-    if lines.count == 1 and upload.asked.layout != "rows" and not upload.asked.header_row:
+    if (
+        lines.count == 1
+        and upload.asked.layout not in ("rows", "distances")
+        and not upload.asked.header_row
+    ):
         # One row of values is the same series as one column.
         lines = Lines(lines.content.replace(delimiter.encode(), b"\n"), upload)
     for index in spread(lines.count, 60).tolist():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from pydantic import TypeAdapter
+from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 
 import sineless
@@ -48,6 +49,8 @@ def test_finds_plain_groups_calls_them_real_and_places_newcomers(name, rng):
 )
 def test_every_allowed_distance_gives_sound_clusters(name, distance, rng):
     series, labels = three_families(rng, length=16, noise=0.05)
+    if distance == "precomputed":
+        series = cdist(series, series)
     found = analyse(series, "whole", verdict=False, **method(name, distance=distance))
     sizes = np.bincount(found.members["cluster"][found.members["cluster"] >= 0])
     assert len(sizes) == len(found.centers) and (sizes > 0).all() and (np.diff(sizes) <= 0).all()

@@ -1,0 +1,61 @@
+"""Distances that the user measured. A row holds an object's distances to the clustered objects."""
+
+from functools import cached_property
+
+import numpy as np
+
+from sineless.data.windows import Windows
+from sineless.distances.metric import Metric
+from sineless.distances.options import DISTANCES
+from sineless.distances.scaling import classical_scaling
+from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.parallel import spans
+
+_MOST_SCALED = 300
+_ROUNDING = 1e-3  # of the largest axis' variance
+
+
+class Precomputed(Metric):
+    """The second side of a comparison has to be clustered objects. The first may be new ones."""
+
+    traits = DISTANCES["precomputed"]
+
+    def __init__(self, windows: Windows) -> None:
+        """Of all the clustered objects, in the order of the columns."""
+        super().__init__(windows)
+        self.cost = self.traits.cost  # a look-up, however long the row
+        self._windows, self._level = windows, windows.level[0]
+        self._weights = np.random.default_rng(0).random(windows.width)
+        pieces = (windows.rows(np.arange(*span)) for span in spans(windows.size, 256))
+        marks, zeros = zip(
+            *((one @ self._weights, (one + self._level <= 0).sum(axis=1)) for one in pieces),
+            strict=True,
+        )
+        self._marks, self._has_twin = np.concatenate(marks), np.concatenate(zeros) > 1
+
+    def between(self, first: Floats, second: Floats) -> Floats:
+        return np.maximum(first.take(self._columns(second), axis=1) + self._level, 0)
+
+    def paired(self, first: Floats, second: Floats) -> Floats:
+        return np.maximum(first[np.arange(len(first)), self._columns(second)] + self._level, 0)
+
+    def center(self, rows: Floats, start: Floats) -> Floats:
+        """The medoid."""
+        return np.array(rows[rows.sum(axis=0)[self._columns(rows)].argmin()])
+
+    @cached_property
+    def suits_ward(self) -> bool:
+        """Whether these could be the Euclidean distances of some points."""
+        size = self._windows.size
+        rows = self._windows.rows(np.arange(0, size, size // _MOST_SCALED + 1))
+        variances = classical_scaling(self.between(rows, rows))[0]
+        return bool(-variances[-1] <= _ROUNDING * variances[0])
+
+    def _columns(self, rows: Floats) -> Ints:
+        """Which objects these are: each has its zero in its own column."""
+        columns = rows.argmin(axis=1)
+        # Unless distances are a metric, two objects at 0 may differ in their distances to others.
+        for row in np.flatnonzero(self._has_twin[columns]):
+            twins = np.flatnonzero(rows[row] <= rows[row, columns[row]])
+            columns[row] = twins[np.abs(self._marks[twins] - rows[row] @ self._weights).argmin()]
+        return np.asarray(columns)
