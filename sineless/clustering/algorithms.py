@@ -52,12 +52,13 @@ def _init_form(value: Any) -> str:
 class KMeans(_Restarted):
     """Lloyd's k-means. Of several restarts, the one with the least squared error is kept.
 
-    Centers are means; medians under `manhattan`; barycenters under `dtw`.
+    Centers are means; medians under `manhattan`; barycenters under `dtw`, `msm` and `twe`.
     """
 
     module = "kmeans"
     by_center = True
-    distances = tuple(name for name in DISTANCES if name != "sbd")  # under that it is k-Shape
+    # Under `sbd` it is k-Shape.
+    distances = distances_that(lambda traits: traits.algorithm != "kshape" and not traits.is_given)
     name: Literal["kmeans"] = Field(description="The algorithm.")
     max_iterations: int = Field(300, ge=1, le=100_000, description="Most passes in one run.")
     tolerance: float = Field(
@@ -105,7 +106,8 @@ class Hierarchical(_Counted):
     name: Literal["hierarchical"] = Field(description="The algorithm.")
     linkage: Literal["complete", "average", "ward", "single"] | None = Field(
         None,
-        description="Default: `ward` under `euclidean` and `mahalanobis`, otherwise `average`.",
+        description="Default: `ward` under `euclidean`, `mahalanobis`, and `precomputed` distances "
+        "that are Euclidean; otherwise `average`.",
     )
 
 
@@ -123,7 +125,7 @@ class SelfOrganizingMap(_Restarted):
     module = "som"
     needs_vectors = True
     by_center = True
-    distances = distances_that(lambda traits: not traits.aligns)
+    distances = distances_that(lambda traits: not (traits.aligns or traits.is_given))
     name: Literal["som"] = Field(description="The algorithm.")
 
 
