@@ -1,6 +1,6 @@
 """The mean of rows that are first warped onto it, smoothly.
 
-DTW's own barycenter lets one of its steps stand for a member's whole excursion, and shows that as a
+An elastic distance's own barycenter lets one of its steps stand for a member's whole excursion, and shows that as a
 spike which no member has. Here each step takes one value of each member, and no member is run
 through at much more than twice its own pace.
 """
@@ -13,6 +13,21 @@ from sineless.kernels.compiled import kernel
 
 _MOST_AVERAGED = 100
 _ROUNDS = 3
+_MOST_EXCESS = 0.5
+
+
+def without_spikes(center: Floats, rows: Floats, start: Floats, channels: int, band: int) -> Floats:
+    """A distance's own barycenter, which fits best, unless it takes a larger step than any row.
+
+    It gives way to the smooth one by degrees, so that k-means does not flip between the two.
+    """
+    steps = (np.diff(one.reshape(len(one), channels, -1)) for one in (center[None], rows))
+    own, theirs = (np.abs(one).max(axis=(0, 2), initial=0) for one in steps)
+    excess = (own / np.where(theirs > 0, theirs, np.inf)).max() - 1
+    if (share := min(excess / _MOST_EXCESS, 1)) < 1e-9:
+        return center
+    smooth = smooth_barycenter(rows, start, channels, min(band, len(start) // channels // 10))
+    return np.asarray(center + share * (smooth - center))
 
 
 def smooth_barycenter(rows: Floats, start: Floats, channels: int, band: int) -> Floats:

@@ -5,6 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from sineless.data.windows import Windows
+from sineless.distances.barycenter import without_spikes
 from sineless.distances.metric import Metric
 from sineless.distances.options import band_steps
 from sineless.kernels.arrays import Floats, Singles
@@ -51,7 +52,7 @@ class Elastic(Metric):
             totals = np.zeros((2, len(start)))
             self.align(np.tile(center, (len(rows), 1)), rows, totals)
             center = totals[0] / totals[1]
-        return center
+        return without_spikes(center, rows, start, self.channels, self.band)
 
 
 @inlined

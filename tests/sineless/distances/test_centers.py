@@ -24,7 +24,8 @@ def test_the_barycenter_of_copies_is_the_copy():
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"distance": "dtw"}, {"distance": "dtw", "algorithm": "kmeans"}]
+    "options",
+    [{}, {"distance": "msm"}, {"distance": "dtw"}, {"distance": "dtw", "algorithm": "kmeans"}],
 )
 def test_centers_of_prices_have_no_spike_that_their_members_lack(rng, options):
     prices = np.exp(rng.normal(0, 0.02, (12, 800)).cumsum(axis=1))
