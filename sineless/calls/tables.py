@@ -11,6 +11,7 @@ from sineless.data.dataset import Dataset
 from sineless.data.members import CODED, NOISE, Members
 from sineless.data.shares import count_members, share_columns
 from sineless.kernels.arrays import Flags
+from sineless.kernels.forks import import_late
 
 
 def members_frame(members: Members, dataset: Dataset) -> Any:
@@ -48,12 +49,13 @@ def _column(numbers: NDArray[Any], is_null: Flags, library: Any) -> nw.Series[An
     if numbers.dtype.kind == "f":
         return _wrapped(np.where(is_null, np.nan, numbers), library)
     if library == "pandas":
-        import pandas as pd
-
-        native = pd.Series(pd.arrays.IntegerArray(numbers.copy(), is_null))
-        return nw.from_native(native, series_only=True)
-    cells = np.where(is_null, np.array(None), numbers) if is_null.any() else numbers
-    return nw.new_series("", cells.tolist(), nw.Int64(), backend=library)
+        pandas = import_late("pandas:")
+        native = pandas.Series(pandas.arrays.IntegerArray(numbers.copy(), is_null))
+        return cast(nw.Series[Any], nw.from_native(native, series_only=True))
+    if not is_null.any():
+        return _wrapped(numbers.copy(), library)
+    cells = np.where(is_null, np.array(None), numbers).tolist()
+    return nw.new_series("", cells, nw.Int64(), backend=library)
 
 
 def _wrapped(array: NDArray[Any], library: Any, utc: bool = False) -> nw.Series[Any]:

@@ -95,6 +95,11 @@ class Cluster(Judged):
         "For dated windows shorter than a week: how many members start on each weekday."
     )
 
+    @property
+    def steps(self) -> int:
+        """Of its center."""
+        return len(self.center[0] if isinstance(self.center[0], list) else self.center)
+
 
 class Durations(BaseModel):
     """Steps as time, in words such as "24 hours"."""

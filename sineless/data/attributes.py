@@ -1,10 +1,11 @@
 """What is known of each series beside its values, as columns for a table of members."""
 
 from collections.abc import Collection
+from typing import Any
 
 from sineless.data.dataset import Dataset, Scalar
 
-type Column = tuple[list[Scalar], type]
+type Column = tuple[list[Scalar], Any]  # with str, int or float
 
 
 def typed_attributes(dataset: Dataset) -> dict[str, Column]:

@@ -1,8 +1,8 @@
 """The mean of rows that are first warped onto it, smoothly.
 
-An elastic distance's own barycenter lets one of its steps stand for a member's whole excursion, and shows that as a
-spike which no member has. Here each step takes one value of each member, and no member is run
-through at much more than twice its own pace.
+An elastic distance's own barycenter lets one of its steps stand for a member's whole excursion, and
+shows that as a spike which no member has. Here each step takes one value of each member, and no
+member is run through at much more than twice its own pace.
 """
 
 import numpy as np
@@ -66,7 +66,7 @@ def best_shifts(center: Floats, series: Floats, band: int) -> Floats:
                 value, values = center[channel, step], series[row, channel, step + low - band :]
                 for i in range(len(own)):
                     own[i] += (value - values[i]) ** 2
-        column = table[length].argmin()
+        column = int(table[length].argmin())
         if table[length, band + 1] == table[length, column]:  # of equals, the smallest shift
             column = band + 1
         for step in range(length - 1, -1, -1):

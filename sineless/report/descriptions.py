@@ -45,7 +45,7 @@ def describe(prepared: Prepared, outcome: Portrayed) -> None:
         if length := cluster.length or windows.length:
             moments = moments_of_windows(prepared, sample, length)
         else:
-            moments = moments_of_series(prepared, np.shape(cluster.center)[-1])
+            moments = moments_of_series(prepared, cluster.steps)
         if part := cluster.distinctive:
             part.when = moments.span(part.start, part.end)
         lines.append(_of_series(cluster, traits, moments, result, prepared))
@@ -68,7 +68,7 @@ def _alike(lines: list[_Line]) -> list[_Line]:
 def _of_series(
     cluster: Cluster, traits: Traits, moments: Moments, result: ClusteringResult, prepared: Prepared
 ) -> _Line:
-    parameters, length = result.parameters, np.shape(cluster.center)[-1]
+    parameters, length = result.parameters, cluster.steps
 
     def told(verb: str, extreme: Extreme | None, end: int) -> list[str]:
         """That a rising series peaks at its `end` goes without saying."""

@@ -180,7 +180,7 @@ def test_a_member_of_no_cluster_has_its_distance_to_the_nearest_center(rng):
 
 def test_past_the_limit_every_label_is_kept_and_only_the_largest_are_listed(rng):
     places = np.column_stack([np.arange(1300.0), np.zeros(1300)])
-    points = np.vstack([places, places[:1100] + [0, 0.1], places[:5] - [0, 0.1]])
+    points = np.vstack([places, np.add(places[:1100], [0, 0.1]), places[:5] - [0, 0.1]])
     algorithm = {"name": "dbscan", "radius": 0.3, "min_points": 1}
     result = sineless.cluster(points, algorithm=algorithm, verdict=False)
     assert (len(result.clusters), result.unlisted_clusters) == (1000, 300)
