@@ -113,7 +113,10 @@ def assemble(plan: Plan, found: Found) -> Portrayed:
         ),
         **partition.details | candidates,
     )
-    traits, samples = [one.traits for one in portraits], [one.sample for one in portraits]
+    traits, samples = (
+        [one.traits for one in portraits if one.traits],
+        [one.sample for one in portraits],
+    )
     return Portrayed(result, members, assessment.grounds if assessment else None, traits, samples)
 
 

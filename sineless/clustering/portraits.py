@@ -29,7 +29,7 @@ _MOST_BINS = 128
 class Portrait(NamedTuple):
     fields: dict[str, Any]  # of the cluster
     least_typical: Ints  # members, the farthest from the center first
-    traits: Traits
+    traits: Traits | None
     sample: Members
 
 
@@ -45,6 +45,11 @@ def portray(
     """Of the largest clusters, each from a sample of its `members`, which are of the prepared data."""
     if not (centers := centers[:MOST_PORTRAYED]):
         return []
+    if parameters.is_precomputed:  # a row of distances has no profile
+        groups = (np.flatnonzero(members["cluster"] == one) for one in range(len(centers)))
+        return [
+            Portrait({}, rows[farthest(members["distance"][rows])], None, {}) for rows in groups
+        ]
     rng, normalization = np.random.default_rng(parameters.seed), parameters.normalization or "z"
     most = min(_MOST_VALUES // sum(one.size for one in centers), _MOST_ROWS // len(centers))
     most = int(np.clip(most, _FEWEST_SAMPLED, _MOST_SAMPLED))

@@ -10,9 +10,7 @@ from sineless.errors import InvalidError
 from sineless.kernels.arrays import Flags, Floats
 
 MOST_OBJECTS = 10_000
-_ROUNDING = 1e-5  # of the largest distance: what float32 or six printed digits may lose
-# A distance from dot products is the root of a rounded square, and so is less exact near zero.
-_NEAR_ZERO = 1e-3
+_ROUNDING = 1e-4  # of a distance, or of a usual one: what float32 or printed digits may lose
 
 
 def as_distances(array: Floats, field: str) -> Dataset:
@@ -38,7 +36,7 @@ def distance_rows(dataset: Dataset, field: str) -> Floats:
             f"has no distance {_first(np.isnan(rows), dataset)[0]}. Give a finite number for every "
             "pair, on both sides of the diagonal.",
         )
-    if rows.min() < (least := -_ROUNDING * rows.max()):
+    if rows.min() < (least := -_ROUNDING * _usual(rows)):
         where, i, j = _first(rows < least, dataset)
         raise InvalidError(
             field,
@@ -64,24 +62,30 @@ def as_matrix(dataset: Dataset, field: str = "data") -> Dataset:
             f"is {count:,} by {width:,}, but a matrix of distances is square, with a row and a "
             f"column for each of two or more objects. {_advice(dataset)}",
         )
-    largest = rows.max()
-    for i in np.flatnonzero(rows.diagonal() > _NEAR_ZERO * largest)[:1]:
+    usual = _usual(rows)
+    for i in np.flatnonzero(rows.diagonal() > _ROUNDING * usual)[:1]:
         raise InvalidError(
             field,
             f"has {rows[i, i]:g} on its diagonal, in row {dataset.names[i]!r}, but an object is at "
             "distance 0 from itself. Turn similarities into distances first, such as by 1 - r.",
         )
-    even = rows + rows.T
-    even /= 2
-    if (uneven := rows - even > _ROUNDING * largest).any():
+    if (uneven := rows * (1 - _ROUNDING) - _ROUNDING * usual > rows.T).any():
         where, i, j = _first(uneven, dataset)
         raise InvalidError(
             field,
             f"is not symmetric: it has {rows[i, j]:.9g} {where}, but {rows[j, i]:.9g} the other way. "
             "Put rows and columns in one order, or average the matrix with its transpose.",
         )
+    even = rows + rows.T
+    even /= 2
     np.fill_diagonal(np.maximum(even, 0, out=even), 0)
     return replace(dataset, recordings=Recordings.of_rows(even), kind="distances", times=None)
+
+
+def _usual(rows: Floats) -> float:
+    """Not the largest, which may stand for "unreachable"."""
+    some = np.abs(rows[:: len(rows) // 30 + 1])
+    return float(np.quantile(some[some > 0], 0.5, method="lower")) if some.any() else 0
 
 
 def _advice(dataset: Dataset) -> str:

@@ -1,5 +1,6 @@
 """Everything that a report shows, and the report itself. Importing this loads matplotlib."""
 
+from dataclasses import replace
 from functools import singledispatch
 from importlib.metadata import version
 from typing import Any
@@ -32,6 +33,8 @@ def render(finished: Finished[Any]) -> str:
 
 def contents(finished: Finished[Any]) -> dict[str, Any]:
     dataset, result, warnings = finished.dataset, finished.result, finished.dataset.warnings
+    parameters = getattr((finished.source or finished).result, "parameters", None)
+    is_matrix = getattr(parameters, "is_precomputed", False)
     request, is_whole_request = (
         facts.request_text(finished.request)
         if finished.job
@@ -44,7 +47,7 @@ def contents(finished: Finished[Any]) -> dict[str, Any]:
         "version": _VERSION,
         "headline": headline(finished),
         "names": facts.names_label(dataset.names),
-        "data": facts.data_label(dataset),
+        "data": facts.data_label(replace(dataset, kind="distances") if is_matrix else dataset),
         "series_count": dataset.recordings.count,
         "channels": dataset.recordings.channels,
         "most_channels": MOST_CHANNELS,

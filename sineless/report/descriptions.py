@@ -36,6 +36,10 @@ class _Line(NamedTuple):
 def describe(prepared: Prepared, outcome: Portrayed) -> None:
     """Write each cluster's `description`, and the `when` of the part that sets it apart."""
     result, lines = outcome.result, []
+    if result.parameters.is_precomputed:
+        for cluster in result.clusters[: len(outcome.samples)]:
+            cluster.description = _around_medoid(cluster)
+        return
     clusters, windows = result.clusters[: len(outcome.traits)], result.parameters.windows
     for cluster, traits, sample in zip(clusters, outcome.traits, outcome.samples, strict=True):
         if prepared.dataset.kind == "points":
@@ -57,6 +61,12 @@ def describe(prepared: Prepared, outcome: Portrayed) -> None:
         if uses[str(line)] > 1:
             line.shape.append(_example(cluster, result, prepared.given))
         cluster.description = str(line)
+
+
+def _around_medoid(cluster: Cluster) -> str:
+    name, far = cluster.typical.series, cluster.least_typical
+    medoid = f"{'object ' * name.isdigit()}{name}"
+    return f"within {figure(far[0].distance)} of {medoid}" if far else f"around {medoid}"
 
 
 def _alike(lines: list[_Line]) -> list[_Line]:

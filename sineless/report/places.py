@@ -10,6 +10,7 @@ from matplotlib.colors import to_hex, to_rgba_array
 
 from sineless.data.dataset import Dataset
 from sineless.data.members import ROLES
+from sineless.distances.scaling import classical_scaling
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.report.chart import Chart, make_chart
 from sineless.report.curves import limits_of
@@ -17,6 +18,7 @@ from sineless.report.palette import INK, MOST_SHOWN, color_of
 from sineless.report.subject import Subject
 
 MOST_DOTS = 10_000
+_MOST_SCALED = 800
 _COLORS = to_rgba_array([color_of(cluster) for cluster in range(-1, MOST_SHOWN + 1)])
 _DENSITY = colormaps["viridis_r"]
 _DENSITY_SCALE = [to_hex(_DENSITY(share)) for share in np.linspace(0, 1, 9)]
@@ -40,6 +42,8 @@ def dots_chart(name: str, places: Floats, colors: Floats) -> Chart:
 
 
 def scatter(subject: Subject) -> dict[str, Any] | None:
+    if subject.clustering.parameters.is_precomputed:
+        return _scaled_scatter(subject) if subject.kind == "clustering" else None
     if not is_planar(subject):
         return None
     members, clustering = subject.members, subject.clustering
@@ -63,6 +67,22 @@ def scatter(subject: Subject) -> dict[str, Any] | None:
         "has_centers": bool(marks["+"]),
         "has_chance": bool(marks["x"]),
         "drawn": min(len(places), MOST_DOTS),
+    }
+
+
+def _scaled_scatter(subject: Subject) -> dict[str, Any]:
+    """A matrix of distances has no places of its own."""
+    data = subject.prepared.data
+    shown = sample_indices(data.count, _MOST_SCALED, np.random.default_rng(0))
+    table = data.values.reshape(data.count, -1)[np.ix_(shown, shown)]
+    sizes, places = classical_scaling(table)
+    colors = _cluster_colors(subject.members["cluster"][shown])
+    return {
+        "chart": dots_chart("scatter", places[:, :2], colors),
+        "roles": None,
+        "has_centers": False,
+        "drawn": len(shown),
+        "kept": float(sizes[:2].sum() / np.abs(sizes).sum()) if sizes[0] > 0 else 1.0,
     }
 
 

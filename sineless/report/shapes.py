@@ -58,7 +58,8 @@ def center_curves(clustering: ClusteringResult, channels: Sequence[int] = (0,)) 
 
 
 def cluster_cards(subject: Subject) -> list[dict[str, Any]]:
-    read, cards, is_curve = _member_reader(subject), [], not is_planar(subject)
+    read, cards = _member_reader(subject), []
+    is_curve = not (is_planar(subject) or subject.clustering.parameters.is_precomputed)
     # An assignment counts its own members' weekdays.
     counted = getattr(subject.finished.result, "clusters", subject.clustering.clusters)
     for index, cluster in enumerate(subject.clustering.clusters[:MOST_SHOWN]):

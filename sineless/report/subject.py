@@ -92,5 +92,7 @@ class Subject:
     @property
     def noun(self) -> str:
         """What one member is called."""
+        if self.clustering.parameters.is_precomputed:
+            return "object"
         whole = "point" if self.dataset.kind == "points" else "series"
         return {"motif": "occurrence", "whole": whole}.get(self.mode, "window")

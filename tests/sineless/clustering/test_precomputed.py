@@ -77,7 +77,7 @@ def test_centers_are_medoids_and_rows_of_distances_are_assigned(name):
 def test_objects_at_no_distance_keep_their_own_distances_to_others():
     matrix = np.array([[0, 0, 1, 9], [0, 0, 5, 9], [1, 5, 0, 9], [9, 9, 9, 0]])[::-1, ::-1]
     found = cluster(matrix, k=2, algorithm={"name": "hierarchical", "linkage": "average"})
-    assert [merge.height for merge in found.dendrogram.merges] == [0, 3, 9]
+    assert [merge.height for merge in found.dendrogram.merges] == [3, 9]
     assert found.clusters[0].typical.series in "23"
     assert found.members["distance"].to_list() == [0, 1, 0, 0]
 
@@ -115,6 +115,7 @@ def changed(row, column, value):
         (changed(1, 2, -1), {}, "negative distance -1 in row '1'"),
         (changed(3, 3, 1), {}, "1 on its diagonal, in row '3'"),
         (changed(1, 2, 1.5), {}, "not symmetric: it has 1.5 in row '1', column '2', but 1 the"),
+        ([[0, 1, 1e9], [2, 0, 1], [1e9, 1, 0]], {}, "not symmetric"),
         (LINE, {"algorithm": "kmeans"}, "use 'kmedoids'"),
         (LINE, {"normalization": "z"}, "normalization: does not apply"),
         (LINE, {"transform": "log"}, "transform: does not apply"),
@@ -211,6 +212,6 @@ def test_the_report_names_medoids_and_draws_no_rows_as_shapes(tmp_path):
         one.profile is None and one.typical.series in one.description for one in found.clusters
     )
     report = sineless.load(found.save(tmp_path / "saved.npz")).report()
-    assert "8 objects" in report and "Medoid" in report and "as far apart" in report
+    assert "8 by 8 distances" in report and "Medoid" in report and "as far apart" in report
     assert "bold line" not in report
     assert "Medoid" in found.assign(LINE[:3] + 0.1).report()
