@@ -66,7 +66,8 @@ JOB_FIELDS = [
     FormField(
         "distance.name",
         "Distance",
-        "`sbd` allows for a shift; `dtw`, `msm` and `twe` for stretching. `precomputed`: the data is a matrix of distances.",
+        "`sbd` allows for a shift; `dtw`, `msm` and `twe` for stretching. "
+        "`precomputed`: the data is a matrix of distances.",
         _offered(Distance, "name"),
     ),
     FormField(

@@ -111,7 +111,7 @@ def settle_data(options: ClusteringOptions, dataset: Dataset, default: Mode) -> 
 
 def _settle_matrix(options: ClusteringOptions, dataset: Dataset) -> Plan:
     asked = {name: getattr(options, name) for name in Parameters.model_fields}
-    whole = {"windows": WindowOptions(mode="whole"), "normalization": "none"}
+    whole: dict[str, Any] = {"windows": WindowOptions(mode="whole"), "normalization": "none"}
     parameters = Parameters.model_construct(**asked | whole)
     return Plan(parameters, uncut(dataset, parameters), [], False)
 

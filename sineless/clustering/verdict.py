@@ -14,7 +14,7 @@ from sineless.distances.euclidean import Euclidean
 from sineless.distances.metric import Metric, all_pairs
 from sineless.distances.scaling import on_sphere
 from sineless.distances.shared import Shared
-from sineless.kernels.arrays import Floats, sample_indices
+from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.kernels.progress import Progress, portion
 from sineless.significance import collections
 from sineless.significance.monte_carlo import MOST_SURROGATE_CENTERS, Assessment, Judgement

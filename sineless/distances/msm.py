@@ -29,7 +29,7 @@ class MoveSplitMerge(Elastic):
         total = np.zeros((len(first), len(second)), np.float32)
         for a, b in zip(self._channels(first), self._channels(second), strict=True):
             total += twe.between_singles(a, b, self._costs) + np.abs(a[:, -1:] - b[:, -1])
-        return total / 2
+        return total / np.float32(2)
 
     def align(self, first: Floats, second: Floats, totals: Floats) -> Floats:
         total, gathered = np.zeros(len(first)), self._channels(totals)

@@ -90,7 +90,8 @@ class Distance(Strict):
 
     name: DistanceName = Field(
         description="`sbd` allows for a shift, and `dtw` for uneven stretching. `msm` and `twe` "
-        "allow for stretching too, but charge for it. `precomputed`: the data is a square matrix of distances."
+        "allow for stretching too, but charge for it. "
+        "`precomputed`: the data is a square matrix of distances."
     )
     band: float | None = Field(
         None,

@@ -28,16 +28,16 @@ class Precomputed(Metric):
         self._weights = np.random.default_rng(0).random(windows.width)
         pieces = (windows.rows(np.arange(*span)) for span in spans(windows.size, 256))
         marks, zeros = zip(
-            *((one @ self._weights, (one + self._level <= 0).sum(axis=1)) for one in pieces),
+            *((one @ self._weights, (self._as_distances(one) == 0).sum(axis=1)) for one in pieces),
             strict=True,
         )
         self._marks, self._has_twin = np.concatenate(marks), np.concatenate(zeros) > 1
 
     def between(self, first: Floats, second: Floats) -> Floats:
-        return np.maximum(first.take(self._columns(second), axis=1) + self._level, 0)
+        return self._as_distances(first.take(self._columns(second), axis=1))
 
     def paired(self, first: Floats, second: Floats) -> Floats:
-        return np.maximum(first[np.arange(len(first)), self._columns(second)] + self._level, 0)
+        return self._as_distances(first[np.arange(len(first)), self._columns(second)])
 
     def center(self, rows: Floats, start: Floats) -> Floats:
         """The medoid."""
@@ -50,6 +50,9 @@ class Precomputed(Metric):
         rows = self._windows.rows(np.arange(0, size, size // _MOST_SCALED + 1))
         variances = classical_scaling(self.between(rows, rows))[0]
         return bool(-variances[-1] <= _ROUNDING * variances[0])
+
+    def _as_distances(self, values: Floats) -> Floats:
+        return np.asarray(np.maximum(values + self._level, 0))
 
     def _columns(self, rows: Floats) -> Ints:
         """Which objects these are: each has its zero in its own column."""

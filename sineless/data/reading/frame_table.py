@@ -59,7 +59,7 @@ def _as_polars(column: Column) -> pl.Series:
 
 def _names(frame: Frame) -> list[Column]:
     """The index's levels, unless they only number the rows from 0."""
-    return [one for one in frame.levels if not np.array_equal(one.values, range(len(one.values)))]
+    return [one for one in frame.levels if list(one.values) != list(range(len(one.values)))]
 
 
 def _keys(frame: Frame) -> list[Column]:

@@ -19,7 +19,8 @@ class Choices(BaseModel):
         None,
         description="`columns`: a series in each column. `rows`: a series in each row. `long`: "
         "id, time and value. `year_by_month`: a row for each year. `points`: a vector in each row. "
-        "`wrapped`: one series that runs on from line to line. `distances`: a matrix of distances between objects.",
+        "`wrapped`: one series that runs on from line to line. "
+        "`distances`: a matrix of distances between objects.",
     )
     sheet: _Name | None = Field(None, description=f"A workbook's sheet, {_COLUMN}.")
     encoding: _Name | None = Field(
