@@ -75,6 +75,18 @@ def neighbors(distances, count):
     ]
 
 
+def best_shifts(center, series, band):
+    """Of all shifts that change by at most one a step, those with the least squared difference."""
+    steps = np.arange(center.shape[1])
+    tried = (
+        np.cumsum([first, *changes])
+        for first in range(band + 1)
+        for changes in itertools.product((-1, 0, 1), repeat=len(steps) - 1)
+    )
+    allowed = [one for one in tried if abs(one).max() <= band and (steps + one).max() < len(steps)]
+    return min(allowed, key=lambda one: np.square(center - series[:, steps + one]).sum())
+
+
 def msm(a, b, band=np.inf, c=1.0):
     """Each is (channels, steps). As Stefan, Athitsos and Das define it, channel by channel."""
 
