@@ -118,7 +118,7 @@ def _since_start(prepared: Prepared) -> Moments:
     if not steps_in_words(1, prepared.dataset):
         return _STEPS
     return Moments(
-        lambda step: steps_in_words(step, prepared.dataset) or "0", "at", " from the start"
+        lambda step: steps_in_words(step, prepared.dataset) or "0", "at", " after the start"
     )
 
 

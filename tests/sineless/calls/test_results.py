@@ -40,12 +40,16 @@ def test_members_come_in_the_data_s_library_with_real_times(meter, shapes):
     assert theirs.members["end_time"].to_list() == members["end_time"].to_list()
 
 
-def test_a_member_in_no_cluster_has_no_distance_and_density_gives_roles():
+def test_a_member_in_no_cluster_has_a_distance_and_density_gives_roles():
     points = [[0, 0], [0, 1], [1, 0], [50, 50]]
     members = sineless.cluster(
         points, algorithm={"name": "dbscan", "radius": 2, "min_points": 3}
     ).members
-    assert members.select("cluster", "distance", "role").row(3) == (-1, None, "noise")
+    assert members.select("cluster", "distance", "role").row(3) == (
+        -1,
+        pytest.approx(np.hypot(50 - 1 / 3, 50 - 1 / 3)),
+        "noise",
+    )
 
 
 def test_nothing_found_is_an_empty_table(rng):

@@ -201,3 +201,16 @@ def test_thousands_of_single_windows_give_a_small_result_that_rules_can_use(rng)
     result = sineless.cluster(series, windows=windows, algorithm=algorithm, verdict=False)
     assert (len(result.clusters), result.cluster_count) == (12, 1485)
     assert not any(rule.significant for rule in result.rules().rules) and result.report()
+
+
+def test_an_occurrence_in_no_cluster_has_a_distance_too(rng):
+    series = rng.normal(0, 0.05, 2400)
+    for index, start in enumerate(range(100, 2300, 220)):
+        second = 3 + 3 * (index == 4)
+        series[start : start + 50] += 7 * bump(50, 15, 4) + second * bump(50, 35, 3)
+    algorithm = {"name": "dbscan", "radius": 0.5, "min_points": 3}
+    members = sineless.cluster(
+        series, windows={"length": 50}, algorithm=algorithm, verdict=False
+    ).members
+    outside, inside = (members.filter(members["cluster"] == one)["distance"] for one in (-1, 0))
+    assert len(outside) and outside.null_count() == 0 and outside.min() > inside.max()

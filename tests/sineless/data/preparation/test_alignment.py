@@ -127,7 +127,10 @@ def test_separate_recordings_are_compared_as_if_undated(rng, hours_apart):
     ]
     found = sineless.cluster(dated, verdict=False)
     assert found.parameters.align == "stretch" and "separate recordings" in found.notes[0]
-    assert found.clusters == sineless.cluster(rows, verdict=False).clusters
+    undated = sineless.cluster(rows, verdict=False)
+    for ours, theirs in zip(found.clusters, undated.clusters, strict=True):
+        # Only the words differ, in which a number of steps becomes a duration.
+        assert dict(ours, description="") == dict(theirs, description="")
     if hours_apart == 24:
         with pytest.raises(sineless.InvalidError, match="no two series"):
             sineless.cluster(dated, align="dates")
