@@ -86,7 +86,7 @@ def test_the_verdict_comes_first_and_the_request_last(server, motifs):
     assert found.text.index(motifs["result"]["verdict"]["explanation"]) < found.text.index(
         "p-value"
     )
-    assert found.charts[len(clusters) :] == [
+    assert found.charts[2 * len(clusters) :] == [
         "The series from end to end",
         "Where each cluster's members lie",
         "The clusters' centers",
@@ -243,7 +243,7 @@ def test_a_million_members_fit(server):
 def test_many_clusters_and_channels_are_capped_and_say_so(server, rng):
     data = upload_array(server, rng.standard_normal((1100, 5, 200)))
     found = report(server, server.run(data=data, verdict=False, **kmeans(1000)))
-    assert len(found.charts) == 12
+    assert len(found.charts) == 2 * 12  # a profile and a center each
     assert "the 12 largest of 1,000 clusters" in found.text
     assert "The first 4 of 5 channels" in found.text
 
