@@ -16,6 +16,7 @@ from sineless.distances.euclidean import Euclidean
 from sineless.distances.lockstep import Lockstep
 from sineless.distances.metric import Metric, all_pairs, make_metric
 from sineless.distances.options import DEFAULT_BAND
+from sineless.distances.precomputed import Precomputed
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import sample_indices
 from sineless.kernels.forks import import_late
@@ -59,6 +60,13 @@ def fit(
         note = f"'{options.name}' takes no gaps, so it grouped points that lie as far apart as the series do."
         centers = from_labels(windows, placed.labels, metric).centers
         return replace(placed, centers=centers, notes=[*placed.notes, note])
+    if (
+        isinstance(metric, Precomputed)
+        and options.chooses_k
+        and (known := metric.as_points(windows))
+    ):
+        placed = fit(known, options, Euclidean(known), rng, progress)  # as for any such points
+        return replace(placed, centers=from_labels(windows, placed.labels, metric).centers)
     method, (choosing, fitting) = _module(options).fit, rng.spawn(2)
     k, details, notes = given_k(options), {}, []
     chosen = ["k"] if takes_k(options) and k is None else []

@@ -14,7 +14,7 @@ from sineless.distances.euclidean import Euclidean
 from sineless.distances.metric import Metric, all_pairs
 from sineless.distances.scaling import on_sphere
 from sineless.distances.shared import Shared
-from sineless.kernels.arrays import Floats, Ints, sample_indices
+from sineless.kernels.arrays import Floats, sample_indices
 from sineless.kernels.progress import Progress, portion
 from sineless.significance import collections
 from sineless.significance.monte_carlo import MOST_SURROGATE_CENTERS, Assessment, Judgement
@@ -45,8 +45,6 @@ def judge_collection(
     tables = list(map(_as_lengths, compared.tables, compared.metrics, strict=True))
     distances, tested = _combined(tables), windows.take(compared.objects)
     plain = all_pairs(compared.rows, Euclidean(tested)) if isinstance(metric, Blend) else distances
-    if metric.traits.is_given:
-        return _judge_matrix(distances, found.labels[compared.objects], k), tested.size
     test = judge_splits(
         distances,
         found.labels[compared.objects],
@@ -60,17 +58,6 @@ def judge_collection(
         findings=[_kind(plain, tested, metric)] if test.overall.meaningful is False else [],
         surrogate_centers=_surrogate_centers(parameters, tested, metric, k, rng),
     ), tested.size
-
-
-def _judge_matrix(distances: Floats, labels: Ints, k: int) -> Assessment:
-    """Ready-made distances come with no shapes, and no surrogate has a center to show."""
-    test = judge_splits(distances, labels, on_sphere(distances))
-    kind: Finding = "continuum" if _nearness(np.square(distances)) < _NEAR else "unrelated"
-    return replace(
-        test,
-        clusters=test.clusters + [Judgement.of(1, 0, True)] * (k - len(test.clusters)),
-        findings=[kind] if test.overall.meaningful is False else [],
-    )
 
 
 def _compare(
@@ -117,7 +104,8 @@ def _nearness(squares: Floats) -> float:
 
 def _is_scaled(parameters: Parameters, windows: Windows) -> bool:
     """Whether the objects have been brought to one level and size, by us or before they came."""
-    if parameters.normalization in ("z", "minmax"):
+    # For a matrix of distances, `_shapes` finds that out.
+    if parameters.normalization in ("z", "minmax") or parameters.is_precomputed:
         return True
     rows = windows.rows()
     size = np.nanstd(rows, axis=1).mean()
@@ -127,8 +115,10 @@ def _is_scaled(parameters: Parameters, windows: Windows) -> bool:
     )
 
 
-def _shapes(rows: Floats, distances: Floats, metric: Metric) -> Floats:
+def _shapes(rows: Floats, distances: Floats, metric: Metric) -> Floats | None:
     """Centered unit vectors. Gaps are filled from the nearest rows, or short rows would lie midway."""
+    if metric.traits.is_given:
+        return on_sphere(distances)
     if isinstance(metric, Shared):
         rows, weights = metric.on_one_scale(rows), (1.0 + distances.argsort().argsort()) ** -2
         filled = weights @ np.nan_to_num(rows) / (weights @ ~np.isnan(rows) + 1e-300)
@@ -142,13 +132,16 @@ def _kind(distances: Floats, windows: Windows, metric: Metric) -> Finding:
     """What a collection without groups is. This explains a verdict, and does not decide it."""
     if _nearness(np.square(distances)) < _NEAR:
         return "continuum"
-    shared = np.square(_shapes(windows.rows(), distances, metric).mean(axis=0)).sum()
+    shapes = _shapes(windows.rows(), distances, metric)
+    shared = 0 if shapes is None else np.square(shapes.mean(axis=0)).sum()
     return "one_shape" if shared > _COMMON else "unrelated"
 
 
 def _surrogate_centers(
     parameters: Parameters, windows: Windows, metric: Metric, k: int, rng: np.random.Generator
 ) -> Floats:
+    if metric.traits.is_given:  # a medoid has no shape to set beside another
+        return np.empty((0, windows.width))
     rows = windows.rows(sample_indices(windows.size, _MOST_SHOWN, rng))
     rows = windows.to_user_units(metric.on_one_scale(rows) if isinstance(metric, Shared) else rows)
     drawn = collections.gaussian(rows.reshape(len(rows), -1, windows.length), rng)

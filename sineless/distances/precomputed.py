@@ -3,16 +3,17 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from sineless.data.windows import Windows
+from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.metric import Metric
-from sineless.distances.options import DISTANCES
+from sineless.distances.options import DISTANCES, TREE_WIDTH
 from sineless.distances.scaling import classical_scaling
 from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.parallel import spans
 
-_MOST_SCALED = 300
-_ROUNDING = 1e-3  # of the largest axis' variance
+_LANDMARKS = 300
+_ROUNDING = 1e-3  # of the largest distance or axis
 
 
 class Precomputed(Metric):
@@ -43,13 +44,32 @@ class Precomputed(Metric):
         """The medoid."""
         return np.array(rows[rows.sum(axis=0)[self._columns(rows)].argmin()])
 
-    @cached_property
+    @property
     def suits_ward(self) -> bool:
         """Whether these could be the Euclidean distances of some points."""
-        size = self._windows.size
-        rows = self._windows.rows(np.arange(0, size, size // _MOST_SCALED + 1))
-        variances = classical_scaling(self.between(rows, rows))[0]
-        return bool(-variances[-1] <= _ROUNDING * variances[0])
+        sizes = self._landmarks[2]
+        return bool(-sizes[-1] <= _ROUNDING * sizes[0])
+
+    def as_points(self, windows: Windows) -> Windows | None:
+        """The points that have these distances, if there are any in few dimensions."""
+        columns, table, sizes, places = self._landmarks
+        is_real = sizes > max(1e-10 * sizes[0], -2 * sizes[-1])  # the other axes are rounding
+        if not 0 < np.count_nonzero(is_real) <= TREE_WIDTH:
+            return None
+        pieces = (windows.rows(np.arange(*span))[:, columns] for span in spans(windows.size, 256))
+        distances, places = self._as_distances(np.vstack(list(pieces))), places[:, is_real]
+        offsets = np.square(table).mean(axis=0) - np.square(distances)
+        # Unlike a matrix product, this rounds equal rows alike.
+        points = np.einsum("ij,jk->ik", offsets, places / (2 * sizes[is_real]))
+        is_faithful = np.abs(cdist(points, places) - distances).max() <= _ROUNDING * table.max()
+        return windows_of_rows(points[:, None], "none") if is_faithful else None
+
+    @cached_property
+    def _landmarks(self) -> tuple[Ints, Floats, Floats, Floats]:
+        """Some objects, the distances among them, and their classical scaling."""
+        columns = np.arange(0, self._windows.size, self._windows.size // _LANDMARKS + 1)
+        table = self._as_distances(self._windows.rows(columns)[:, columns])
+        return columns, table, *classical_scaling(table)
 
     def _as_distances(self, values: Floats) -> Floats:
         return np.asarray(np.maximum(values + self._level, 0))

@@ -10,7 +10,7 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.stats import zscore
-from sklearn.datasets import make_blobs
+from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils import get_tags
 
@@ -44,6 +44,15 @@ def test_euclidean_distances_give_what_their_points_give(name, width):
     assert ours.quality.silhouette == pytest.approx(theirs.quality.silhouette)
     assert ours.verdict.meaningful is theirs.verdict.meaningful
     assert ours.verdict.p_value == pytest.approx(theirs.verdict.p_value)
+
+
+@pytest.mark.parametrize("decimals", [4, 15])
+def test_the_default_treats_a_planes_distances_as_its_points(decimals):
+    points = make_moons(700, noise=0.06, random_state=0)[0]
+    points = np.vstack([points, points[:20], [[5, 5], [-4, 3]]])
+    ours, theirs = cluster(cdist(points, points).round(decimals)), sineless.cluster(points)
+    assert ours.labels.tolist() == theirs.labels.tolist()
+    assert ours.verdict.meaningful is theirs.verdict.meaningful
 
 
 @pytest.mark.parametrize("method", ["single", "complete", "average", "ward"])
