@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import sineless
+from benchmarks.motif_data import planted
 from sineless.distances.metric import all_pairs
 from sineless.errors import InvalidError
 from tests import naive
@@ -89,3 +90,21 @@ def test_the_result_names_the_costs_and_others_are_refused(rng):
         sineless.cluster(series, distance={"name": "twe", "c": 1})
     with pytest.raises(InvalidError, match=r"distance\.band.*Narrow it"):
         sineless.cluster(rng.standard_normal((3, 8000)), distance="msm")
+
+
+@each
+@pytest.mark.parametrize("mode", ["motif", "sliding", "random"])
+def test_windows_of_several_channels_are_clustered_and_assigned(name, mode):
+    values = planted(1500, 24, 12, seed=1).values
+    data, step = np.array([[values, values**2]]), 6 if mode == "sliding" else None
+    windows = {"mode": mode, "length": 24, "step": step}
+    found = sineless.cluster(data, windows=windows, k=2, algorithm="kmeans", distance=name)
+    assert np.isfinite([one.center for one in found.clusters]).all() and found.verdict.p_value
+    assert (found.assign(data).members["cluster"] >= 0).mean() > 0.8
+
+
+@each
+def test_the_experiment_takes_them(name, rng):
+    walk = rng.standard_normal(200).cumsum()
+    cells = sineless.meaningfulness(walk, distance=name, k=[3], window=[8], repeats=2).cells
+    assert [0 <= cell.ratio < 3 for cell in cells] == [True, True]
