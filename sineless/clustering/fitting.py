@@ -8,13 +8,19 @@ import numpy as np
 
 from sineless.clustering.algorithms import Algorithm, given_k, takes_k, with_k
 from sineless.clustering.options import Parameters
-from sineless.clustering.partition import Partition, from_labels
+from sineless.clustering.partition import (
+    Division,
+    Partition,
+    best_first,
+    by_size,
+    from_labels,
+)
 from sineless.clustering.scores import affordable_sample, silhouette
 from sineless.data.windows import Windows
 from sineless.distances.blend import Blend
 from sineless.distances.euclidean import Euclidean
 from sineless.distances.lockstep import Lockstep
-from sineless.distances.metric import Metric, all_pairs, make_metric
+from sineless.distances.metric import Metric, all_pairs, make_metric, nearest
 from sineless.distances.options import DEFAULT_BAND
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import sample_indices
@@ -60,7 +66,7 @@ def fit(
         centers = from_labels(windows, placed.labels, metric).centers
         return replace(placed, centers=centers, notes=[*placed.notes, note])
     method, (choosing, fitting) = _module(options).fit, rng.spawn(2)
-    k, details, notes = given_k(options), {}, []
+    k, offered, notes = given_k(options), [], []
     chosen = ["k"] if takes_k(options) and k is None else []
     if windows.size < 2:
         method, k = _all_in_one, k or (1 if chosen else None)
@@ -68,8 +74,8 @@ def fit(
         sample = windows.take(
             sample_indices(windows.size, min(affordable_sample(metric), 1000), choosing)
         )
-        candidates = _score_each_k(sample, options, metric, choosing, portion(progress, 0, 0.2))
-        k, details = candidates[0]["k"] if candidates else 1, {"k_candidates": candidates}
+        offered = _try_each_k(windows, sample, options, metric, choosing, portion(progress, 0, 0.2))
+        k = offered[0].k if offered else 1
         progress = portion(progress, 0.2, 1)
         if sample.size < windows.size:
             notes.append(f"k was chosen on a sample of {sample.size} objects.")
@@ -85,7 +91,8 @@ def fit(
         settings=found.settings | ({"k": k} if k else {}),
         chosen=found.chosen + chosen,
         notes=found.notes + notes,
-        details=found.details | details,
+        divisions=found.divisions
+        or [one._replace(labels=found.labels) for one in offered[:1]] + offered[1:],
     )
 
 
@@ -98,22 +105,26 @@ def _all_in_one(windows: Windows, _options: Any, metric: Metric, *_: Any) -> Par
     return from_labels(windows, np.zeros(windows.size, dtype=np.int64), metric)
 
 
-def _score_each_k(
+def _try_each_k(
+    windows: Windows,
     sample: Windows,
     options: Algorithm,
     metric: Metric,
     rng: np.random.Generator,
     progress: Progress,
-) -> list[dict[str, Any]]:
-    """The values of k that were tried, best silhouette first."""
-    distances, scored = all_pairs(sample.rows(), metric), []
+) -> list[Division]:
+    """Best silhouette first. Each is fitted on the sample, and the rest join the nearest center."""
+    distances, divisions = all_pairs(sample.rows(), metric), []
     for k in (k for k in _K_CANDIDATES if k < sample.size):
         found = _module(options).fit(sample, with_k(options, k), metric, rng, silent)
-        score = silhouette(distances, found.labels)
+        score, labels = silhouette(distances, found.labels), found.labels
         if score is not None and len(found.centers) == k:
-            scored.append({"k": k, "score": score})
+            if sample.size < windows.size:
+                labels = nearest(windows, found.centers, metric)[0]
+                labels[np.searchsorted(windows.starts, sample.starts)] = found.labels
+            divisions.append(Division(by_size(labels), score))
         progress(k / _K_CANDIDATES.stop)
-    return sorted(scored, key=lambda candidate: -candidate["score"])
+    return best_first(divisions)
 
 
 def independent_runs(

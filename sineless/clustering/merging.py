@@ -33,9 +33,6 @@ def keep_real(
         columns["role"] = np.where(labels == NOISE, ROLES.index("noise"), columns["role"])
     if tree := details.get("dendrogram"):
         details["dendrogram"] = tree | {"clusters": renumbered[tree["clusters"]].tolist()}
-    if tried := details.get("k_candidates"):
-        # The merged clusters take the place of the best, from which they were made.
-        details["k_candidates"] = [tried[0] | {"k": k}, *(one for one in tried if one["k"] != k)]
     note = (
         f"The algorithm gave {len(joined)} clusters, in which the data parts {k} groups. The others "
         "were merged with them or listed with cluster -1."

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.clustering import fitting
-from sineless.clustering.algorithms import leaves_count_open
 from sineless.clustering.assembly import Found, assemble
-from sineless.clustering.merging import keep_real
+from sineless.clustering.confidence import with_confidence
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Partition
 from sineless.clustering.result import ClusteringResult
@@ -22,9 +21,10 @@ from sineless.kernels.progress import Progress, portion
 from sineless.significance.monte_carlo import Assessment
 from sineless.task import Inputs, Outcome
 
-# It gives the assessment, and the number of objects that this rests on.
+# It gives the clusters to return, their assessment, and the number of objects that this rests on.
 Judge = Callable[
-    [Parameters, Windows, Metric, Partition, np.random.Generator, Progress], tuple[Assessment, int]
+    [Parameters, Windows, Metric, Partition, np.random.Generator, Progress],
+    tuple[Partition, Assessment, int],
 ]
 
 
@@ -57,16 +57,17 @@ def divide(
     found = fitting.fit(
         windows, used.algorithm, metric, streams.fitting, portion(progress, 0.02, share)
     )
-    if not used.verdict:
-        return Found(used, objects, found, metric, None)
-    assessment, tested = judge(
-        used, windows, metric, found, streams.judging, portion(progress, share, 0.95)
-    )
-    if leaves_count_open(used.algorithm):
-        found, assessment = keep_real(windows, metric, found, assessment)
-    if objects.clustered is not None:
-        assessment.findings.append("stuck_sensor")
-    if 0 < tested < windows.size:
-        note = f"The verdict is from a sample of {tested} objects."
-        found = replace(found, notes=[*found.notes, note])
+    assessment = None
+    if used.verdict:
+        found, assessment, tested = judge(
+            used, windows, metric, found, streams.judging, portion(progress, share, 0.95)
+        )
+        if objects.clustered is not None:
+            assessment.findings.append("stuck_sensor")
+        if 0 < tested < windows.size:
+            note = f"The verdict is from a sample of {tested} objects."
+            found = replace(found, notes=[*found.notes, note])
+    # Windows that overlap lie on a continuum, on which there is nothing to be sure of.
+    if used.windows.mode == "whole" or (used.windows.step or 1) >= windows.length:
+        found = with_confidence(windows, metric, found, used.algorithm.by_center)
     return Found(used, objects, found, metric, assessment)

@@ -1,5 +1,6 @@
 """What every clustering algorithm returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -7,10 +8,12 @@ import numpy as np
 
 from sineless.data.members import NOISE, Members
 from sineless.data.windows import Windows, read_row
-from sineless.distances.metric import Metric, nearest
+from sineless.distances.blend import View
+from sineless.distances.metric import Metric, all_pairs, nearest
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.kernels.compiled import kernel
 from sineless.kernels.parallel import parallel_map
+from sineless.kernels.progress import Progress, portion
 from sineless.significance.monte_carlo import Judgement
 
 
@@ -19,12 +22,32 @@ class Compared(NamedTuple):
 
     objects: Ints
     rows: Floats
-    tables: list[Floats]  # between all pairs, under each of the metrics
-    metrics: list[Metric]
+    tables: list[Floats]  # between all pairs, in each of the views
+    views: list[View]
+
+    @classmethod
+    def of(cls, objects: Ints, rows: Floats, views: list[View], progress: Progress) -> Compared:
+        stages = (
+            portion(progress, i / len(views), (i + 1) / len(views)) for i in range(len(views))
+        )
+        tables = [
+            all_pairs(one.rows, one.metric, stage) for one, stage in zip(views, stages, strict=True)
+        ]
+        return cls(objects, rows, tables, views)
 
     def take(self, indices: Ints) -> Compared:
+        if np.array_equal(indices, np.arange(len(self.objects))):
+            return self
         tables = [table[np.ix_(indices, indices)] for table in self.tables]
-        return Compared(self.objects[indices], self.rows[indices], tables, self.metrics)
+        views = [one._replace(rows=one.rows[indices]) for one in self.views]
+        return Compared(self.objects[indices], self.rows[indices], tables, views)
+
+
+class Voters(NamedTuple):
+    """For each object, the others whose clusters speak for its own."""
+
+    objects: Ints
+    weights: Floats
 
 
 class Division(NamedTuple):
@@ -33,6 +56,14 @@ class Division(NamedTuple):
     labels: Ints  # one per object, from the largest cluster, with -1 for noise
     score: float
     judgement: Judgement | None = None  # of its weakest split, if it was tested
+
+    @property
+    def k(self) -> int:
+        return int(self.labels.max()) + 1
+
+
+def best_first(divisions: list[Division]) -> list[Division]:
+    return sorted(divisions, key=lambda one: -one.score)
 
 
 @dataclass(frozen=True)
@@ -46,6 +77,8 @@ class Partition:
     details: dict[str, Any] = field(default_factory=dict)  # facts about the fit, for the result
     compared: Compared | None = None
     divisions: list[Division] = field(default_factory=list)  # that were tried; this one first
+    rate: Callable[[Ints], float] | None = None  # gives any labels a score like theirs
+    voters: Voters | None = None
 
     @property
     def sizes(self) -> Ints:
@@ -54,8 +87,18 @@ class Partition:
 
     def largest_first(self) -> Partition:
         order = np.argsort(-self.sizes, kind="stable")
-        renumbered = np.append(np.argsort(order), NOISE)
-        return replace(self, labels=renumbered[self.labels], centers=self.centers[order])
+        return replace(
+            self,
+            labels=by_size(self.labels),
+            centers=self.centers[order],
+            divisions=[one._replace(labels=by_size(one.labels)) for one in self.divisions],
+        )
+
+
+def by_size(labels: Ints) -> Ints:
+    """The same clusters, numbered from the largest."""
+    sizes = np.bincount(labels + 1, minlength=1)[1:]
+    return np.append(np.argsort(np.argsort(-sizes, kind="stable")), NOISE)[labels]
 
 
 def from_labels(windows: Windows, labels: Ints, metric: Metric) -> Partition:

@@ -6,18 +6,18 @@ import numpy as np
 
 from sineless.clustering import fitting
 from sineless.clustering.algorithms import Auto, takes_k
+from sineless.clustering.choosing import choose
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Compared, Partition
 from sineless.data.windows import Windows, windows_of_rows
-from sineless.distances.blend import Blend
-from sineless.distances.euclidean import Euclidean
-from sineless.distances.metric import Metric, all_pairs
+from sineless.distances.blend import Blend, View
+from sineless.distances.metric import Metric
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, sample_indices
 from sineless.kernels.progress import Progress, portion
 from sineless.significance import collections
 from sineless.significance.monte_carlo import MOST_SURROGATE_CENTERS, Assessment, Judgement
-from sineless.significance.splits import ENOUGH_OBJECTS, judge_splits
+from sineless.significance.splits import ENOUGH_OBJECTS, SplitTest
 from sineless.significance.verdict import Finding
 
 _MOST_TESTED = 1000
@@ -34,29 +34,42 @@ def judge_collection(
     found: Partition,
     rng: np.random.Generator,
     progress: Progress,
-) -> tuple[Assessment, int]:
-    """The verdict, and the number of objects that it rests on."""
-    k, untested = len(found.centers), Judgement.of(1, 0, True)
-    if k < 2:
-        judgement = untested if windows.size >= ENOUGH_OBJECTS else Judgement()
-        return Assessment(judgement, [judgement] * k, 0), 0
+) -> tuple[Partition, Assessment, int]:
+    """The clusters to return, their verdict, and the number of objects that this rests on."""
+    if (k := len(found.centers)) < 2:
+        judgement = Judgement.of(1, 0, True) if windows.size >= ENOUGH_OBJECTS else Judgement()
+        return found, Assessment(judgement, [judgement] * k, 0), 0
     compared = _compare(parameters, windows, metric, found, rng, portion(progress, 0, 0.7))
-    tables = list(map(_as_lengths, compared.tables, compared.metrics, strict=True))
-    distances, tested = _combined(tables), windows.take(compared.objects)
-    plain = all_pairs(compared.rows, Euclidean(tested)) if isinstance(metric, Blend) else distances
-    test = judge_splits(
+    tested, views = windows.take(compared.objects), compared.views
+    tables = [
+        _as_lengths(table, one.metric) for table, one in zip(compared.tables, views, strict=True)
+    ]
+    lengths = [
+        t for t, one in zip(tables, views, strict=True) if one.weight and not one.is_features
+    ]
+    distances = _combined(lengths)
+    plain = tables[0] if isinstance(metric, Blend) else distances
+    test = SplitTest(
         distances,
-        found.labels[compared.objects],
         _shapes(compared.rows, distances, metric) if _is_scaled(parameters, tested) else None,
         plain=plain,
-        others=tables[:1] if len(tables) > 1 else [],  # warping parts some that the blend blurs
+        # Each view parts some groups that the combination blurs.
+        others=tables if len(tables) > 1 else [],
     )
-    return replace(
-        test,
-        clusters=test.clusters + [untested] * (k - len(test.clusters)),
-        findings=[_kind(plain, tested, metric)] if test.overall.meaningful is False else [],
-        surrogate_centers=_surrogate_centers(parameters, tested, metric, k, rng),
-    ), tested.size
+    found, assessment = choose(parameters, windows, metric, found, test, compared.objects, rng)
+    return (
+        found,
+        replace(
+            assessment,
+            findings=[_kind(plain, tested, metric)]
+            if assessment.overall.meaningful is False
+            else [],
+            surrogate_centers=_surrogate_centers(
+                parameters, tested, metric, len(found.centers), rng
+            ),
+        ),
+        tested.size,
+    )
 
 
 def _compare(
@@ -73,7 +86,7 @@ def _compare(
         return found.compared.take(sample_indices(len(found.compared.objects), most, rng))
     sample = sample_indices(windows.size, int(np.clip(np.sqrt(4e9 / metric.cost), 200, most)), rng)
     rows = windows.rows(sample)
-    return Compared(sample, rows, [all_pairs(rows, metric, progress)], [metric])
+    return Compared.of(sample, rows, [View.plain(rows, metric)], progress)
 
 
 def _as_lengths(table: Floats, metric: Metric) -> Floats:

@@ -1,16 +1,36 @@
 """The distances that `auto` combines for whole series. On its own it acts as DTW."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
+from sineless.data.options import Normalization
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.dtw import DynamicTimeWarping
 from sineless.distances.euclidean import Euclidean
+from sineless.distances.filters import Scaler, responses
 from sineless.distances.metric import Metric
 from sineless.distances.sbd import ShapeBased
 from sineless.kernels.arrays import Floats
 
-_LONGEST = 128
+_COARSE, _FINE, _FILTERED = 64, 128, 512  # the most steps that each kind of view keeps
 _MOST_CELLS = 50_000  # half of one warping table; very long series get a narrower band
+
+
+class View(NamedTuple):
+    """Some objects in one form, and the distance that suits it."""
+
+    rows: Floats
+    metric: Metric
+    form: Callable[[Floats], Floats]  # makes such rows of other objects
+    weight: float = 1  # of its neighbours, beside those of other views
+    is_features: bool = False  # its distances say who is near, but are no lengths between series
+
+    @classmethod
+    def plain(cls, rows: Floats, metric: Metric) -> View:
+        return cls(rows, metric, np.asarray)
 
 
 class Blend(DynamicTimeWarping):
@@ -20,27 +40,68 @@ class Blend(DynamicTimeWarping):
         self._by_shape = by_shape
         self.cost *= 4
 
-    def views(self, rows: Floats) -> list[tuple[Windows, Metric]]:
-        """The same objects in several forms, each with its distance."""
-        series = _shrink(rows.reshape(len(rows), self.channels, self.length))
-        plain = windows_of_rows(series, "z" if self._by_shape else "none")
+    def views(self, rows: Floats) -> list[View]:
+        """The first is step by step, and so the only one that minds when things happen."""
+        view = partial(_view, rows)
         if not self._by_shape:
-            return [(plain, DynamicTimeWarping(plain, 0.1)), (plain, Euclidean(plain))]
-        slopes = windows_of_rows(np.diff(series), "z")
+            values = partial(self._values, _FINE, "none")
+            return [view(values, Euclidean), view(values, partial(DynamicTimeWarping, band=0.1))]
+        coarse, fine = partial(self._values, _COARSE, "z"), partial(self._values, _FINE, "z")
         return [
-            (plain, DynamicTimeWarping(plain, 0.25)),
-            (plain, ShapeBased(plain)),
-            (slopes, DynamicTimeWarping(slopes, 0.1)),
-            (slopes, ShapeBased(slopes)),
+            view(fine, Euclidean, 0),
+            view(coarse, partial(DynamicTimeWarping, band=0.25)),
+            view(self._slopes, partial(DynamicTimeWarping, band=0.1)),
+            view(coarse, ShapeBased, 0.5),
+            view(self._slopes, ShapeBased, 0.5),
+            self._features(rows),
         ]
 
+    def unit_shapes(self, rows: Floats) -> Floats | None:
+        """The first view's rows as unit vectors, if they were scaled to one size."""
+        return (
+            rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300)
+            if self._by_shape
+            else None
+        )
 
-def _shrink(series: Floats) -> Floats:
+    def _shrunk(self, most: int, rows: Floats) -> Floats:
+        return _shrink(rows.reshape(len(rows), self.channels, self.length), most)
+
+    def _values(self, most: int, normalization: Normalization, rows: Floats) -> Windows:
+        return windows_of_rows(self._shrunk(most, rows), normalization)
+
+    def _slopes(self, rows: Floats) -> Windows:
+        return windows_of_rows(np.diff(self._shrunk(_FINE, rows)), "z")
+
+    def _features(self, rows: Floats) -> View:
+        features = responses(self._shrunk(_FILTERED, rows))
+        scaled = Scaler(features)
+
+        def form(others: Floats) -> Floats:
+            return scaled(responses(self._shrunk(_FILTERED, others)))
+
+        own = scaled(features)
+        return View(own, Euclidean(windows_of_rows(own[:1, None], "none")), form, 2, True)
+
+
+def _view(
+    rows: Floats,
+    form: Callable[[Floats], Windows],
+    metric: Callable[[Windows], Metric],
+    weight: float = 1,
+) -> View:
+    own = form(rows)
+    return View(
+        own.rows(), metric(own), lambda others: form(others).in_units_of(own).rows(), weight
+    )
+
+
+def _shrink(series: Floats, most: int) -> Floats:
     """Means over equal parts, which may begin and end between steps."""
     length = series.shape[2]
-    if length <= _LONGEST:
+    if length <= most:
         return series
-    edges = np.linspace(0, length, _LONGEST + 1)
+    edges = np.linspace(0, length, most + 1)
     whole = np.minimum(edges.astype(int), length - 1)
     totals = series.cumsum(axis=2)[..., whole] - series[..., whole] * (whole + 1 - edges)
-    return np.asarray(np.diff(totals) * (_LONGEST / length))
+    return np.asarray(np.diff(totals) * (most / length))

@@ -9,8 +9,9 @@ from scipy.spatial.distance import squareform
 from scipy.special import betainc, betaln, comb
 
 from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.kernels.compiled import kernel
+from sineless.significance.monte_carlo import LEAST_P_VALUE
 
-_LEAST_P_VALUE = 1e-6
 _FEWEST_SPACINGS = 3
 _NONE = 1.0, 1.0
 
@@ -20,10 +21,9 @@ def judge_gap(distances: Floats, labels: Ints, side: Flags) -> tuple[float, floa
 
     That is given as a share of the gap.
     """
-    gap = distances[np.ix_(side, ~side)].min()
+    gap = _least_between(distances, np.flatnonzero(side), np.flatnonzero(~side))
     # Cheap to rule out: no group is narrower than the way from a member to its nearest.
-    nearest = np.partition(distances, 1, axis=1)[:, 1]
-    if gap <= min(nearest[side].max(), nearest[~side].max()):
+    if not (_is_closer_knit(distances, side, gap) or _is_closer_knit(distances, ~side, gap)):
         return _NONE
     sides = [distances[np.ix_(one, one)] for one in (side, ~side)]
     p_value, share = min(
@@ -31,7 +31,28 @@ def judge_gap(distances: Floats, labels: Ints, side: Flags) -> tuple[float, floa
         _beyond_any_step(sides, gap),
         *(_around_one(within, gap, len(side)) for within in sides),
     )
-    return float(np.clip(p_value, _LEAST_P_VALUE, 1)), float(share)
+    return float(np.clip(p_value, LEAST_P_VALUE, 1)), float(share)
+
+
+@kernel
+def _least_between(distances: Floats, first: Ints, second: Ints) -> float:
+    least = np.inf
+    for i in first:
+        for j in second:
+            least = min(least, distances[i, j])
+    return least
+
+
+@kernel
+def _is_closer_knit(distances: Floats, side: Flags, gap: float) -> bool:
+    """Whether each object of the `side` has another that is nearer than the gap."""
+    alone = 0
+    for i in np.flatnonzero(side):
+        nearer = 0
+        for distance in distances[i]:
+            nearer += distance < gap
+        alone += nearer < 2  # one is itself
+    return alone == 0
 
 
 def originals(distances: Floats) -> Ints:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.kernels.arrays import Flags, Floats, Ints
-from sineless.kernels.compiled import kernel
+from sineless.kernels.compiled import kernel, unsigned
 from sineless.significance.monte_carlo import p_value
 from sineless.significance.verdict import ALPHA
 
@@ -28,23 +28,39 @@ _LEAST_SPREAD = 0.03  # of the null's tail, in units of the depth that just pass
 
 class Graph(NamedTuple):
     weights: Floats  # between all pairs, falling quickly with the rank of the farther neighbour
+    degrees: Floats  # their sums
     links: Ints  # rows of two objects, and the length of list at which each first lists the other
 
 
 def neighbor_graph(squares: Floats) -> Graph:
     """From squared distances."""
-    count, rows = len(squares), np.arange(len(squares))[:, None]
+    count = len(squares)
     # A noisy object is far from everything. Allowing for that keeps it linked (Conneau et al.).
     last = min(5, count - 1)
     own = np.partition(squares, last, axis=1)[:, : last + 1].sum(axis=1) / max(last, 1)
     adjusted = squares - _OWN_SHARE * own
     np.fill_diagonal(adjusted, -np.inf)
-    ranks = np.empty((count, count), dtype=np.int32)
-    ranks[rows, adjusted.argsort(axis=1)] = rows.T
-    ranks = np.maximum(ranks, ranks.T)
-    first, second = np.nonzero(np.triu(ranks <= _lengths(count)[-1], 1))
-    weights = np.append(0, (np.arange(1, count) + 3.0) ** -3)[ranks]
-    return Graph(weights, np.column_stack([first, second, ranks[first, second]]))
+    return Graph(*_link(adjusted.argsort(axis=1), _lengths(count)[-1]))
+
+
+@kernel
+def _link(nearest: Ints, longest: int) -> tuple[Floats, Floats, Ints]:
+    """Each row lists all objects, its own first."""
+    count, found = len(nearest), 0
+    ranks, weights = np.empty((count, count), dtype=np.int32), np.empty((count, count))
+    links, by_rank = np.empty((count * longest, 3), dtype=np.int64), (np.arange(count) + 3.0) ** -3
+    by_rank[0] = 0
+    for i in range(count):
+        for rank in range(count):
+            ranks[i, nearest[i, rank]] = rank
+    for i in range(count):
+        for j in range(count):
+            rank = max(ranks[i, j], ranks[j, i])
+            weights[i, j] = by_rank[rank]
+            if rank <= longest and i < j:
+                links[found, 0], links[found, 1], links[found, 2] = i, j, rank
+                found += 1
+    return weights, weights.sum(axis=1), links[:found].copy()
 
 
 def judge_valley(graph: Graph, side: Flags, is_first: bool) -> tuple[float, float]:
@@ -55,24 +71,17 @@ def judge_valley(graph: Graph, side: Flags, is_first: bool) -> tuple[float, floa
     as long as its own neighbourhood.
     """
     count, size = len(side), np.count_nonzero(side)
-    order = np.append(_sweep(graph.weights, side)[::-1], _sweep(graph.weights, ~side))
+    order = np.append(_sweep(graph, side)[::-1], _sweep(graph, ~side))
     smaller = int(min(size, count - size))
     searched = count if is_first else min(max(2 * smaller, _SHORTEST_LINE), count)
+    lengths = _lengths(searched)
     slack = smaller // 3  # no algorithm puts every object on its proper side
-    places = np.sort(np.argsort(order)[graph.links[:, :2]], axis=1)
-    depths = []
-    for length in _lengths(searched):
-        opened, closed = (
-            np.bincount(ends, minlength=count) for ends in places[graph.links[:, 2] <= length].T
-        )
-        degree = (opened + closed)[max(size - 2 * length, 0) : size + 2 * length].mean()
-        profile = _depths(np.cumsum(opened - closed), degree / length, float(_margins(length)))
-        depths.append(profile[size - 1 - slack : size + slack].max())
+    depths = _at_border(graph.links, np.argsort(order), size, slack, lengths, _margins(lengths))
     # The null changes so slowly with the number of points that near numbers can share their draws.
     step = 1 << max(searched.bit_length() - 4, 0)
-    units, null = _null(-(-searched // step) * step, len(depths))
-    is_coarse = _lengths(searched) >= is_first * min(_FINEST_SHARE * smaller, _COARSE_ENOUGH)
-    depth, usual = np.max((depths / units)[is_coarse]), max(np.median(null), 1e-9)
+    units, null, usual = _null(-(-searched // step) * step, len(depths))
+    is_coarse = lengths >= is_first * min(_FINEST_SHARE * smaller, _COARSE_ENOUGH)
+    depth = np.max((depths / units)[is_coarse])
     return float(p_value(depth, null, _LEAST_SPREAD)), float(1 - usual / max(depth, usual))
 
 
@@ -90,32 +99,59 @@ def _margins(lengths: Ints) -> Floats:
 
 
 @lru_cache(maxsize=256)
-def _null(count: int, lengths: int) -> tuple[Floats, Floats]:
-    """The depth that few lines reach at each length of list, and each line's best in those units."""
+def _null(count: int, lengths: int) -> tuple[Floats, Floats, float]:
+    """The depth that few lines reach at each length, their best in those units, and its median."""
     spacings = np.random.default_rng(count).standard_exponential((SURROGATES, count))
     spacings *= _UNEVEN ** (min(count / 100, 1) * np.sin(np.linspace(0, np.pi, count)))
     used = _lengths(count)[:lengths]
     depths = _on_lines(spacings.cumsum(axis=1), used, _margins(used))
     units = np.quantile(depths, 1 - ALPHA, axis=0).clip(min=0.1)
-    return units, (depths / units).max(axis=1)
+    best = np.sort((depths / units).max(axis=1))
+    return units, best, max(float(np.median(best)), 1e-9)
 
 
 @kernel
-def _sweep(weights: Floats, side: Flags) -> Ints:
+def _sweep(graph: Graph, side: Flags) -> Ints:
     """One side's objects from the border outward: next comes the one most tied to those passed."""
-    waiting, pull = np.flatnonzero(side), np.zeros(len(side))
-    share, order = 1 / weights.sum(axis=1), np.empty_like(waiting)
-    for passed in np.flatnonzero(~side):
-        pull += weights[passed]
+    waiting, others = np.flatnonzero(side), np.flatnonzero(~side)
+    pull, order = np.zeros(len(waiting)), np.empty_like(waiting)
+    for slot, one in enumerate(waiting):
+        for passed in others:
+            pull[slot] += graph.weights[one, unsigned(passed)]
+    share, best = 1 / graph.degrees[waiting], np.argmax(pull / graph.degrees[waiting])
     for step in range(len(order)):
-        best = step
-        for slot in range(step, len(waiting)):
-            one, leader = waiting[slot], waiting[best]
-            if pull[one] * share[one] > pull[leader] * share[leader]:
-                best = slot
-        order[step], waiting[best] = waiting[best], waiting[step]
-        pull += weights[order[step]]
+        order[step] = waiting[best]
+        waiting[best], pull[best], share[best] = waiting[step], pull[step], share[step]
+        ties, most = graph.weights[order[step]], -1.0
+        for slot in range(step + 1, len(waiting)):
+            pull[slot] += ties[unsigned(waiting[slot])]
+            if pull[slot] * share[slot] > most:
+                best, most = slot, pull[slot] * share[slot]
     return order
+
+
+@kernel
+def _at_border(
+    links: Ints, places: Ints, size: int, slack: int, lengths: Ints, margins: Floats
+) -> Floats:
+    """At each length of list, the greatest depth within `slack` of the cut after `size` places."""
+    opened = np.zeros((len(lengths), len(places)), dtype=np.int64)
+    closed, first_with = opened.copy(), np.searchsorted(lengths, np.arange(lengths[-1] + 1))
+    for link in range(len(links)):
+        a, b, length = places[links[link, 0]], places[links[link, 1]], links[link, 2]
+        if length <= lengths[-1]:
+            opened[first_with[length], min(a, b)] += 1
+            closed[first_with[length], max(a, b)] += 1
+    out = np.empty(len(lengths))
+    for index, length in enumerate(lengths):
+        if index:
+            opened[index] += opened[index - 1]
+            closed[index] += closed[index - 1]
+        ends = opened[index] + closed[index]
+        degree = ends[max(size - 2 * length, 0) : size + 2 * length].mean()
+        profile = _depths(np.cumsum(opened[index] - closed[index]), degree / length, margins[index])
+        out[index] = profile[size - 1 - slack : size + slack].max()
+    return out
 
 
 @kernel

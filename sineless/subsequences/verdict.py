@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from sineless.clustering import fitting
-from sineless.clustering.algorithms import takes_k
+from sineless.clustering.algorithms import leaves_count_open, takes_k
 from sineless.clustering.fitting import metric_for
+from sineless.clustering.merging import keep_real
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Partition
 from sineless.data.options import KEEP_LEVEL
@@ -33,10 +34,10 @@ def judge_windows(
     found: Partition,
     rng: np.random.Generator,
     progress: Progress,
-) -> tuple[Assessment, int]:
-    """The verdict, and the number of objects that it rests on."""
+) -> tuple[Partition, Assessment, int]:
+    """The clusters to return, their verdict, and the number of objects that this rests on."""
     if not len(found.centers):
-        return Assessment(Judgement.of(1, 0, True), [], 0), 0
+        return found, Assessment(Judgement.of(1, 0, True), [], 0), 0
     normalization = parameters.normalization or "z"
     keeps_level = normalization in KEEP_LEVEL
     sample = sample_indices(windows.size, _tested_sample_size(parameters, metric, found), rng)
@@ -73,7 +74,10 @@ def judge_windows(
         progress,
     )
     each = findings.cluster_findings(windows, found)
-    return replace(test, findings=findings.of_most(each), cluster_findings=each), tested.size
+    test = replace(test, findings=findings.of_most(each), cluster_findings=each)
+    if leaves_count_open(parameters.algorithm):
+        found, test = keep_real(windows, metric, found, test)
+    return found, test, tested.size
 
 
 def _tested_sample_size(parameters: Parameters, metric: Metric, found: Partition) -> int:

@@ -1,0 +1,110 @@
+"""The graph of shared neighbours that `auto` cuts, and the score of a cut."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.linalg import eigh
+
+from sineless.clustering import kmeans
+from sineless.clustering.algorithms import KMeans
+from sineless.clustering.partition import Division, Voters, best_first
+from sineless.data.windows import windows_of_rows
+from sineless.distances.euclidean import Euclidean
+from sineless.distances.neighbors import from_matrix
+from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.compiled import kernel
+from sineless.kernels.parallel import parallel_map, spans
+from sineless.kernels.progress import silent
+
+_NEIGHBORS = (6, 12, 25)
+_AGREEMENT = 1.5  # the power that lets links of several views outweigh those of a noisy one
+_ACROSS = 0.02  # what is left of a link between groups that are known to be apart
+_WORTH = 0.1  # the share of all links that twice as many clusters may cut
+_ALWAYS_TRIED, _HOPELESS = (
+    10,
+    0.05,
+)  # beyond this k, a score this far below the best ends the search
+_VOTERS = 16
+
+
+def joint_graph(tables: Sequence[Floats], weights: Sequence[float], apart: Ints | None) -> Floats:
+    """Its links sum to 1. Objects whose groups are `apart` are all but unlinked."""
+    used = [pair for pair in zip(tables, weights, strict=True) if pair[1]]
+    graph = np.sum(parallel_map(lambda one: one[1] * shared_neighbor_graph(one[0]), used), axis=0)
+    graph **= _AGREEMENT
+    if apart is not None and apart.any():
+        graph[apart != apart[:, None]] *= _ACROSS
+    graph /= graph.sum()
+    graph += 1e-6 / graph.size  # no object is without a link
+    return np.asarray(graph)
+
+
+def shared_neighbor_graph(distances: Floats) -> Floats:
+    """How many neighbours each pair shares, summed over short and long lists with equal weight."""
+    count = len(distances)
+    sizes = [max(2, min(size, count // 4)) for size in _NEIGHBORS]
+    lists = np.column_stack([np.arange(count), from_matrix(distances, sizes[-1])])
+    graph = np.zeros((count, count))
+    for size in sizes:
+        listed = lists[:, : size + 1].ravel()
+        holders = np.argsort(listed, kind="stable") // (size + 1)
+        _add_shared(np.bincount(listed), holders, graph)
+    return graph
+
+
+@kernel
+def _add_shared(counts: Ints, holders: Ints, graph: Floats) -> None:
+    """Link each two objects that list the same one. `holders` has them by what they list."""
+    links = first = 0
+    for count in counts:
+        links += count * (count - 1)
+    for count in counts:
+        for a in holders[first : first + count]:
+            for b in holders[first : first + count]:
+                graph[a, b] += (a != b) / links
+        first += count
+
+
+def score(graph: Floats, labels: Ints) -> float:
+    """What the clusters' effective number is worth, less the share of the links that they cut.
+
+    Modularity has the same two parts, but cuts few groups too finely and many too coarsely.
+    """
+    membership = np.eye(labels.max() + 2)[labels + 1]
+    flows = membership.T @ graph @ membership
+    effective = 1 / np.square(flows.sum(axis=1)).sum()
+    return float(_WORTH * np.log2(effective) - (1 - np.trace(flows)))
+
+
+def spectral_divisions(
+    graph: Floats, ks: Sequence[int], rng: np.random.Generator
+) -> list[Division]:
+    """For each k, k-means on the graph's leading eigenvectors. The best comes first."""
+    count, scale = len(graph), graph.sum(axis=1) ** -0.5
+    normalized = (graph * scale[:, None] * scale).astype(np.float32)
+    values, vectors = eigh(normalized, subset_by_index=[max(count - max(ks) - 1, 0), count - 1])
+    # One eigenvector more than usual, with the weaker ones faded, makes the cut less brittle.
+    embedding = (vectors * np.abs(values) ** 3)[:, ::-1].astype(np.float64)
+    seed = int(rng.integers(1 << 62))
+
+    def cut(k: int) -> Division:
+        points = embedding[:, : k + 1]
+        objects = windows_of_rows(
+            (points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-300))[:, None], "none"
+        )
+        options = KMeans(name="kmeans", k=k, restarts=6)
+        stream = np.random.default_rng([seed, k])  # the same whether k was given or tried
+        labels = kmeans.fit(objects, options, Euclidean(objects), stream, silent).labels
+        return Division(labels, score(graph, labels))
+
+    found: list[Division] = []
+    for first, end in spans(len(ks), _ALWAYS_TRIED - 1):
+        found += parallel_map(cut, ks[first:end])
+        if max(one.score for one in found[-2:]) < max(one.score for one in found) - _HOPELESS:
+            break
+    return best_first(found)
+
+
+def strongest_links(graph: Floats) -> Voters:
+    others = np.argpartition(-graph, min(_VOTERS, len(graph) - 1), axis=1)[:, :_VOTERS]
+    return Voters(others, np.take_along_axis(graph, others, axis=1))
