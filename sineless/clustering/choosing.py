@@ -6,15 +6,17 @@ import numpy as np
 
 from sineless.clustering import fitting
 from sineless.clustering.algorithms import leaves_count_open, with_k
-from sineless.clustering.merging import keep_real
+from sineless.clustering.merging import keep_real, real_numbers
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Division, Partition, best_first, from_labels
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric
 from sineless.kernels.arrays import Ints
 from sineless.kernels.parallel import parallel_map
-from sineless.significance.monte_carlo import Assessment, Judgement
+from sineless.significance.monte_carlo import Assessment
 from sineless.significance.splits import SplitTest
+
+_MOST_MERGED = 4  # of the best divisions; the others compete only if they are real as they stand
 
 
 def choose(
@@ -26,40 +28,55 @@ def choose(
     tested: Ints,
     rng: np.random.Generator,
 ) -> tuple[Partition, Assessment]:
-    """The best division whose clusters are all real, or else the best. `tested` are the test's objects."""
+    """The best division of real clusters, or else the best. `tested` are the test's objects.
 
-    def settled(one: Partition) -> tuple[Partition, Assessment]:
-        assessment = test.assess(one.labels[tested], len(one.centers))
-        if leaves_count_open(parameters.algorithm):
-            return keep_real(windows, metric, one, assessment)
-        return one, assessment
+    Only the best one can show that there are groups at all, or each would add its false alarms.
+    """
+    assessment = test.assess(found.labels[tested], len(found.centers))
+    offered = parallel_map(
+        lambda one: one._replace(judgement=test.judge(one.labels[tested])), found.divisions
+    )
+    if not assessment.overall.meaningful or not leaves_count_open(parameters.algorithm):
+        first = [one._replace(judgement=assessment.overall) for one in offered[:1]]
+        return replace(found, divisions=first + offered[1:]), assessment
+    if not offered:
+        return keep_real(windows, metric, found, assessment)
 
-    def judged(one: Division) -> Division:
-        return one._replace(judgement=test.judge(one.labels[tested]))
-
-    chosen, assessment = settled(found)
-    if not found.divisions:
-        return chosen, assessment
-    offered = parallel_map(judged, found.divisions)
-    own = _as_division(chosen, assessment, offered[0].score)
-    rival = next((one for one in offered[1:] if _is_real(one)), None)
-    if rival and _is_real(own) and rival.score > own.score:
-        other = _take(rival, parameters, windows, metric, found, rng)
-        chosen, assessment = settled(other)
-        own = _as_division(chosen, assessment, rival.score)
-    return replace(chosen, divisions=_ranked(own, offered)), assessment
+    best, score = _best_real(offered, found, test, tested)
+    if best is not offered[0]:
+        found = _take(best, parameters, windows, metric, found, rng)
+        assessment = test.assess(found.labels[tested], len(found.centers))
+    found, assessment = keep_real(windows, metric, found, assessment)
+    weakest = max(assessment.clusters, key=lambda one: one.p_value or 0)
+    own = Division(found.labels, score, weakest)
+    return replace(found, divisions=[own, *_below(own, offered)]), assessment
 
 
 def _is_real(division: Division) -> bool:
     return bool(division.judgement and division.judgement.meaningful)
 
 
-def _as_division(found: Partition, assessment: Assessment, offered_at: float) -> Division:
-    weakest: Judgement = max(assessment.clusters, key=lambda one: one.p_value or 0)
-    judgement = (
-        replace(weakest, same_as=None) if assessment.overall.meaningful else assessment.overall
-    )
-    return Division(found.labels, found.rate(found.labels) if found.rate else offered_at, judgement)
+def _best_real(
+    offered: list[Division], found: Partition, test: SplitTest, tested: Ints
+) -> tuple[Division, float]:
+    """And its score once the clusters that the data does not part are merged."""
+    best, most = offered[0], -np.inf
+    for rank, one in enumerate(offered):
+        score = one.score
+        if score <= most:
+            break
+        if rank == 0 or not _is_real(one):
+            if rank >= _MOST_MERGED:
+                continue
+            sizes = np.bincount(one.labels + 1)[1:]
+            real, numbers = real_numbers(sizes, test.assess(one.labels[tested], one.k))
+            if not len(real):
+                continue
+            if found.rate and len(real) < one.k:
+                score = found.rate(numbers[one.labels])
+        if score > most:
+            best, most = one, score
+    return best, most
 
 
 def _take(
@@ -78,16 +95,10 @@ def _take(
     return replace(other, chosen=found.chosen, notes=found.notes)
 
 
-def _ranked(own: Division, offered: list[Division]) -> list[Division]:
-    """Beside a division that passes, those that fail lose enough to rank below it."""
-    others = [one for one in offered if one.k != own.k]
-    if _is_real(own):
-        loss = (
-            np.floor(
-                max(one.score for one in [own, *offered])
-                - min(one.score for one in [own, *offered])
-            )
-            + 1
-        )
-        others = [one._replace(score=one.score - loss * (not _is_real(one))) for one in others]
-    return [own, *best_first(others)]
+def _below(own: Division, offered: list[Division]) -> list[Division]:
+    """Those that fail lose the least whole number that ranks them all below those that pass."""
+    loss = np.floor(np.ptp([one.score for one in (own, *offered)])) + 1
+    others = (one for one in offered if one.k != own.k)
+    return best_first(
+        [one._replace(score=one.score - loss * (not _is_real(one))) for one in others]
+    )

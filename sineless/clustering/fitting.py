@@ -1,6 +1,6 @@
 """Running any algorithm, and choosing k for those that do not choose it themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,25 +23,27 @@ from sineless.distances.lockstep import Lockstep
 from sineless.distances.metric import Metric, all_pairs, make_metric, nearest
 from sineless.distances.options import DEFAULT_BAND
 from sineless.distances.shared import Shared
-from sineless.kernels.arrays import sample_indices
+from sineless.kernels.arrays import Ints, sample_indices
 from sineless.kernels.forks import import_late
 from sineless.kernels.progress import Progress, portion, silent
 
 _K_CANDIDATES = range(2, 11)
 
 
-def metric_for(parameters: Parameters, windows: Windows, meets_gaps: bool = False) -> Metric:
-    """Left to itself, `auto` blends several distances over whole series, unless their steps meet.
+def _is_open(parameters: Parameters) -> bool:
+    is_auto = parameters.algorithm.name == "auto"
+    return is_auto and parameters.distance is None and parameters.windows.mode == "whole"
 
-    It `meets_gaps` if other rows than the windows' own will have some.
-    """
-    is_open = (
-        parameters.algorithm.name == "auto"
-        and parameters.distance is None
-        and parameters.windows.mode == "whole"
-    )
-    by_shape = parameters.normalization == "z"
-    if is_open and parameters.align in (None, "stretch"):
+
+def is_blended(parameters: Parameters) -> bool:
+    """Left to itself, `auto` blends several distances over whole series, unless their steps meet."""
+    return _is_open(parameters) and parameters.align in (None, "stretch")
+
+
+def metric_for(parameters: Parameters, windows: Windows, meets_gaps: bool = False) -> Metric:
+    """It `meets_gaps` if other rows than the windows' own will have some."""
+    is_open, by_shape = _is_open(parameters), parameters.normalization == "z"
+    if is_blended(parameters):
         return Blend(windows, DEFAULT_BAND, by_shape)
     metric = (
         Lockstep(windows) if is_open and by_shape else make_metric(parameters.distance, windows)
@@ -66,7 +68,7 @@ def fit(
         centers = from_labels(windows, placed.labels, metric).centers
         return replace(placed, centers=centers, notes=[*placed.notes, note])
     method, (choosing, fitting) = _module(options).fit, rng.spawn(2)
-    k, offered, notes = given_k(options), [], []
+    k, offered, rate, notes = given_k(options), list[Division](), None, []
     chosen = ["k"] if takes_k(options) and k is None else []
     if windows.size < 2:
         method, k = _all_in_one, k or (1 if chosen else None)
@@ -74,7 +76,9 @@ def fit(
         sample = windows.take(
             sample_indices(windows.size, min(affordable_sample(metric), 1000), choosing)
         )
-        offered = _try_each_k(windows, sample, options, metric, choosing, portion(progress, 0, 0.2))
+        offered, rate = _try_each_k(
+            windows, sample, options, metric, choosing, portion(progress, 0, 0.2)
+        )
         k = offered[0].k if offered else 1
         progress = portion(progress, 0.2, 1)
         if sample.size < windows.size:
@@ -91,6 +95,7 @@ def fit(
         settings=found.settings | ({"k": k} if k else {}),
         chosen=found.chosen + chosen,
         notes=found.notes + notes,
+        rate=found.rate or rate,
         divisions=found.divisions
         or [one._replace(labels=found.labels) for one in offered[:1]] + offered[1:],
     )
@@ -112,19 +117,20 @@ def _try_each_k(
     metric: Metric,
     rng: np.random.Generator,
     progress: Progress,
-) -> list[Division]:
+) -> tuple[list[Division], Callable[[Ints], float]]:
     """Best silhouette first. Each is fitted on the sample, and the rest join the nearest center."""
     distances, divisions = all_pairs(sample.rows(), metric), []
+    sampled = np.searchsorted(windows.starts, sample.starts)
     for k in (k for k in _K_CANDIDATES if k < sample.size):
         found = _module(options).fit(sample, with_k(options, k), metric, rng, silent)
         score, labels = silhouette(distances, found.labels), found.labels
         if score is not None and len(found.centers) == k:
             if sample.size < windows.size:
                 labels = nearest(windows, found.centers, metric)[0]
-                labels[np.searchsorted(windows.starts, sample.starts)] = found.labels
+                labels[sampled] = found.labels
             divisions.append(Division(by_size(labels), score))
         progress(k / _K_CANDIDATES.stop)
-    return best_first(divisions)
+    return best_first(divisions), lambda labels: silhouette(distances, labels[sampled]) or 0
 
 
 def independent_runs(

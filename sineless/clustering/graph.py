@@ -16,10 +16,11 @@ from sineless.kernels.compiled import kernel
 from sineless.kernels.parallel import parallel_map, spans
 from sineless.kernels.progress import silent
 
-_NEIGHBORS = (6, 12, 25)
+_NEIGHBORS, _AMONG = (4, 8, 16), 300  # lists grow with the root of the number of objects
+_LEAST_GROWTH = 0.6
 _AGREEMENT = 1.5  # the power that lets links of several views outweigh those of a noisy one
 _ACROSS = 0.02  # what is left of a link between groups that are known to be apart
-_WORTH = 0.1  # the share of all links that twice as many clusters may cut
+_WORTH = 1 / 6  # twice as many clusters may thus keep a ninth less
 _ALWAYS_TRIED, _HOPELESS = (
     10,
     0.05,
@@ -42,7 +43,8 @@ def joint_graph(tables: Sequence[Floats], weights: Sequence[float], apart: Ints 
 def shared_neighbor_graph(distances: Floats) -> Floats:
     """How many neighbours each pair shares, summed over short and long lists with equal weight."""
     count = len(distances)
-    sizes = [max(2, min(size, count // 4)) for size in _NEIGHBORS]
+    growth = max(np.sqrt(count / _AMONG), _LEAST_GROWTH)
+    sizes = [max(2, min(round(size * growth), count // 4)) for size in _NEIGHBORS]
     lists = np.column_stack([np.arange(count), from_matrix(distances, sizes[-1])])
     graph = np.zeros((count, count))
     for size in sizes:
@@ -66,14 +68,14 @@ def _add_shared(counts: Ints, holders: Ints, graph: Floats) -> None:
 
 
 def score(graph: Floats, labels: Ints) -> float:
-    """What the clusters' effective number is worth, less the share of the links that they cut.
+    """The share of links kept within clusters, beyond chance, times a root of their effective number.
 
-    Modularity has the same two parts, but cuts few groups too finely and many too coarsely.
+    Modularity weighs the same two things, but cuts few groups too finely and many too coarsely.
     """
     membership = np.eye(labels.max() + 2)[labels + 1]
     flows = membership.T @ graph @ membership
-    effective = 1 / np.square(flows.sum(axis=1)).sum()
-    return float(_WORTH * np.log2(effective) - (1 - np.trace(flows)))
+    chance = np.square(flows.sum(axis=1)).sum()  # the inverse of that number
+    return float((np.trace(flows) - chance) / max(1 - chance, 1e-9) * chance**-_WORTH)
 
 
 def spectral_divisions(

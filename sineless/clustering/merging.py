@@ -8,24 +8,29 @@ from sineless.clustering.partition import Partition, from_labels
 from sineless.data.members import NOISE, ROLES
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric
+from sineless.kernels.arrays import Ints
 from sineless.significance.monte_carlo import Assessment
+
+
+def real_numbers(sizes: Ints, test: Assessment) -> tuple[Ints, Ints]:
+    """The real clusters, largest first once merged, and each cluster's new number, then noise's."""
+    real = np.flatnonzero([bool(one.meaningful) for one in test.clusters])
+    joined = np.array(
+        [i if one.same_as is None else one.same_as for i, one in enumerate(test.clusters)], np.int64
+    )
+    real = real[np.argsort(-np.bincount(joined, sizes)[real], kind="stable")]
+    numbers = np.full(len(joined), NOISE)
+    numbers[real] = np.arange(len(real))
+    return real, np.append(numbers[joined], NOISE)
 
 
 def keep_real(
     windows: Windows, metric: Metric, found: Partition, test: Assessment
 ) -> tuple[Partition, Assessment]:
     """Clusters that the data does not part become one. Any other that fails becomes noise."""
-    real = np.flatnonzero([bool(one.meaningful) for one in test.clusters])
+    real, renumbered = real_numbers(found.sizes, test)
     if len(real) in (0, len(test.clusters)):
         return found, test
-    joined = np.array(
-        [i if one.same_as is None else one.same_as for i, one in enumerate(test.clusters)]
-    )
-    sizes = np.bincount(joined, found.sizes)
-    real = real[np.argsort(-sizes[real], kind="stable")]
-    numbers = np.full(len(joined), NOISE)
-    numbers[real] = np.arange(len(real))
-    renumbered = np.append(numbers[joined], NOISE)
     labels = renumbered[found.labels]
 
     columns, details, k = dict(found.columns), dict(found.details), len(real)
@@ -34,7 +39,7 @@ def keep_real(
     if tree := details.get("dendrogram"):
         details["dendrogram"] = tree | {"clusters": renumbered[tree["clusters"]].tolist()}
     note = (
-        f"The algorithm gave {len(joined)} clusters, in which the data parts {k} groups. The others "
+        f"The algorithm gave {len(test.clusters)} clusters, in which the data parts {k} groups. The others "
         "were merged with them or listed with cluster -1."
     )
     merged = replace(

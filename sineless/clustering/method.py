@@ -9,6 +9,7 @@ import numpy as np
 from sineless.clustering import fitting
 from sineless.clustering.assembly import Found, assemble
 from sineless.clustering.confidence import with_confidence
+from sineless.clustering.levels import find_levels
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Partition
 from sineless.clustering.result import ClusteringResult
@@ -42,11 +43,33 @@ class Streams(NamedTuple):
 
 
 def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[ClusteringResult]:
+    objects = whole_series(plan.prepared, plan.parameters.normalization or "z")
+    if plan.is_scaling_open and plan.parameters.normalization == "z":
+        plan, objects = _minding_levels(plan, objects)
+    used = plan.parameters
+    return assemble(plan, divide(objects, used, judge_collection, Streams.of(used.seed), progress))
+
+
+def _minding_levels(plan: Plan, objects: Objects) -> tuple[Plan, Objects]:
+    """The default keeps levels that sharpen the shapes' groups. Any others get a note."""
     asked = plan.parameters
-    objects = whole_series(plan.prepared, asked.normalization or "z")
-    return assemble(
-        plan, divide(objects, asked, judge_collection, Streams.of(asked.seed), progress)
-    )
+    if not (levels := find_levels(objects.windows)):
+        return plan, objects
+    note = f"The series' level or size divides them into at least {levels.groups} groups"
+    if levels.sharpen_shapes and fitting.is_blended(asked):
+        note += (
+            ", and their shapes lean the same way, so they were compared as they are. To compare "
+            "shapes alone, set `normalization` to 'z'."
+        )
+        used = asked.model_copy(update={"normalization": "none"})
+        plan = plan._replace(parameters=used, chosen=[*plan.chosen, "normalization"])
+        objects = whole_series(plan.prepared, "none")
+    else:
+        note += (
+            ", but only their shapes were compared. To let level and size count, set "
+            "`normalization` to 'none'."
+        )
+    return plan, replace(objects, notes=[*objects.notes, note])
 
 
 def divide(

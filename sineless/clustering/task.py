@@ -68,6 +68,7 @@ class Plan(NamedTuple):
     chosen: list[str]  # the options of the preparation that the data settled
     is_on_calendar: bool  # the user said where windows start, whatever the data suggests
     reference: Reference | None = None
+    is_scaling_open: bool = False  # the user left `normalization` out
 
 
 def plan(options: ClusteringOptions, inputs: Inputs) -> Plan:
@@ -140,7 +141,7 @@ def settle(draft: Plan, inputs: Inputs, objects: int, workload: type[Workload]) 
     parameters = options.model_copy(
         update={"normalization": normalization, "distance": None if is_open else distance}
     )
-    draft = draft._replace(parameters=parameters)
+    draft = draft._replace(parameters=parameters, is_scaling_open=options.normalization is None)
     if reference := inputs.datasets.get("reference"):
         checks.check_channels(reference, dataset, "reference")
         return draft._replace(reference=prepare_reference(reference, parameters, prepared))

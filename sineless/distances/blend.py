@@ -45,7 +45,8 @@ class Blend(DynamicTimeWarping):
         view = partial(_view, rows)
         if not self._by_shape:
             values = partial(self._values, _FINE, "none")
-            return [view(values, Euclidean), view(values, partial(DynamicTimeWarping, band=0.1))]
+            warped = view(values, partial(DynamicTimeWarping, band=0.1))
+            return [view(values, Euclidean), warped, self._features(rows)]
         coarse, fine = partial(self._values, _COARSE, "z"), partial(self._values, _FINE, "z")
         return [
             view(fine, Euclidean, 0),
@@ -74,11 +75,11 @@ class Blend(DynamicTimeWarping):
         return windows_of_rows(np.diff(self._shrunk(_FINE, rows)), "z")
 
     def _features(self, rows: Floats) -> View:
-        features = responses(self._shrunk(_FILTERED, rows))
+        features = responses(self._shrunk(_FILTERED, rows), not self._by_shape)
         scaled = Scaler(features)
 
         def form(others: Floats) -> Floats:
-            return scaled(responses(self._shrunk(_FILTERED, others)))
+            return scaled(responses(self._shrunk(_FILTERED, others), not self._by_shape))
 
         own = scaled(features)
         return View(own, Euclidean(windows_of_rows(own[:1, None], "none")), form, 2, True)

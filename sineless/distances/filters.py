@@ -11,15 +11,16 @@ from sineless.kernels.parallel import parallel_map, spans
 _BANKS, _FILTERS, _TAPS = 16, 8, 9  # the filters of a bank share their dilation and channels
 _MOST_CHANNELS = 3  # in one bank; among more, the few that matter would be drowned
 _QUANTILES = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
-_LEAST_SPREAD = 1e-3  # a feature that varies less among z-normalised series is rounding
+_LEAST_SPREAD = 1e-3  # of the mean spread; a feature that varies less is rounding
 
 
-def responses(series: Floats) -> Singles:
-    """From (series, channels, steps). The filters depend on nothing but the last two."""
+def responses(series: Floats, sees_level: bool) -> Singles:
+    """From (series, channels, steps). The same filters serve any series of those channels and steps."""
     count, channels, length = series.shape
     rng, used = np.random.default_rng(0), min(channels, _MOST_CHANNELS)
     weights = rng.standard_normal((_BANKS, _FILTERS, used, _TAPS), dtype=np.float32)
-    weights -= weights.mean(axis=3, keepdims=True)
+    if not sees_level:
+        weights -= weights.mean(axis=3, keepdims=True)
     read = np.resize(rng.permutation(channels), (_BANKS, used))
     dilations = np.geomspace(1, max((length - 1) / (_TAPS - 1), 1), _BANKS).astype(np.int64)
     picked = np.rint(_QUANTILES * (length - 1)).astype(np.int64)
@@ -42,7 +43,8 @@ class Scaler:
 
     def __init__(self, features: Singles) -> None:
         self._middle = np.median(features[:: len(features) // 200 + 1], axis=0)
-        self._spread = 2 * np.abs(features - self._middle).mean(axis=0) + _LEAST_SPREAD
+        spread = 2 * np.abs(features - self._middle).mean(axis=0)
+        self._spread = spread + _LEAST_SPREAD * spread.mean() + 1e-30
 
     def __call__(self, features: Singles) -> Floats:
         return np.asarray(np.tanh((features - self._middle) / self._spread), dtype=np.float64)

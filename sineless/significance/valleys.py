@@ -70,7 +70,7 @@ def judge_valley(graph: Graph, side: Flags, is_first: bool) -> tuple[float, floa
     are groups, to merge real ones is as bad as to part one, so a later split gets a line that is only
     as long as its own neighbourhood.
     """
-    count, size = len(side), np.count_nonzero(side)
+    count, size = len(side), int(np.count_nonzero(side))
     order = np.append(_sweep(graph, side)[::-1], _sweep(graph, ~side))
     smaller = int(min(size, count - size))
     searched = count if is_first else min(max(2 * smaller, _SHORTEST_LINE), count)
@@ -118,7 +118,7 @@ def _sweep(graph: Graph, side: Flags) -> Ints:
     for slot, one in enumerate(waiting):
         for passed in others:
             pull[slot] += graph.weights[one, unsigned(passed)]
-    share, best = 1 / graph.degrees[waiting], np.argmax(pull / graph.degrees[waiting])
+    share, best = 1 / graph.degrees[waiting], int(np.argmax(pull / graph.degrees[waiting]))
     for step in range(len(order)):
         order[step] = waiting[best]
         waiting[best], pull[best], share[best] = waiting[step], pull[step], share[step]

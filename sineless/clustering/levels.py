@@ -1,0 +1,45 @@
+"""Noticing that the series' level or size, which z-normalising removes, divides a collection."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import pdist, squareform
+
+from sineless.data.windows import Windows
+from sineless.distances.euclidean import Euclidean
+from sineless.distances.neighbors import from_matrix
+from sineless.kernels.arrays import Ints
+from sineless.significance.bisection import evident_groups
+
+_MOST_TESTED = 400
+_FEWEST = 12
+_NEIGHBORS = 5
+_NOTICEABLE = 0.25  # of a typical series' size, by which levels and sizes have to differ
+_RELATED, _PARTED = 0.3, 0.9  # Cohen's kappa between the groups of series that are alike in shape
+
+
+class Levels(NamedTuple):
+    groups: int
+    sharpen_shapes: bool  # the shapes lean towards the same groups, without parting them
+
+
+def find_levels(normalized: Windows) -> Levels | None:
+    """None unless levels and sizes fall into evident groups, which the shapes do not already part."""
+    if normalized.size < _FEWEST:
+        return None
+    sample = normalized.take(np.arange(0, normalized.size, -(-normalized.size // _MOST_TESTED)))
+    sizes = np.divide(1, sample.scale, out=np.zeros_like(sample.scale), where=sample.scale > 0)
+    features = np.vstack([sample.shift, sizes]).T / np.median(np.linalg.norm(sizes, axis=0))
+    if np.linalg.norm(features.std(axis=0)) < _NOTICEABLE:
+        return None
+    labels = evident_groups(squareform(pdist(features)))
+    if not labels.any() or (agreement := _kappa(sample, labels)) >= _PARTED:
+        return None
+    return Levels(int(labels.max()) + 1, agreement >= _RELATED)
+
+
+def _kappa(sample: Windows, labels: Ints) -> float:
+    rows = np.nan_to_num(sample.rows())
+    alike = from_matrix(Euclidean(sample).between(rows, rows), min(_NEIGHBORS, len(rows) // 6))
+    chance = np.square(np.bincount(labels) / len(labels)).sum()
+    return float((np.mean(labels[alike] == labels[:, None]) - chance) / (1 - chance))
