@@ -183,7 +183,8 @@ class ClusteringResult(TaskResult):
     iterations: int | None = Field(None, description="Passes that an iterative algorithm took.")
     dendrogram: Dendrogram | None = Field(None, description="For hierarchical clustering.")
     k_candidates: list[KCandidate] = Field(
-        [], description="If k was chosen: it, then the runners-up."
+        [],
+        description="If k was chosen: its division, then the others that were tried, best first.",
     )
     notes: list[str] = Field(description="What was left out, filled in or sampled, in plain words.")
 

@@ -190,6 +190,11 @@ def _period(rest: Floats) -> float | None:
     power = np.square(np.abs(np.fft.rfft(rest))) * (2 / length)
     best = int(power.sum(axis=0).argmax())
     near = np.arange(best - 1, min(best + 2, power.shape[1]))
-    if best < _FEWEST_CYCLES or not _most(power[:, near].sum(axis=1) > 0.5 + 3 / length):
+    if best < _FEWEST_CYCLES:
         return None
-    return float(length / np.average(near, weights=power[:, near].sum(axis=0)))
+    period = float(length / np.average(near, weights=power[:, near].sum(axis=0)))
+    # Two pulses also have a strongest frequency, but are not alike one such period on.
+    lag = round(period)
+    likeness = (rest[:, lag:] * rest[:, :-lag]).sum(axis=1) * length / (length - lag)
+    is_steady = power[:, near].sum(axis=1) > 0.5 + 3 / length
+    return period if _most(is_steady & (likeness > _RHYTHM)) else None

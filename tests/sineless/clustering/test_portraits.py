@@ -214,3 +214,14 @@ def test_an_occurrence_in_no_cluster_has_a_distance_too(rng):
     ).members
     outside, inside = (members.filter(members["cluster"] == one)["distance"] for one in (-1, 0))
     assert len(outside) and outside.null_count() == 0 and outside.min() > inside.max()
+
+
+def test_a_rhythm_is_told_at_any_phase_but_two_pulses_are_none(rng):
+    def told(rows):
+        noisy = rows + rng.normal(0, 0.05, (20, 72))
+        return sineless.cluster(noisy, k=1, verdict=False).clusters[0].description
+
+    steps = np.arange(72)
+    waves = np.sin(steps * np.pi / 6 + rng.uniform(0, 7, (20, 1)))
+    assert told(waves).startswith("repeats about every 12 steps")
+    assert "repeats" not in told((abs(steps - 12) < 7) | (abs(steps - 60) < 7))
