@@ -149,11 +149,8 @@ def _divide_in_lockstep(
         linkage = Linkage((rest or compared).tables[0], every)
         return _Found(linkage.divisions(ks), linkage.score, rest=rest)
     found = [
-        _cut(graph.joint_graph(one.tables, [1], None), ks, rng)._replace(
-            rest=(index and rest) or None
-        )
-        for index, one in enumerate([compared, rest])
-        if one
+        _cut(graph.joint_graph((one or compared).tables, [1], None), ks, rng)._replace(rest=one)
+        for one in ([None, rest] if rest else [None])
     ]
     return max(found, key=lambda one: one.divisions[0].score)
 

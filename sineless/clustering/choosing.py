@@ -16,6 +16,7 @@ from sineless.kernels.parallel import parallel_map
 from sineless.significance.monte_carlo import Assessment
 from sineless.significance.splits import SplitTest
 
+_CLOSE = 0.01  # a difference in score that another sample of the same data often reverses
 _MOST_MERGED = 4  # of the best divisions; the others compete only if they are real as they stand
 
 
@@ -50,6 +51,18 @@ def choose(
     weakest = max(assessment.clusters, key=lambda one: one.p_value or 0)
     own = Division(found.labels, score, weakest)
     return replace(found, divisions=[own, *_below(own, offered)]), assessment
+
+
+def notes_on_choice(divisions: list[Division]) -> list[str]:
+    if len(divisions) < 2:
+        return []
+    own, second = divisions[:2]
+    if own.judgement and not _is_real(own):
+        passing = next(filter(_is_real, divisions), None)
+        note = "The best division is not real, but that into {} clusters passes on its own. Set `k` to see it."
+        return [note.format(passing.k)] if passing else []
+    note = f"The choice of k was close: {second.k} clusters score nearly as well as {own.k}."
+    return [note] * (own.score - second.score < _CLOSE)
 
 
 def _is_real(division: Division) -> bool:

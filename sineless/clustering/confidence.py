@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from sineless.clustering.partition import Partition, groups
+from sineless.clustering.partition import Partition, Voters, groups
 from sineless.clustering.voting import tally
 from sineless.data.members import NOISE
 from sineless.data.windows import Windows
@@ -16,7 +16,7 @@ from sineless.kernels.parallel import parallel_map, spans
 
 _BUDGET = 5e8  # multiplications, within the bounds on the members that are compared with
 _FEWEST_LANDMARKS, _MOST_LANDMARKS = 64, 1000
-_PRIOR = 0.02  # of the vote, left to other clusters even where every voter agrees
+_BY_MARGIN = 0.1  # its part beside a vote, in which it ranks those that every voter agrees on
 
 
 def with_confidence(
@@ -30,20 +30,23 @@ def with_confidence(
         margins, runner_up = _margins(windows, metric, found, by_center or bool(found.voters))
         confidence = _from_margins(margins, labels)
         if found.voters:
-            votes, weights = (
-                labels[found.voters.objects],
-                found.voters.weights * (labels[found.voters.objects] >= 0),
-            )
-            share = (weights * (votes == labels[:, None])).sum(axis=1) / (
-                weights.sum(axis=1) + 1e-300
-            )
-            rival, support = tally(votes, weights, labels)
-            is_backed = support > 1e-3 * weights.sum(axis=1)
-            runner_up = np.where(is_backed, rival, runner_up)
-            confidence = (1 - _PRIOR) * share + _PRIOR * confidence
-    confidence[labels == NOISE] = np.nan
+            share, rival = _from_voters(found.voters, labels)
+            confidence = (1 - _BY_MARGIN) * share + _BY_MARGIN * confidence
+            runner_up = np.where(rival == NOISE, runner_up, rival)
+    confidence = np.where(labels == NOISE, np.nan, confidence.clip(0, 1))
     return replace(
         found, columns=found.columns | {"confidence": confidence, "runner_up": runner_up}
+    )
+
+
+def _from_voters(voters: Voters, labels: Ints) -> tuple[Floats, Ints]:
+    """The share of the vote that each object's cluster gets, and the next cluster if any gets some."""
+    votes = labels[voters.objects]
+    weights = voters.weights * (votes != NOISE)
+    weights /= weights.sum(axis=1, keepdims=True) + 1e-300
+    rival, support = tally(votes, weights, labels)
+    return (weights * (votes == labels[:, None])).sum(axis=1), np.where(
+        support > 1e-3, rival, NOISE
     )
 
 

@@ -10,6 +10,7 @@ from sineless.distances.euclidean import Euclidean
 from sineless.distances.neighbors import from_matrix
 from sineless.kernels.arrays import Ints
 from sineless.significance.bisection import evident_groups
+from sineless.significance.verdict import ALPHA
 
 _MOST_TESTED = 400
 _FEWEST = 12
@@ -32,10 +33,13 @@ def find_levels(normalized: Windows) -> Levels | None:
     features = np.vstack([sample.shift, sizes]).T / np.median(np.linalg.norm(sizes, axis=0))
     if np.linalg.norm(features.std(axis=0)) < _NOTICEABLE:
         return None
-    labels = evident_groups(squareform(pdist(features)))
+    distances = squareform(pdist(features))
+    labels = evident_groups(distances, level=ALPHA)
     if not labels.any() or (agreement := _kappa(sample, labels)) >= _PARTED:
         return None
-    return Levels(int(labels.max()) + 1, agreement >= _RELATED)
+    if agreement < _RELATED:  # with no support from the shapes, a valley has to be beyond doubt
+        labels = evident_groups(distances)
+    return Levels(int(labels.max()) + 1, agreement >= _RELATED) if labels.any() else None
 
 
 def _kappa(sample: Windows, labels: Ints) -> float:

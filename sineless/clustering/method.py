@@ -8,6 +8,7 @@ import numpy as np
 
 from sineless.clustering import fitting
 from sineless.clustering.assembly import Found, assemble
+from sineless.clustering.choosing import notes_on_choice
 from sineless.clustering.confidence import with_confidence
 from sineless.clustering.levels import find_levels
 from sineless.clustering.options import Parameters
@@ -90,6 +91,7 @@ def divide(
         if 0 < tested < windows.size:
             note = f"The verdict is from a sample of {tested} objects."
             found = replace(found, notes=[*found.notes, note])
+    found = replace(found, notes=[*found.notes, *notes_on_choice(found.divisions)])
     # Windows that overlap lie on a continuum, on which there is nothing to be sure of.
     if used.windows.mode == "whole" or (used.windows.step or 1) >= windows.length:
         found = with_confidence(windows, metric, found, used.algorithm.by_center)

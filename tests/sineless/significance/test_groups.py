@@ -11,7 +11,7 @@ from benchmarks.collection_data import ONE_GROUP, planted_groups
 from sineless.data.generators import cylinder_bell_funnel
 from sineless.kernels.parallel import limit_threads
 from sineless.significance import gaps, valleys
-from sineless.significance.splits import judge_splits
+from sineless.significance.splits import SplitTest
 
 
 def naive_depths(crossing, mutual, margin):
@@ -63,7 +63,7 @@ def test_the_widest_gap_on_an_even_line_is_rarely_called_real(count, rng):
         side = np.arange(count) > 2 + np.diff(points)[2:-2].argmax()
         distances, labels = abs(points[:, None] - points), side.astype(np.int64)
         by_gap.append(gaps.judge_gap(distances, labels, side)[0] <= 0.05)
-        in_all.append(judge_splits(distances, labels).overall.p_value <= 0.05)
+        in_all.append(SplitTest(distances).assess(labels, labels.max() + 1).overall.p_value <= 0.05)
     assert np.mean(by_gap) <= 0.08 and np.mean(in_all) <= 0.1
 
 
@@ -71,7 +71,7 @@ def test_distances_and_labels_are_enough_to_tell_parts_from_groups(rng):
     points = rng.standard_normal((90, 3)) + [[12, 0, 0]] * (np.arange(90) >= 60)[:, None]
     labels = np.where(np.arange(90) >= 60, 1, 2 * (points[:, 1] > 0.2))
     labels[:2] = -1, 3
-    test = judge_splits(cdist(points, points), labels)
+    test = SplitTest(cdist(points, points)).assess(labels, labels.max() + 1)
     assert test.overall.p_value <= 0.001
     assert [(one.meaningful, one.same_as) for one in test.clusters] == [
         (True, None),
