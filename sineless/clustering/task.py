@@ -69,6 +69,7 @@ class Plan(NamedTuple):
     chosen: list[str]  # the options of the preparation that the data settled
     is_on_calendar: bool  # the user said where windows start, whatever the data suggests
     reference: Reference | None = None
+    is_scaling_open: bool = False  # the user left `normalization` out
 
 
 def plan(options: ClusteringOptions, inputs: Inputs) -> Plan:
@@ -151,7 +152,7 @@ def settle(draft: Plan, inputs: Inputs, objects: int, workload: type[Workload]) 
     parameters = options.model_copy(
         update={"normalization": normalization, "distance": None if is_open else distance}
     )
-    draft = draft._replace(parameters=parameters)
+    draft = draft._replace(parameters=parameters, is_scaling_open=options.normalization is None)
     if reference := inputs.datasets.get("reference"):
         if parameters.is_precomputed:
             raise InvalidError(
