@@ -59,10 +59,10 @@ def notes_on_choice(divisions: list[Division]) -> list[str]:
     own, second = divisions[:2]
     if own.judgement and not _is_real(own):
         passing = next(filter(_is_real, divisions), None)
-        note = "The best division is not real, but that into {} clusters passes on its own. Set `k` to see it."
+        note = "The best division is not real, but the one into {} clusters passes on its own."
         return [note.format(passing.k)] if passing else []
     note = f"The choice of k was close: {second.k} clusters score nearly as well as {own.k}."
-    return [note] * (own.score - second.score < _CLOSE)
+    return [note] if own.score - second.score < _CLOSE else []
 
 
 def _is_real(division: Division) -> bool:
@@ -110,7 +110,7 @@ def _take(
 
 def _below(own: Division, offered: list[Division]) -> list[Division]:
     """Those that fail lose the least whole number that ranks them all below those that pass."""
-    loss = np.floor(np.ptp([one.score for one in (own, *offered)])) + 1
+    loss = int(np.ptp([one.score for one in (own, *offered)])) + 1
     others = (one for one in offered if one.k != own.k)
     return best_first(
         [one._replace(score=one.score - loss * (not _is_real(one))) for one in others]

@@ -12,8 +12,8 @@ from sklearn import metrics
 from sklearn.cluster import DBSCAN
 from sklearn.datasets import make_blobs, make_moons
 
-from sineless.clustering import auto
 from sineless.clustering.components import connect_lists, connect_pairs
+from sineless.clustering.graph import shared_neighbor_graph
 from sineless.clustering.seeding import spread_objects
 from sineless.clustering.shared_neighbors import similarities
 from sineless.data.generators import cylinder_bell_funnel
@@ -95,13 +95,13 @@ def test_connected_parts_match_scipy(rng):
 
 
 def test_the_shared_neighbour_graph_matches_the_definition(rng):
-    points = rng.random((120, 3))
+    points = rng.random((300, 3))
     distances, expected = cdist(points, points), 0
-    for size in (6, 12, 25):
+    for size in (4, 8, 16):
         listed = distances <= np.sort(distances)[:, [size]]
-        shared = (1.0 * listed @ listed.T) * (1 - np.eye(120))
+        shared = (1.0 * listed @ listed.T) * (1 - np.eye(300))
         expected += shared / shared.sum()
-    np.testing.assert_allclose(auto._shared_neighbor_graph(distances), expected)
+    np.testing.assert_allclose(shared_neighbor_graph(distances), expected)
 
 
 @pytest.mark.parametrize("count", [200, 70_000])
