@@ -99,7 +99,7 @@ def _divide(
     distances, timing = tables[0], np.zeros(count, dtype=np.int64)
     if isinstance(metric, Blend):
         # Timing counts where it parts groups beyond doubt, however alike warping makes them.
-        timing = evident_groups(tables[0], metric.unit_shapes(compared.views[0].rows))
+        timing = evident_groups(tables[0], metric.unit_shapes(compared.rows))
         warped = tables[1] * (tables[0].mean() / (tables[1].mean() + 1e-300))
         distances = np.where(timing != timing[:, None], np.maximum(tables[0], warped), warped)
     linkage = Linkage(distances, copy_of)

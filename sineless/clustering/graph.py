@@ -30,7 +30,7 @@ _VOTERS = 16
 
 def joint_graph(tables: Sequence[Floats], weights: Sequence[float], apart: Ints | None) -> Floats:
     """Its links sum to 1. Objects whose groups are `apart` are all but unlinked."""
-    used = [pair for pair in zip(tables, weights, strict=True) if pair[1]]
+    used = zip(tables, weights, strict=True)
     graph = np.sum(parallel_map(lambda one: one[1] * shared_neighbor_graph(one[0]), used), axis=0)
     graph **= _AGREEMENT
     if apart is not None and apart.any():

@@ -11,7 +11,8 @@ from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Compared, Partition
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import Blend, View
-from sineless.distances.metric import Metric
+from sineless.distances.euclidean import Euclidean
+from sineless.distances.metric import Metric, all_pairs
 from sineless.distances.scaling import on_sphere
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, sample_indices
@@ -45,11 +46,8 @@ def judge_collection(
     tables = [
         _as_lengths(table, one.metric) for table, one in zip(compared.tables, views, strict=True)
     ]
-    lengths = [
-        t for t, one in zip(tables, views, strict=True) if one.weight and not one.is_features
-    ]
-    distances = _combined(lengths)
-    plain = tables[0] if isinstance(metric, Blend) else distances
+    distances = _combined(tables, views)
+    plain = all_pairs(compared.rows, Euclidean(tested)) if isinstance(metric, Blend) else distances
     test = SplitTest(
         distances,
         _shapes(compared.rows, distances, metric) if _is_scaled(parameters, tested) else None,
@@ -58,19 +56,9 @@ def judge_collection(
         others=tables if len(tables) > 1 else [],
     )
     found, assessment = choose(parameters, windows, metric, found, test, compared.objects, rng)
-    return (
-        found,
-        replace(
-            assessment,
-            findings=[_kind(plain, tested, metric)]
-            if assessment.overall.meaningful is False
-            else [],
-            surrogate_centers=_surrogate_centers(
-                parameters, tested, metric, len(found.centers), rng
-            ),
-        ),
-        tested.size,
-    )
+    findings = [_kind(plain, tested, metric)] if assessment.overall.meaningful is False else []
+    shown = _surrogate_centers(parameters, tested, metric, len(found.centers), rng)
+    return found, replace(assessment, findings=findings, surrogate_centers=shown), tested.size
 
 
 def _compare(
@@ -96,16 +84,21 @@ def _as_lengths(table: Floats, metric: Metric) -> Floats:
     return np.sqrt(np.maximum(table, 0)) if is_square else table
 
 
-def _combined(tables: list[Floats]) -> Floats:
+def _combined(tables: list[Floats], views: list[View]) -> Floats:
     """A distance counts for more, the nearer it puts neighbours beside the rest: noise does not.
 
     The power is high so that one good distance is not drowned by three poor ones.
     """
     if len(tables) == 1:
         return tables[0]
-    squares = [np.square(table) / (np.square(table).mean() + 1e-300) for table in tables]
-    weights = [(_nearness(one) + 0.1) ** -6 for one in squares]
-    return np.asarray(np.sqrt(np.average(squares, axis=0, weights=weights)))
+    total, weights = np.zeros_like(tables[0]), 0.0
+    for table, view in zip(tables, views, strict=True):
+        if not view.is_features:
+            squares = np.square(table)
+            weight = view.weight * (_nearness(squares) + 0.1) ** -6
+            total += squares * (weight / (squares.mean() + 1e-300))
+            weights += weight
+    return np.sqrt(total / weights)
 
 
 def _nearness(squares: Floats) -> float:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sineless.data.options import Normalization
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.barycenter import smooth_barycenter
+from sineless.distances.denoising import Denoiser
 from sineless.distances.dtw import DynamicTimeWarping
 from sineless.distances.euclidean import Euclidean
 from sineless.distances.filters import Scaler, responses
@@ -18,6 +18,8 @@ from sineless.kernels.arrays import Floats
 
 _COARSE, _FINE, _FILTERED = 64, 128, 512  # the most steps that each kind of view keeps
 _MOST_CELLS = 50_000  # half of one warping table; very long series get a narrower band
+
+_Form = Callable[[Floats], Windows]
 
 
 class View(NamedTuple):
@@ -46,37 +48,44 @@ class Blend(DynamicTimeWarping):
 
     def views(self, rows: Floats) -> list[View]:
         """The first is step by step, and so the only one that minds when things happen."""
-        view = partial(_view, rows)
+        denoised = Denoiser(fine := self._fine(rows))
+        own = denoised(fine)
+
+        def view(form: _Form, metric: Callable[[Windows], Metric], weight: float = 1) -> View:
+            def of_others(others: Floats) -> Floats:
+                return form(denoised(self._fine(others))).in_units_of(theirs).rows()
+
+            theirs = form(own)
+            return View(theirs.rows(), metric(theirs), of_others, weight)
+
+        def warping(band: float) -> Callable[[Windows], Metric]:
+            return partial(DynamicTimeWarping, band=band)
+
         if not self._by_shape:
-            values = partial(self._values, _FINE, "none")
-            warped = view(values, partial(DynamicTimeWarping, band=0.1))
-            return [view(values, Euclidean), warped, self._features(rows)]
-        coarse, fine = partial(self._values, _COARSE, "z"), partial(self._values, _FINE, "z")
+            return [view(_values, Euclidean), view(_values, warping(0.1)), self._features(rows)]
         return [
-            view(fine, Euclidean, 0),
-            view(coarse, partial(DynamicTimeWarping, band=0.25)),
-            view(self._slopes, partial(DynamicTimeWarping, band=0.1)),
-            view(coarse, ShapeBased, 0.5),
-            view(self._slopes, ShapeBased, 0.5),
+            view(_values, Euclidean, 2 * denoised.noise_share),  # the others would align the noise
+            view(_coarse, warping(0.25)),
+            view(_slopes, warping(0.1)),
+            view(_coarse, ShapeBased, 0.5),
+            view(_slopes, ShapeBased, 0.5),
             self._features(rows),
         ]
 
     def unit_shapes(self, rows: Floats) -> Floats | None:
-        """The first view's rows as unit vectors, if they were scaled to one size."""
-        return (
-            rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300)
-            if self._by_shape
-            else None
-        )
+        """The rows as unit vectors, if they were scaled to one size."""
+        if not self._by_shape:
+            return None
+        return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300))
 
     def _shrunk(self, most: int, rows: Floats) -> Floats:
         return _shrink(rows.reshape(len(rows), self.channels, self.length), most)
 
-    def _values(self, most: int, normalization: Normalization, rows: Floats) -> Windows:
-        return windows_of_rows(self._shrunk(most, rows), normalization)
-
-    def _slopes(self, rows: Floats) -> Windows:
-        return windows_of_rows(np.diff(self._shrunk(_FINE, rows)), "z")
+    def _fine(self, rows: Floats) -> Floats:
+        series = self._shrunk(_FINE, rows)
+        return (
+            windows_of_rows(series, "z").rows().reshape(series.shape) if self._by_shape else series
+        )
 
     def _features(self, rows: Floats) -> View:
         features = responses(self._shrunk(_FILTERED, rows), not self._by_shape)
@@ -89,16 +98,16 @@ class Blend(DynamicTimeWarping):
         return View(own, Euclidean(windows_of_rows(own[:1, None], "none")), form, 2, True)
 
 
-def _view(
-    rows: Floats,
-    form: Callable[[Floats], Windows],
-    metric: Callable[[Windows], Metric],
-    weight: float = 1,
-) -> View:
-    own = form(rows)
-    return View(
-        own.rows(), metric(own), lambda others: form(others).in_units_of(own).rows(), weight
-    )
+def _values(series: Floats) -> Windows:
+    return windows_of_rows(series, "none")
+
+
+def _coarse(series: Floats) -> Windows:
+    return _values(_shrink(series, _COARSE))
+
+
+def _slopes(series: Floats) -> Windows:
+    return windows_of_rows(np.diff(series), "z")
 
 
 def _shrink(series: Floats, most: int) -> Floats:
