@@ -99,7 +99,7 @@ def _divide(
     distances, timing = tables[0], np.zeros(count, dtype=np.int64)
     if isinstance(metric, Blend):
         # Timing counts where it parts groups beyond doubt, however alike warping makes them.
-        timing = evident_groups(tables[0], metric.unit_shapes(compared.views[0].rows))
+        timing = evident_groups(tables[0], metric.unit_shapes(compared.rows))
         warped = tables[1] * (tables[0].mean() / (tables[1].mean() + 1e-300))
         distances = np.where(timing != timing[:, None], np.maximum(tables[0], warped), warped)
     linkage = Linkage(distances, copy_of)
@@ -149,11 +149,8 @@ def _divide_in_lockstep(
         linkage = Linkage((rest or compared).tables[0], every)
         return _Found(linkage.divisions(ks), linkage.score, rest=rest)
     found = [
-        _cut(graph.joint_graph(one.tables, [1], None), ks, rng)._replace(
-            rest=(index and rest) or None
-        )
-        for index, one in enumerate([compared, rest])
-        if one
+        _cut(graph.joint_graph((one or compared).tables, [1], None), ks, rng)._replace(rest=one)
+        for one in ([None, rest] if rest else [None])
     ]
     return max(found, key=lambda one: one.divisions[0].score)
 
