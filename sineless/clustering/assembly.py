@@ -34,7 +34,7 @@ from sineless.options import MOST_CLUSTERS
 from sineless.significance.monte_carlo import Assessment
 from sineless.significance.verdict import Verdict
 
-METHOD_VERSION = 5
+METHOD_VERSION = 6
 _FEWEST_LISTED, _VALUES_PAST_LIMIT = 12, 100_000
 
 

@@ -64,7 +64,9 @@ class Blend(DynamicTimeWarping):
         if not self._by_shape:
             return [view(_values, Euclidean), view(_values, warping(0.1)), self._features(rows)]
         return [
-            view(_values, Euclidean, 2 * denoised.noise_share),  # the others would align the noise
+            view(
+                _values, Euclidean, 3 * denoised.noise_share**2
+            ),  # the others would align the noise
             view(_coarse, warping(0.25)),
             view(_slopes, warping(0.1)),
             view(_coarse, ShapeBased, 0.5),

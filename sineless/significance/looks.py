@@ -10,7 +10,7 @@ from sineless.significance.monte_carlo import LEAST_P_VALUE, Judgement
 from sineless.significance.verdict import ALPHA
 
 FEWEST_MEMBERS = 3  # an outlier or two always stand apart
-CLEAR = 0.001  # a p-value that leaves no doubt, so that no further look is needed
+CLEAR = 0.0005  # no surrogate did as well, so that no further look is needed
 _MOST_TRIED = 12  # ways to split, the thinnest first
 _FOLDED = 0.3  # the variance of unit vectors along one line, at which they gather at its two ends
 

@@ -17,7 +17,7 @@ from sineless.significance.looks import CLEAR, FEWEST_MEMBERS, Evidence, Look, S
 from sineless.significance.monte_carlo import Assessment, Judgement
 
 ENOUGH_OBJECTS = 16  # among fewer, to find no valley says nothing
-_FURTHER_LOOK = 20
+_FURTHER_LOOK = 100  # some view shows any continuum as uneven, so only a clear valley counts there
 _MOST_OTHERS, _NEIGHBORS = 3, 10
 _FEWEST_AXES = 10  # of which the median one can be taken for noise
 _ABOVE_NOISE = 4.0  # times its variance; Gavish and Donoho's threshold runs from 2 to 8
