@@ -27,7 +27,7 @@ from sineless.distances.blend import Blend, View
 from sineless.distances.lockstep import is_lockstep, without_common_shape
 from sineless.distances.metric import Metric, nearest
 from sineless.distances.shared import Shared
-from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.arrays import Floats, Ints, unit_rows
 from sineless.kernels.progress import Progress, portion, silent
 from sineless.significance.bisection import evident_groups
 
@@ -99,7 +99,7 @@ def _divide(
     distances, timing = tables[0], np.zeros(count, dtype=np.int64)
     if isinstance(metric, Blend):
         # Timing counts where it parts groups beyond doubt, however alike warping makes them.
-        timing = evident_groups(tables[0], metric.unit_shapes(compared.rows))
+        timing = evident_groups(tables[0], unit_rows(compared.rows) if metric.by_shape else None)
         warped = tables[1] * (tables[0].mean() / (tables[1].mean() + 1e-300))
         distances = np.where(timing != timing[:, None], np.maximum(tables[0], warped), warped)
     linkage = Linkage(distances, copy_of)

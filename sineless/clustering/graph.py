@@ -11,7 +11,7 @@ from sineless.clustering.partition import Division, Voters, best_first
 from sineless.data.windows import windows_of_rows
 from sineless.distances.euclidean import Euclidean
 from sineless.distances.neighbors import from_matrix
-from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.arrays import Floats, Ints, unit_rows
 from sineless.kernels.compiled import kernel
 from sineless.kernels.parallel import parallel_map, spans
 from sineless.kernels.progress import silent
@@ -90,10 +90,7 @@ def spectral_divisions(
     seed = int(rng.integers(1 << 62))
 
     def cut(k: int) -> Division:
-        points = embedding[:, : k + 1]
-        objects = windows_of_rows(
-            (points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-300))[:, None], "none"
-        )
+        objects = windows_of_rows(unit_rows(embedding[:, : k + 1])[:, None], "none")
         options = KMeans(name="kmeans", k=k, restarts=6)
         stream = np.random.default_rng([seed, k])  # the same whether k was given or tried
         labels = kmeans.fit(objects, options, Euclidean(objects), stream, silent).labels

@@ -7,8 +7,9 @@ from scipy.spatial.distance import pdist, squareform
 
 from sineless.data.windows import Windows
 from sineless.distances.euclidean import Euclidean
+from sineless.distances.metric import all_pairs
 from sineless.distances.neighbors import from_matrix
-from sineless.kernels.arrays import Ints
+from sineless.kernels.arrays import Floats, Ints, unit_rows
 from sineless.significance.bisection import evident_groups
 from sineless.significance.verdict import ALPHA
 
@@ -21,7 +22,7 @@ _RELATED, _PARTED = 0.3, 0.9  # Cohen's kappa between the groups of series that 
 
 class Levels(NamedTuple):
     groups: int
-    sharpen_shapes: bool  # the shapes lean towards the same groups, without parting them
+    sharpen_shapes: bool  # the shapes lean towards the same groups, and have no clear ones
 
 
 def find_levels(normalized: Windows) -> Levels | None:
@@ -34,16 +35,20 @@ def find_levels(normalized: Windows) -> Levels | None:
     if np.linalg.norm(features.std(axis=0)) < _NOTICEABLE:
         return None
     distances = squareform(pdist(features))
-    labels = evident_groups(distances, level=ALPHA)
-    if not labels.any() or (agreement := _kappa(sample, labels)) >= _PARTED:
+    if not (labels := evident_groups(distances, level=ALPHA)).any():
         return None
-    if agreement < _RELATED:  # with no support from the shapes, a valley has to be beyond doubt
-        labels = evident_groups(distances)
-    return Levels(int(labels.max()) + 1, agreement >= _RELATED) if labels.any() else None
-
-
-def _kappa(sample: Windows, labels: Ints) -> float:
     rows = np.nan_to_num(sample.rows())
-    alike = from_matrix(Euclidean(sample).between(rows, rows), min(_NEIGHBORS, len(rows) // 6))
+    by_shape = all_pairs(rows, Euclidean(sample))
+    if (agreement := _kappa(by_shape, labels)) >= _PARTED:
+        return None
+    if agreement >= _RELATED and not evident_groups(by_shape, unit_rows(rows)).any():
+        return Levels(int(labels.max()) + 1, sharpen_shapes=True)
+    # With no need of them in the shapes, levels are worth a word only if they leave no doubt.
+    labels = evident_groups(distances)
+    return Levels(int(labels.max()) + 1, sharpen_shapes=False) if labels.any() else None
+
+
+def _kappa(distances: Floats, labels: Ints) -> float:
+    alike = from_matrix(distances, min(_NEIGHBORS, len(labels) // 6))
     chance = np.square(np.bincount(labels) / len(labels)).sum()
     return float((np.mean(labels[alike] == labels[:, None]) - chance) / (1 - chance))

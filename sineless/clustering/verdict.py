@@ -15,7 +15,7 @@ from sineless.distances.euclidean import Euclidean
 from sineless.distances.metric import Metric, all_pairs
 from sineless.distances.scaling import on_sphere
 from sineless.distances.shared import Shared
-from sineless.kernels.arrays import Floats, sample_indices
+from sineless.kernels.arrays import Floats, sample_indices, unit_rows
 from sineless.kernels.progress import Progress, portion
 from sineless.significance import collections
 from sineless.significance.monte_carlo import MOST_SURROGATE_CENTERS, Assessment, Judgement
@@ -130,8 +130,7 @@ def _shapes(rows: Floats, distances: Floats, metric: Metric) -> Floats | None:
         filled = weights @ np.nan_to_num(rows) / (weights @ ~np.isnan(rows) + 1e-300)
         rows = np.where(np.isnan(rows), filled, rows)
     values = rows.reshape(len(rows), metric.channels, -1)
-    shapes = (values - values.mean(axis=2, keepdims=True)).reshape(len(rows), -1)
-    return np.asarray(shapes / (np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-300))
+    return unit_rows((values - values.mean(axis=2, keepdims=True)).reshape(len(rows), -1))
 
 
 def _kind(distances: Floats, windows: Windows, metric: Metric) -> Finding:

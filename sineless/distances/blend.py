@@ -40,7 +40,7 @@ class Blend(DynamicTimeWarping):
     def __init__(self, windows: Windows, band: float, by_shape: bool) -> None:
         """Unless `by_shape`, level or size matters to the user, and only distances that see it count."""
         super().__init__(windows, min(band, _MOST_CELLS / windows.length**2))
-        self._by_shape = by_shape
+        self.by_shape = by_shape
         self.cost *= 4
 
     def center(self, rows: Floats, start: Floats) -> Floats:
@@ -61,7 +61,7 @@ class Blend(DynamicTimeWarping):
         def warping(band: float) -> Callable[[Windows], Metric]:
             return partial(DynamicTimeWarping, band=band)
 
-        if not self._by_shape:
+        if not self.by_shape:
             return [view(_values, Euclidean), view(_values, warping(0.1)), self._features(rows)]
         return [
             view(
@@ -74,27 +74,21 @@ class Blend(DynamicTimeWarping):
             self._features(rows),
         ]
 
-    def unit_shapes(self, rows: Floats) -> Floats | None:
-        """The rows as unit vectors, if they were scaled to one size."""
-        if not self._by_shape:
-            return None
-        return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300))
-
     def _shrunk(self, most: int, rows: Floats) -> Floats:
         return _shrink(rows.reshape(len(rows), self.channels, self.length), most)
 
     def _fine(self, rows: Floats) -> Floats:
         series = self._shrunk(_FINE, rows)
         return (
-            windows_of_rows(series, "z").rows().reshape(series.shape) if self._by_shape else series
+            windows_of_rows(series, "z").rows().reshape(series.shape) if self.by_shape else series
         )
 
     def _features(self, rows: Floats) -> View:
-        features = responses(self._shrunk(_FILTERED, rows), not self._by_shape)
+        features = responses(self._shrunk(_FILTERED, rows), not self.by_shape)
         scaled = Scaler(features)
 
         def form(others: Floats) -> Floats:
-            return scaled(responses(self._shrunk(_FILTERED, others), not self._by_shape))
+            return scaled(responses(self._shrunk(_FILTERED, others), not self.by_shape))
 
         own = scaled(features)
         return View(own, Euclidean(windows_of_rows(own[:1, None], "none")), form, 2, True)

@@ -92,10 +92,8 @@ def _without_repeats(distances: Floats) -> Ints:
 
 
 def _graph(distances: Floats, kept: Ints) -> valleys.Graph:
-    """Ties are broken at random, or the first of equally near objects would be everyone's neighbour."""
-    squares = np.square(distances if len(kept) == len(distances) else distances[np.ix_(kept, kept)])
-    squares += 1e-10 * squares.max() * np.random.default_rng(0).random(squares.shape)
-    return valleys.neighbor_graph(squares)
+    is_all = len(kept) == len(distances)
+    return valleys.neighbor_graph(distances if is_all else distances[np.ix_(kept, kept)])
 
 
 def closest_pair(flows: Floats) -> tuple[int, int]:
@@ -136,5 +134,5 @@ def _unscaled(distances: Floats, shapes: Floats, side: Flags) -> Floats:
     along = shapes @ line / (np.linalg.norm(line) + 1e-300)
     stretch = np.maximum(1 - along**2, 1e-6) ** -0.5
     if along.var() < _FOLDED:
-        return np.asarray(distances * stretch * stretch[:, None])
+        return np.asarray(distances * np.outer(stretch, stretch))
     return np.asarray(np.abs((along * stretch)[:, None] - along * stretch))

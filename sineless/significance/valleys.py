@@ -18,6 +18,7 @@ from sineless.significance.verdict import ALPHA
 SURROGATES = 1999  # they cost so little that every call is settled as a close one would be
 # A valley shows best in lists of neighbours that are a little shorter than the groups beside it.
 _LIST_LENGTHS = np.array([6, 9, 13, 19, 28, 42])
+_OWN_NEIGHBORS = 5
 _OWN_SHARE = 0.4  # of an object's squared distance to its nearest, taken for its own noise
 # Lists far shorter than the smaller side show only its grain, such as peaks at whole hours.
 _FINEST_SHARE, _COARSE_ENOUGH = 1 / 7, 19
@@ -32,27 +33,50 @@ class Graph(NamedTuple):
     links: Ints  # rows of two objects, and the length of list at which each first lists the other
 
 
-def neighbor_graph(squares: Floats) -> Graph:
-    """From squared distances."""
-    count = len(squares)
-    # A noisy object is far from everything. Allowing for that keeps it linked (Conneau et al.).
-    last = min(5, count - 1)
-    own = np.partition(squares, last, axis=1)[:, : last + 1].sum(axis=1) / max(last, 1)
-    adjusted = squares - _OWN_SHARE * own
-    np.fill_diagonal(adjusted, -np.inf)
-    return Graph(*_link(adjusted.argsort(axis=1), _lengths(count)[-1]))
+def neighbor_graph(distances: Floats) -> Graph:
+    keys = _sort_keys(distances)
+    keys.sort()  # twice as fast as `argsort`
+    return Graph(*_link(keys, _lengths(len(keys))[-1]))
 
 
 @kernel
-def _link(nearest: Ints, longest: int) -> tuple[Floats, Floats, Ints]:
-    """Each row lists all objects, its own first."""
-    count, found = len(nearest), 0
-    ranks, weights = np.empty((count, count), dtype=np.int32), np.empty((count, count))
+def _sort_keys(distances: Floats) -> Ints:
+    """Each row's objects as numbers that sort by nearness, its own first, and end in their index.
+
+    Ties are broken as if at random, or the first of equally near objects would be everyone's neighbour.
+    """
+    count, unit = len(distances), 1 / (distances.max() + 1e-300)
+    # A noisy object is far from everything. Allowing for that keeps it linked (Conneau et al.).
+    own, least = np.empty(count), np.empty(min(_OWN_NEIGHBORS + 1, count))
+    for i in range(count):
+        least[:], worst = np.inf, 0
+        for distance in distances[i]:
+            if distance < least[worst]:
+                least[worst] = distance
+                worst = int(least.argmax())
+        own[i] = _OWN_SHARE * np.square(least * unit).sum() / max(len(least) - 1, 1)
+    keys, adjusted = np.empty((count, count), dtype=np.int64), np.empty(count, dtype=np.float32)
+    bits = adjusted.view(np.int32)
+    for i in range(count):
+        for j in range(count):
+            adjusted[j] = (distances[i, j] * unit) ** 2 - own[j]
+        adjusted[i] = -np.inf
+        for j in range(count):
+            ordered = np.int64(bits[j] ^ (bits[j] >> 31 & 0x7FFFFFFF))  # sorts as the float does
+            mixed = (i * count + j) * 0x9E3779B1 & 0xFFFFFFFF
+            keys[i, j] = ordered << 32 | ((mixed ^ mixed >> 15) * 0x2C1B3C6D & 0xFFFF0000) | j
+    return keys
+
+
+@kernel
+def _link(keys: Ints, longest: int) -> tuple[Floats, Floats, Ints]:
+    count, found = len(keys), 0
+    ranks, weights = np.empty((count, count), dtype=np.uint16), np.empty((count, count))
     links, by_rank = np.empty((count * longest, 3), dtype=np.int64), (np.arange(count) + 3.0) ** -3
     by_rank[0] = 0
     for i in range(count):
         for rank in range(count):
-            ranks[i, nearest[i, rank]] = rank
+            ranks[i, keys[i, rank] & 0xFFFF] = rank
     for i in range(count):
         for j in range(count):
             rank = max(ranks[i, j], ranks[j, i])
