@@ -34,6 +34,7 @@ OTHERS = {
     "power": motif_verdict.power,
     "real-cases": motif_verdict.real_cases,
     "collection-accuracy": collection_accuracy.accuracy,
+    "confidence": collection_accuracy.confidence,
     "collection-calibration": collection_accuracy.calibration,
     "collection-power": collection_accuracy.power,
     "collection-real-cases": collection_accuracy.real_cases,

@@ -5,7 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import adjusted_rand_score, roc_auc_score
+from sklearn.metrics.cluster import contingency_matrix
 
+import sineless
 from benchmarks.collection_data import ONE_GROUP, planted_groups
 from benchmarks.collection_data_unseen import UNSEEN
 from benchmarks.consistency import checked
@@ -13,32 +17,63 @@ from benchmarks.motif_data import collections
 from benchmarks.tables import header, row
 from sineless.data.generators import cylinder_bell_funnel
 
-PEERS = ("kshape", "kasba", "kmeans")
+PEERS = ("randomnet", "kshape", "kasba", "kmeans")
 DRAWS, SEEDS = 20, 5
 SUITES = {"Written after the method was frozen": UNSEEN, "Used in development": ONE_GROUP}
 
 
-def accuracy(server, options):
+def accuracy(_server, options):
     with Path(options.data, "ucr/published_ari.csv").open() as file:
         published = {one["collection"]: one for one in csv.DictReader(file)}
     scores = []
     for name, rows, labels in collections(options.data):
-        data = server.store(series=rows.tolist(), labels=labels.tolist())
-        given = server.run(
-            data=data, algorithm={"name": "auto", "k": int(labels.max()) + 1}, verdict=False
-        )
-        chosen = server.run(data=data, verdict=False)
-        ours = [job["result"]["quality"]["ari"] for job in (given, chosen, server.run(data=data))]
+        jobs = ({}, {"verdict": False}, {"k": int(labels.max()) + 1, "verdict": False})
+        ours = [adjusted_rand_score(labels, sineless.cluster(rows, **job).labels) for job in jobs]
         scores.append(ours + [float(published[name][peer]) for peer in PEERS])
     names = (
-        "auto, k given",
-        "auto, k chosen",
-        "auto, k chosen and tested",
-        *(f"{peer}, published" for peer in PEERS),
+        "The default job",
+        "k chosen, with the verdict off",
+        "k given",
+        *(f"{peer}, published, k given" for peer in PEERS),
     )
-    yield f"| Mean ARI over {len(scores)} UCR sets | |\n|---|---|"
-    for name, score in zip(names, np.mean(scores, axis=0), strict=True):
-        yield f"| {name} | {score:.3f} |"
+    yield header("Mean adjusted Rand index", ["Every third set", f"All {len(scores)} sets"])
+    means = zip(np.mean(scores[2::3], axis=0), np.mean(scores, axis=0), strict=True)
+    for name, pair in zip(names, means, strict=True):
+        yield row(name, [f"{one:.3f}" for one in pair])
+
+
+def is_right(classes, clusters):
+    """Whether each object is in the cluster of its class, once they are paired one to one."""
+    paired = np.full(np.max(clusters) + 1, -1)
+    theirs, ours = linear_sum_assignment(-contingency_matrix(classes, clusters))
+    paired[ours] = theirs
+    return paired[clusters] == classes
+
+
+def confidence(_server, options):
+    """On the sets whose classes the algorithm finds at all, with a few mistakes."""
+    edges = [0.6, 0.8, 0.95]
+    bands = ["Under 0.6", "0.6 to 0.8", "0.8 to 0.95", "Above"]
+    yield header("Share in the wrong cluster, at a confidence of", [*bands, "Mean AUC", "Sets"])
+    for algorithm in ("auto", "kmeans", "hierarchical"):
+        found = []
+        for _, rows, labels in collections(options.data):
+            result = sineless.cluster(
+                rows, k=int(labels.max()) + 1, algorithm=algorithm, verdict=False
+            )
+            right = is_right(labels, result.labels)
+            if (
+                result.labels.min() >= 0
+                and adjusted_rand_score(labels, result.labels) > 0.2
+                and (~right).sum() >= 5
+            ):
+                found.append((right, np.asarray(result.members["confidence"])))
+        right, sure = map(np.concatenate, zip(*found, strict=True))
+        wrong = [f"{1 - right[np.digitize(sure, edges) == band].mean():.0%}" for band in range(4)]
+        yield row(
+            algorithm,
+            [*wrong, f"{np.mean([roc_auc_score(*one) for one in found]):.2f}", len(found)],
+        )
 
 
 def false_alarms(make, draws=DRAWS, seed=99):

@@ -13,17 +13,19 @@ from sineless.clustering.fitting import metric_for
 from sineless.clustering.noise import measure_noise
 from sineless.clustering.objects import clustered_windows
 from sineless.clustering.partition import from_labels
+from sineless.clustering.voting import elect, find_voters, most_faithful
 from sineless.data.gaps import with_bridges
 from sineless.data.members import NOISE, Members
 from sineless.data.objects import Objects, extract, list_members, whole_series
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.time.weekdays import weekday_counts
 from sineless.data.windows import Windows, make_windows
+from sineless.distances.blend import Blend
 from sineless.distances.metric import Metric, nearest, to_centers
 from sineless.distances.neighbors import nearest_neighbors
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Ints, sample_indices
-from sineless.kernels.progress import Progress
+from sineless.kernels.progress import Progress, silent
 from sineless.motifs.matching import find_matches
 from sineless.task import Inputs, Outcome
 
@@ -127,4 +129,9 @@ def _by_nearest_member(
         own = cluster_limits(np.minimum(gaps, 3 * np.quantile(gaps, 0.9)), labels)
         limits[: len(own)] = own
     closest, distances = nearest(windows, rows, metric, progress)
-    return np.where(distances <= limits[labels[closest]], labels[closest], NOISE)
+    clusters = labels[closest]
+    is_near = distances <= limits[clusters]
+    if isinstance(metric, Blend):  # its own distance may be blind to what parts the clusters
+        view = most_faithful(metric.views(rows), labels)
+        clusters = elect(find_voters(windows, view, silent), labels)
+    return np.where(is_near, clusters, NOISE)

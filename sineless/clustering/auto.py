@@ -171,7 +171,7 @@ def _extend(
             for one in divisions
         ]
     else:
-        view = voting.most_faithful(compared, divisions[0].labels)
+        view = voting.most_faithful(compared.views, divisions[0].labels)
         voters = voting.find_voters(windows, view, progress)
         each = [voting.elect(voters, one.labels) for one in divisions]
         voters = voters._replace(objects=objects[voters.objects])

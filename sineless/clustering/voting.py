@@ -2,31 +2,43 @@
 
 import numpy as np
 
-from sineless.clustering.partition import Compared, Voters
+from sineless.clustering.partition import Voters
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import View
 from sineless.distances.euclidean import Euclidean
+from sineless.distances.metric import all_pairs
 from sineless.distances.neighbors import from_matrix
-from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.kernels.compiled import kernel
 from sineless.kernels.parallel import spans
 from sineless.kernels.progress import Progress, tracked_map
 
-_SHORTLIST = 24
-_WEIGHTS = 1 / np.sqrt(np.arange(1.0, 6))  # the nearer voter breaks a tie
+_SHORTLIST, _VOTERS = 24, 5
+_MOST_TRIED = 400
 _AS_GOOD = 0.01  # of the objects, that a cheaper view may get wrong and still be taken
 
 
-def most_faithful(compared: Compared, labels: Ints) -> View:
-    """The view whose neighbours best give the objects the clusters that they have."""
-    shares = []
-    for table, view in zip(compared.tables, compared.views, strict=True):
-        weights = _WEIGHTS[: len(table) - 1]
-        voters = Voters(from_matrix(table, len(weights)), np.tile(weights, (len(table), 1)))
-        # A shortlist by straight distance misses the neighbours that lie at a far shift.
-        is_usable = view.metric.traits.has_band or not view.metric.traits.aligns
-        shares.append(np.mean(elect(voters, labels) == labels) if is_usable else -1)
-    return compared.views[int(np.argmax(np.array(shares) >= max(shares) - _AS_GOOD))]
+def most_faithful(views: list[View], labels: Ints) -> View:
+    """The view whose neighbours best give its objects the clusters that they have."""
+    # A shortlist by straight distance misses the neighbours that lie at a far shift.
+    views = [
+        one for one in views if one.metric.traits.has_band or not one.metric.traits.aligns
+    ] or views
+    if len(views) == 1 or len(labels) < 2:
+        return views[0]
+    tried, shares = sample_indices(len(labels), _MOST_TRIED, np.random.default_rng(0)), []
+    for view in views:
+        table = all_pairs(view.rows[tried], view.metric)
+        nearest = from_matrix(table, min(_VOTERS, len(table) - 1))
+        voters = _weighted(nearest, np.take_along_axis(table, nearest, axis=1))
+        shares.append(np.mean(elect(voters, labels[tried]) == labels[tried]))
+    return views[int(np.argmax(np.array(shares) >= max(shares) - _AS_GOOD))]
+
+
+def _weighted(nearest: Ints, distances: Floats) -> Voters:
+    """By the inverse square of the distance, so that a copy decides alone."""
+    distances = distances + 1e-150
+    return Voters(nearest, np.square(distances.min(axis=1, keepdims=True) / distances))
 
 
 def find_voters(windows: Windows, view: View, progress: Progress) -> Voters:
@@ -35,7 +47,7 @@ def find_voters(windows: Windows, view: View, progress: Progress) -> Voters:
     straight = Euclidean(windows_of_rows(rows[:1, None], "none")) if how.traits.aligns else how
     tried = min(_SHORTLIST, len(rows))
 
-    def search(span: tuple[int, int]) -> Ints:
+    def search(span: tuple[int, int]) -> Voters:
         own = view.form(windows.rows(np.arange(*span)))
         distances = straight.between(own, rows)
         listed = np.argpartition(distances, tried - 1, axis=1)[:, :tried]
@@ -44,10 +56,11 @@ def find_voters(windows: Windows, view: View, progress: Progress) -> Voters:
             near = np.array(
                 [how.between(own[i : i + 1], rows[some])[0] for i, some in enumerate(listed)]
             )
-        return np.take_along_axis(listed, near.argsort(axis=1)[:, : len(_WEIGHTS)], axis=1)
+        best = near.argsort(axis=1)[:, :_VOTERS]
+        return _weighted(*(np.take_along_axis(one, best, axis=1) for one in (listed, near)))
 
-    nearest = np.concatenate(tracked_map(search, spans(windows.size, 256), progress))
-    return Voters(nearest, np.tile(_WEIGHTS[: nearest.shape[1]], (len(nearest), 1)))
+    found = tracked_map(search, spans(windows.size, 256), progress)
+    return Voters(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def elect(voters: Voters, labels: Ints) -> Ints:

@@ -47,12 +47,54 @@ def test_valleys_on_a_line_are_those_of_its_mutual_neighbours(length, rng):
 def test_the_sweep_takes_the_object_most_tied_to_those_passed(rng):
     weights, side = rng.random((25, 25)), rng.random(25) < 0.6
     weights += weights.T
+    graph = valleys.Graph(weights, weights.sum(axis=1), np.empty((0, 3), dtype=np.int64))
     waiting, expected = side.copy(), []
     while waiting.any():
         pull = weights[:, ~waiting].sum(axis=1) / weights.sum(axis=1)
         expected.append(np.where(waiting, pull, -1).argmax())
         waiting[expected[-1]] = False
-    assert valleys._sweep(weights, side).tolist() == expected
+    assert valleys._sweep(graph, side).tolist() == expected
+
+
+def test_the_graph_links_objects_by_the_rank_of_the_farther_neighbour(rng):
+    points = rng.standard_normal((60, 3))
+    squares = cdist(points, points) ** 2
+    adjusted = squares - 0.4 * np.sort(squares)[:, 1:6].mean(axis=1) - 1e9 * np.eye(60)
+    ranks = adjusted.argsort().argsort()
+    ranks = np.maximum(ranks, ranks.T)
+    graph = valleys.neighbor_graph(cdist(points, points))
+    np.testing.assert_allclose(graph.weights, (ranks + 3.0) ** -3 * (ranks > 0))
+    assert graph.links.tolist() == [
+        [i, j, ranks[i, j]] for i, j in np.argwhere(np.triu(ranks <= 28, 1))
+    ]
+
+
+def test_equally_near_objects_share_the_links_evenly():
+    links = valleys.neighbor_graph(1 - np.eye(200)).links
+    assert np.bincount(links[:, :2].ravel()).max() < 25
+
+
+def test_the_depth_at_a_border_counts_the_links_across_each_cut(rng):
+    points, places = rng.standard_normal((50, 2)), rng.permutation(50)
+    links, lengths = valleys.neighbor_graph(cdist(points, points)).links, np.array([6, 9, 13])
+    expected = []
+    for length in lengths:
+        ends = np.sort(places[links[links[:, 2] <= length, :2]])
+        crossing = [np.sum((ends[:, 0] <= cut) & (ends[:, 1] > cut)) for cut in range(50)]
+        degrees = np.bincount(ends.ravel(), minlength=50)[max(20 - 2 * length, 0) : 20 + 2 * length]
+        expected.append(max(naive_depths(crossing, degrees.mean() / length, 1.1)[15:24]))
+    found = valleys._at_border(links, places, 20, 4, lengths, np.full(3, 1.1))
+    np.testing.assert_allclose(found, expected)
+
+
+def test_the_quick_checks_of_a_gap_match_their_definitions(rng):
+    points, side = rng.random((30, 2)), np.arange(30) < 12
+    distances = cdist(points, points)
+    least = gaps._least_between(distances, np.flatnonzero(side), np.flatnonzero(~side))
+    assert least == distances[:12, 12:].min()
+    farthest = np.sort(distances)[:12, 1].max()
+    assert gaps._is_closer_knit(distances, side, farthest * 1.01)
+    assert not gaps._is_closer_knit(distances, side, farthest)
 
 
 @pytest.mark.parametrize("count", [12, 30, 120])
