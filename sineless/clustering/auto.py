@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from sineless.clustering import kmeans
+from sineless.clustering.points import fit as fit_points
 from sineless.clustering.algorithms import Auto, KMeans
 from sineless.clustering.dendrogram import merge_all
 from sineless.clustering.partition import Compared, Partition, from_labels, training_sample
@@ -41,6 +42,8 @@ _Candidate = tuple[float, Ints]
 def fit(
     windows: Windows, options: Auto, metric: Metric, rng: np.random.Generator, progress: Progress
 ) -> Partition:
+    if by_density := fit_points(windows, options, metric, rng, progress):
+        return by_density
     sample, notes = training_sample(windows, max(_SAMPLE, 3 * (options.k or 0)), rng)
     views = metric.views(sample.rows()) if isinstance(metric, Blend) else [(sample, metric)]
     share = (0.7 if sample.size == windows.size else 0.3) / len(views)

@@ -1,5 +1,6 @@
 """What every clustering algorithm returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -11,7 +12,8 @@ from sineless.distances.metric import Metric, nearest
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.kernels.compiled import kernel
 from sineless.kernels.parallel import parallel_map
-from sineless.significance.monte_carlo import Judgement
+from sineless.kernels.progress import Progress
+from sineless.significance.monte_carlo import Assessment, Judgement
 
 
 class Compared(NamedTuple):
@@ -46,6 +48,8 @@ class Partition:
     details: dict[str, Any] = field(default_factory=dict)  # facts about the fit, for the result
     compared: Compared | None = None
     divisions: list[Division] = field(default_factory=list)  # that were tried; this one first
+    # A test of the algorithm's own. It also gives the number of objects that it rests on.
+    judge: Callable[[np.random.Generator, Progress], tuple[Assessment, int]] | None = None
 
     @property
     def sizes(self) -> Ints:

@@ -40,6 +40,9 @@ def judge_collection(
     if k < 2:
         judgement = untested if windows.size >= ENOUGH_OBJECTS else Judgement()
         return Assessment(judgement, [judgement] * k, 0), 0
+    if found.judge and (own := found.judge(rng, progress))[0].overall.meaningful:
+        centers = _surrogate_centers(parameters, windows, metric, k, rng)
+        return replace(own[0], surrogate_centers=centers), own[1]
     compared = _compare(parameters, windows, metric, found, rng, portion(progress, 0, 0.7))
     tables = list(map(_as_lengths, compared.tables, compared.metrics, strict=True))
     distances, tested = _combined(tables), windows.take(compared.objects)
