@@ -11,6 +11,7 @@ from benchmarks import (
     library,
     motif_accuracy,
     motif_verdict,
+    point_accuracy,
     service,
 )
 from benchmarks.speed import collections, series, transfers
@@ -37,6 +38,8 @@ OTHERS = {
     "collection-calibration": collection_accuracy.calibration,
     "collection-power": collection_accuracy.power,
     "collection-real-cases": collection_accuracy.real_cases,
+    "point-accuracy": point_accuracy.accuracy,
+    "point-calibration": point_accuracy.calibration,
     "dates-accuracy": dates.accuracy,
     "dates-speed": dates.speed,
 }

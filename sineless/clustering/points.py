@@ -26,7 +26,8 @@ _SAMPLE, _WIDE_SAMPLE = 15_000, 5000  # a tree is slower beyond three dimensions
 _MOST_DIMENSIONS = 3.5  # that the points fill; in more, the graph finds round clusters better
 _MOST_BY_GRAPH = 20  # clusters that it can choose
 _FAINT = -3.0  # the evidence below which a valley is no guide to where a cluster ends
-_ROUND = 0.9  # the share of points that are nearest to their own center
+_FEW = 300  # points, among which a group may be smaller than a list of neighbours
+_MUCH_NOISE = 0.05
 _MOST_DIVISIONS = 8
 
 
@@ -98,13 +99,20 @@ def _ranked(tree: Tree, given: int | None) -> list[tuple[int, float]]:
 
 
 def _suits_graph(points: Floats, density: Density, tree: Tree, k: int, is_noise: Flags) -> bool:
-    """Round clusters do, if they have many dimensions or no valleys to be parted at."""
-    is_wide = density.dimension > _MOST_DIMENSIONS and tree.count <= _MOST_BY_GRAPH
-    if not (is_wide or tree.evidence[1 - k] < _FAINT) or is_noise.mean() > 0.05:
+    """Round clusters do if they have many dimensions, faint valleys, or too few points to show one."""
+    if is_noise.mean() > _MUCH_NOISE:
         return False
-    labels = tree.cut(tree.count)
+    is_wide = density.dimension > _MOST_DIMENSIONS and tree.count <= _MOST_BY_GRAPH
+    if is_wide or tree.evidence[1 - k] < _FAINT:
+        return _share_round(points, tree.cut(tree.count)) > 0.9
+    is_open = len(points) <= _FEW and tree.evidence[: 1 - k].max(initial=-np.inf) > 2 * _FAINT
+    return bool(is_open) and _share_round(points, tree.cut(k)) > 0.95
+
+
+def _share_round(points: Floats, labels: Ints) -> float:
+    """The share of the points that are nearest to their own cluster's center."""
     centers = np.array([points[members].mean(axis=0) for members in groups(labels)])
-    return bool(np.mean(KDTree(centers).query(points)[1] == labels) > _ROUND)
+    return float(np.mean(KDTree(centers).query(points)[1] == labels))
 
 
 def _by_size(labels: Ints, shares: Ints) -> Ints:
