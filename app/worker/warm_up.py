@@ -64,6 +64,7 @@ def _collections() -> None:
     for name in ("snn", "dbscan"):
         _cluster(collection, {}, name)
     _cluster(collection, {}, "dbscan", "manhattan")
+    _cluster(_as_dataset(np.tile(rows[:, ::4], (2, 1))), {}, "snn")  # with copies
     late = np.where(np.arange(32) < 8 * (np.arange(len(rows))[:, None] % 2), np.nan, rows[:, ::4])
     _cluster(_as_dataset(late), {}, "auto", k=2)  # compared on the steps that they share
     _cluster(collection, {"mode": "sliding", "length": 4}, "dbscan")  # few dimensions take a tree

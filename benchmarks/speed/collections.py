@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from scipy.stats import zscore
 from sklearn.cluster import DBSCAN, Birch, KMeans
 from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin
 from sklearn.mixture import GaussianMixture
@@ -52,8 +53,8 @@ def _linkage(method, distance="euclidean", rivals=None, usual=1000):
     return _case(f"`hierarchical`, {method}, `{distance}`", usual, request, rivals, True)
 
 
-def _neighbors(rows):
-    NearestNeighbors(n_neighbors=20).fit(rows).kneighbors()
+def _neighbors(rows, count=20):
+    NearestNeighbors(n_neighbors=count).fit(rows).kneighbors()
 
 
 def _whitened_linkage(rows):
@@ -71,6 +72,21 @@ def assignment(server, count):
         {"scikit-learn": partial(pairwise_distances_argmin, rows, centers)},
         _agreement(server, truth),
     )
+
+
+def _textbook(verdict):
+    """A world grid of 2.5 degrees over 41 years of months. Walks give thousands of singletons."""
+
+    def prepare(server, count):
+        rows = zscore(np.random.default_rng(47).standard_normal((count, 492)).cumsum(1), axis=1)
+        request = _asking("jarvis_patrick", neighbors=30, min_shared=18) | {"verdict": verdict}
+        return Trial(
+            partial(server.run, data=server.hold(rows), **request),
+            {"scikit-learn, neighbours alone": partial(_neighbors, rows, 30)},
+        )
+
+    work = "`jarvis_patrick` on random walks" + ", with verdict" * verdict
+    return Case(work, 10_512, "x 492", prepare, True)
 
 
 _NEIGHBORS = {
@@ -132,6 +148,8 @@ CASES = {
         _NEIGHBORS,
         True,
     ),
+    "jarvis-patrick-walks": _textbook(False),
+    "jarvis-patrick-verdict": _textbook(True),
     "snn": _case(
         "`snn`", 3000, _asking("snn", neighbors=20, min_shared=3, min_points=4), _NEIGHBORS, True
     ),

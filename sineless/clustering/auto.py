@@ -11,10 +11,10 @@ import numpy as np
 from scipy.linalg import eigh
 
 from sineless.clustering import kmeans
-from sineless.clustering.points import fit as fit_points
 from sineless.clustering.algorithms import Auto, KMeans
 from sineless.clustering.dendrogram import merge_all
 from sineless.clustering.partition import Compared, Partition, from_labels, training_sample
+from sineless.clustering.points import fit as fit_points
 from sineless.clustering.scores import silhouette, silhouettes
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import Blend

@@ -7,12 +7,12 @@ from scipy.spatial import KDTree
 
 from sineless.clustering.algorithms import Dbscan
 from sineless.clustering.components import connect_lists, join, numbered, root
+from sineless.clustering.copies import neighbors_among_copies
 from sineless.clustering.density import around_cores, cleanness, finish
 from sineless.clustering.partition import Partition
 from sineless.data.members import NOISE
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric, Span, tiles, to_centers
-from sineless.distances.neighbors import nearest_neighbors
 from sineless.distances.options import TREE_WIDTH
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.compiled import kernel
@@ -27,17 +27,21 @@ def fit(
     min_points = options.min_points or int(np.clip(2 * np.log(windows.size), 3, 30))
     rows = windows.rows()
     count = min_points - 1 if options.radius is not None else max(min_points - 1, 10)
-    lists = nearest_neighbors(
+    lists, originals = neighbors_among_copies(
         windows, metric, min(max(count, 1), len(rows) - 1), portion(progress, 0, 0.5)
     )
+
+    def gaps_to(others: Ints) -> Floats:
+        """Rounding may put copies a little apart."""
+        gaps = to_centers(windows, rows, others.copy(), metric)
+        return np.where(originals[others] == originals, 0, gaps)
+
     # How far each object has to reach to hold min_points, itself included.
     reach = np.full(len(rows), 0.0 if min_points == 1 else np.inf)
     if 1 < min_points <= len(rows):
-        reach = to_centers(windows, rows, lists[:, min_points - 2].copy(), metric)
+        reach = gaps_to(lists[:, min_points - 2])
     if options.radius is None:
-        gaps = np.column_stack(
-            [to_centers(windows, rows, column.copy(), metric) for column in lists.T]
-        )
+        gaps = np.column_stack([gaps_to(column) for column in lists.T])
         radius = _choose_radius(lists, gaps, reach)
     else:
         radius = options.radius / unit
@@ -54,7 +58,7 @@ def fit(
         "radius": radius * unit if options.radius is None else options.radius,
         "min_points": min_points,
     }
-    return finish(windows, labels, core, density, metric, options, used)
+    return finish(windows, labels, core, density, originals, metric, options, used)
 
 
 def _choose_radius(lists: Ints, gaps: Floats, reach: Floats) -> float:

@@ -18,11 +18,16 @@ def finish(
     labels: Ints,
     core: Flags,
     density: Floats,
+    originals: Ints,
     metric: Metric,
     options: Any,
     used: dict[str, Any],
 ) -> Partition:
-    """Leftovers are the objects that are not core and have no cluster or one to themselves."""
+    """Leftovers are the objects that are not core and have no cluster or one to themselves.
+
+    Ties among neighbours favour the first of equal objects, so its copies take after it.
+    """
+    labels, core, density = labels[originals], core[originals], density[originals]
     left_over = ~core & ((labels == NOISE) | (np.bincount(labels + 1)[labels + 1] == 1))
     roles = np.where(
         core, ROLES.index("core"), np.where(left_over, ROLES.index("noise"), ROLES.index("border"))
@@ -31,6 +36,7 @@ def finish(
         members, labels = np.flatnonzero(~left_over), labels.copy()
         found = nearest(windows.take(np.flatnonzero(left_over)), windows.rows(members), metric)[0]
         labels[left_over] = labels[members[found]]
+        labels = labels[originals]
     return replace(
         from_labels(windows, labels, metric),
         settings=used,

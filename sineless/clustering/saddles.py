@@ -36,7 +36,9 @@ def judge_saddles(
 
     def p_values(null: list[float]) -> Floats:
         # Where this test finds nothing the test of splits takes over, so each gets half the level.
-        return np.minimum(2 * p_value(evidence, np.array(null), _LEAST_SPREAD), 1)
+        doubled = 2 * p_value(evidence, np.array(null), _LEAST_SPREAD)
+        # A thin shape has valleys of its own that a cloud lacks, with evidence up to 0.
+        return np.where(evidence > 0, doubled.clip(max=1), 1)
 
     [null] = run_surrogates([surrogate], p_values, _MOST_SURROGATES, rng, progress)
     chances = p_values(null)

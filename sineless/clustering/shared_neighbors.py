@@ -8,11 +8,11 @@ import numpy as np
 
 from sineless.clustering.algorithms import JarvisPatrick, Snn
 from sineless.clustering.components import connect_lists
+from sineless.clustering.copies import neighbors_among_copies
 from sineless.clustering.density import around_cores, cleanness, finish
 from sineless.clustering.partition import Partition
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric
-from sineless.distances.neighbors import nearest_neighbors
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.compiled import kernel, unsigned
 from sineless.kernels.parallel import parallel_map
@@ -42,7 +42,7 @@ def fit(
         else [max(round(usual * f), least) for f in (0.6, 1, 1.6)]
     )
     sizes = sorted({min(size, windows.size - 1) for size in wanted})
-    lists = nearest_neighbors(windows, metric, sizes[-1], portion(progress, 0, 0.8))
+    lists, originals = neighbors_among_copies(windows, metric, sizes[-1], portion(progress, 0, 0.8))
 
     def best_with(size: int) -> tuple[float, _Trial]:
         own = np.ascontiguousarray(lists[:, :size])
@@ -56,12 +56,14 @@ def fit(
             _trials(own, shared, int(floor), options) for floor in floors
         )
         return max(
-            ((cleanness(t.labels, lists[:, : sizes[0]]), t) for t in trials),
+            ((cleanness(t.labels[originals], lists[:, : sizes[0]]), t) for t in trials),
             key=lambda pair: pair[0],
         )
 
     best = max(parallel_map(best_with, sizes), key=lambda pair: pair[0])[1]
-    found = finish(windows, best.labels, best.core, best.density, metric, options, best.used)
+    found = finish(
+        windows, best.labels, best.core, best.density, originals, metric, options, best.used
+    )
     if (options.neighbors or least) >= windows.size:
         found.notes.append(
             f"Only {windows.size} objects have a shape, so neighbour lists are shorter than asked."

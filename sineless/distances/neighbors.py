@@ -9,12 +9,14 @@ from scipy.spatial import KDTree
 from sineless.data.windows import Windows, squared_distance
 from sineless.distances.metric import Metric, Span, tiles
 from sineless.distances.options import TREE_WIDTH
-from sineless.kernels.arrays import Floats, Ints
-from sineless.kernels.compiled import inlined, kernel
+from sineless.distances.sketch import Sketch, useful_sketch
+from sineless.kernels.arrays import Floats, Ints, Singles
+from sineless.kernels.compiled import inlined, kernel, unsigned
 from sineless.kernels.parallel import parallel_map, spans
 from sineless.kernels.progress import Progress, silent, tracked_map
 
 _SPARE = 8  # candidates beyond those wanted, so that float32 rarely has to be doubted
+_RUN = 64  # bounds that are looked at together
 
 
 def nearest_neighbors(
@@ -24,7 +26,10 @@ def nearest_neighbors(
     if metric.traits.minkowski and windows.width <= TREE_WIDTH:
         return _by_tree(metric.embed(windows.rows()), metric.traits.minkowski, count)
     if metric.traits.minkowski == 2:
-        return _by_products(metric.embed(windows.rows()), count, progress)
+        points = metric.embed(windows.rows())
+        if sketch := useful_sketch(points, count):
+            return _by_sketch(points, sketch, count, progress)
+        return _by_products(points, count, progress)
 
     def block(down: Span, across: Span) -> Floats:
         return metric.between(windows.rows(np.arange(*down)), windows.rows(np.arange(*across)))
@@ -104,6 +109,54 @@ def _rank(
             for j in range(len(points)):
                 if j != i:
                     _offer(best, found, 0, j, squared_distance(points, i, points, j))
+
+
+def _by_sketch(points: Floats, sketch: Sketch, count: int, progress: Progress) -> Ints:
+    """Only the pairs that a lower bound cannot rule out are measured."""
+    out = np.empty((len(points), count), dtype=np.int64)
+
+    def search(span: Span) -> None:
+        bounds = sketch.left[slice(*span)] @ sketch.right.T
+        _measure_open(points, sketch.order, bounds, span[0], out)
+
+    tracked_map(search, spans(len(points), 96), progress)
+    return out
+
+
+@kernel
+def _measure_open(points: Floats, order: Ints, bounds: Singles, first: int, out: Ints) -> None:
+    """The least bounds give a first list, and its last distance says which others are still open."""
+    count, size, runs = out.shape[1], len(order), -(-len(order) // _RUN)
+    best, least, places = np.empty((1, count)), np.empty((1, count)), np.empty((1, count), np.int64)
+    for row in range(len(bounds)):
+        own, line = first + row, bounds[row]
+        i, line[own] = order[own], np.nan
+        found, best[:], least[:] = out[i : i + 1], np.inf, np.inf
+        # Those beside it in the tree's order come first, so that few of the rest get on the list.
+        for turn in range(own // _RUN, own // _RUN + runs):
+            start = (turn if turn < runs else turn - runs) * _RUN
+            for at in range(start, _open_end(line, start, least[0, -1])):
+                if line[at] < least[0, -1]:
+                    _offer(least, places, 0, at, line[at])
+        for at in places[0]:
+            line[at] = np.nan
+            _offer(best, found, 0, order[at], squared_distance(points, i, points, order[at]))
+        for start in range(0, size, _RUN):
+            for at in range(start, _open_end(line, start, best[0, -1])):
+                if line[at] <= best[0, -1]:
+                    distance = squared_distance(points, i, points, order[at])
+                    _offer(best, found, 0, order[at], distance)
+
+
+@inlined
+def _open_end(bounds: Singles, start: int, limit: float) -> int:
+    """The end of the run from `start`, or `start` if none of its bounds is within the limit."""
+    if start + _RUN > len(bounds):
+        return len(bounds)
+    hits, single = np.int32(0), np.float32(limit)
+    for step in range(_RUN):  # this loop vectorises, and nearly always finds nothing
+        hits = np.int32(hits + (bounds[unsigned(start) + unsigned(step)] <= single))
+    return start + _RUN if hits else start
 
 
 def _by_tiles(

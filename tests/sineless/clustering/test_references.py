@@ -148,7 +148,7 @@ def test_the_counts_that_r_publishes(public_data):
         assert (len(found.centers), (found.members["cluster"] < 0).sum()) == (clusters, noise)
 
 
-@pytest.mark.parametrize("name", ["snn", "dbscan"])
+@pytest.mark.parametrize("name", ["snn", "dbscan", "jarvis_patrick"])
 def test_density_parameters_are_chosen_well(name):
     points, labels = make_moons(1500, noise=0.05, random_state=0)
     assert same(labels, on_points(points, name).members["cluster"]) > 0.9
