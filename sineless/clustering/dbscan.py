@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from sineless.clustering.algorithms import Dbscan
 from sineless.clustering.components import connect_lists, join, numbered, root
 from sineless.clustering.copies import neighbors_among_copies
-from sineless.clustering.density import around_cores, cleanness, finish
+from sineless.clustering.density import around_cores, best_rated, finish, rate
 from sineless.clustering.partition import Partition
 from sineless.data.members import NOISE
 from sineless.data.windows import Windows
@@ -63,13 +63,10 @@ def fit(
 
 def _choose_radius(lists: Ints, gaps: Floats, reach: Floats) -> float:
     """Each candidate is judged by the clusters that it makes along the neighbour lists."""
-
-    def score(radius: float) -> float:
-        return cleanness(around_cores(lists, reach <= radius, gaps <= radius, -gaps), lists)
-
     scale = reach if 0 < reach.max() < np.inf else gaps[:, 0]
     radii: list[float] = np.quantile(scale, [1, 0.97, 0.93, 0.88, 0.8, 0.7, 0.6, 0.5]).tolist()
-    return max(radii, key=score)
+    tried = (around_cores(lists, reach <= radius, gaps <= radius, -gaps) for radius in radii)
+    return radii[best_rated([rate(labels, lists) for labels in tried])]
 
 
 def _attach_borders(

@@ -1,7 +1,8 @@
 """What the density algorithms share: roles, leftovers and a score for choosing their parameters."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -55,14 +56,27 @@ def around_cores(lists: Ints, core: Flags, linked: Flags, strength: Floats | Int
     return labels
 
 
-def cleanness(labels: Ints, neighbors: Ints) -> float:
+class Rating(NamedTuple):
+    cleanness: float
+    together: float  # the chance that two members are in one cluster
+
+
+def rate(labels: Ints, neighbors: Ints) -> Rating:
     """How much a labelling divides, over how many neighbour links it cuts and objects it leaves out."""
     sizes = np.bincount(labels + 1)
     labels = np.where(sizes[labels + 1] < max(3, neighbors.shape[1] // 2), NOISE, labels)
     if not (members := labels >= 0).any():
-        return -1.0
+        return Rating(-1.0, 1.0)
     shares = np.bincount(labels[members]) / members.sum()
     theirs = labels[neighbors[members]]
     cut = np.mean((theirs >= 0) & (theirs != labels[members, None]))
-    left_out = 1 - members.mean()
-    return float((1 - shares @ shares + 0.01) * members.mean() / (cut + left_out**2 / 4 + 0.01))
+    left_out, together = 1 - members.mean(), float(shares @ shares)
+    cleanness = (1.01 - together) * members.mean() / (cut + left_out**2 / 4 + 0.01)
+    return Rating(float(cleanness), together)
+
+
+def best_rated(ratings: Sequence[Rating]) -> int:
+    """A division that many parameters give counts for more: a shape breaks at a thin spot for few."""
+    cleanness, together = np.array(ratings).T
+    alike = abs(np.log(together[:, None] / together)) < 0.03
+    return int(np.argmax(cleanness * (alike & (cleanness > 0)).sum(axis=1).clip(1) ** 0.25))

@@ -9,7 +9,7 @@ import numpy as np
 from sineless.clustering.algorithms import JarvisPatrick, Snn
 from sineless.clustering.components import connect_lists
 from sineless.clustering.copies import neighbors_among_copies
-from sineless.clustering.density import around_cores, cleanness, finish
+from sineless.clustering.density import Rating, around_cores, best_rated, finish, rate
 from sineless.clustering.partition import Partition
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric
@@ -44,23 +44,21 @@ def fit(
     sizes = sorted({min(size, windows.size - 1) for size in wanted})
     lists, originals = neighbors_among_copies(windows, metric, sizes[-1], portion(progress, 0, 0.8))
 
-    def best_with(size: int) -> tuple[float, _Trial]:
+    def trials(size: int, min_shared: int | None) -> Iterator[_Trial]:
         own = np.ascontiguousarray(lists[:, :size])
         shared = similarities(own)
-        floors = (
-            [options.min_shared]
-            if options.min_shared
-            else np.unique(np.ceil(size * np.linspace(0.2, 0.8, 7)))
-        )
-        trials = itertools.chain.from_iterable(
-            _trials(own, shared, int(floor), options) for floor in floors
-        )
-        return max(
-            ((cleanness(t.labels[originals], lists[:, : sizes[0]]), t) for t in trials),
-            key=lambda pair: pair[0],
-        )
+        floors = [min_shared] if min_shared else np.unique(np.ceil(size * np.linspace(0.2, 0.8, 7)))
+        for floor in floors:
+            yield from _trials(own, shared, int(floor), options)
 
-    best = max(parallel_map(best_with, sizes), key=lambda pair: pair[0])[1]
+    def rated(size: int) -> list[tuple[Rating, dict[str, int]]]:
+        tried = trials(size, options.min_shared)
+        return [(rate(one.labels[originals], lists[:, : sizes[0]]), one.used) for one in tried]
+
+    # The labels of every trial would take too much memory, so the best is run again.
+    grid = list(itertools.chain.from_iterable(parallel_map(rated, sizes)))
+    used = grid[best_rated([rating for rating, _ in grid])][1]
+    best = next(one for one in trials(used["neighbors"], used["min_shared"]) if one.used == used)
     found = finish(
         windows, best.labels, best.core, best.density, originals, metric, options, best.used
     )

@@ -192,8 +192,8 @@ def test_auto_keeps_two_close_groups_apart_beside_a_far_one():
     assert same(labels, on_points(points, "auto").members["cluster"]) == 1
 
 
-def test_jarvis_patrick_left_to_itself_may_split_a_cluster_but_joins_none():
+def test_jarvis_patrick_left_to_itself_joins_no_clusters_and_leaves_few_out():
     points, labels = make_moons(1500, noise=0.05, random_state=0)
     clusters = on_points(points, "jarvis_patrick").members["cluster"]
     assert metrics.homogeneity_score(labels, clusters) > 0.99
-    assert (clusters < 3).mean() > 0.98
+    assert (clusters < 2).mean() > 0.98
