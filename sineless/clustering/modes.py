@@ -50,8 +50,11 @@ class Tree(NamedTuple):
         return 1 + int(np.count_nonzero(self.evidence > 0))
 
     def cut(self, k: int) -> Ints:
+        return self.cut_basins(k)[self.basins]
+
+    def cut_basins(self, k: int) -> Ints:
         size = len(self.pairs) + 1
-        return connect_pairs(self.pairs[: size - k], size)[self.basins]
+        return connect_pairs(self.pairs[: size - k], size)
 
 
 class _Border(NamedTuple):
@@ -71,7 +74,7 @@ class _Border(NamedTuple):
         )
 
 
-def estimate_density(tree: KDTree, copies: Floats, norm: float) -> Density:
+def estimate_density(tree: KDTree, copies: Ints, norm: float) -> Density:
     """Of distinct points, each of which stands for so many `copies`."""
     most = min(_SCALES[-1], tree.n - 1)
     distances, neighbors = (one[:, 1:] for one in tree.query(tree.data, most + 1, p=norm))
@@ -80,9 +83,9 @@ def estimate_density(tree: KDTree, copies: Floats, norm: float) -> Density:
     growth = lengths[:, steady - 1] - lengths.cumsum(axis=1)[:, steady - 2] / (steady - 1)
     sparsity = np.log(np.square(distances).cumsum(axis=1)[:, scales - 1] / scales) / 2
     # Rounded values lie on a lattice, and only their copies tell where they are dense.
-    copies, usual = copies / np.median(copies), np.median(sparsity, axis=0)
-    crowding = np.log(np.median(copies[neighbors[:, : _SCALES[USUAL]]], axis=1)) / tree.m
-    is_heap = (copies > _SCALES[FINE]) & (lengths[:, 0] > usual[USUAL] + np.log(2))
+    shares, usual = copies / np.median(copies), np.median(sparsity, axis=0)
+    crowding = np.log(np.median(shares[neighbors[:, : _SCALES[USUAL]]], axis=1)) / tree.m
+    is_heap = (shares > _SCALES[FINE]) & (lengths[:, 0] > usual[USUAL] + np.log(2))
     sparsity[is_heap], crowding[is_heap] = usual, 0
     return Density(
         neighbors, lengths - crowding[:, None], sparsity - crowding[:, None], growth, is_heap

@@ -1,7 +1,7 @@
 """The default for points in few dimensions: clusters of any form, and the noise between them."""
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,8 +9,15 @@ from scipy.spatial import KDTree
 from sineless.clustering.algorithms import Auto
 from sineless.clustering.background import find_noise
 from sineless.clustering.modes import Density, Tree, estimate_density, merge_basins
-from sineless.clustering.partition import Division, Partition, from_labels, groups, training_sample
-from sineless.clustering.saddles import judge_saddles
+from sineless.clustering.partition import (
+    Division,
+    Partition,
+    by_size,
+    from_labels,
+    groups,
+    training_sample,
+)
+from sineless.clustering.saddles import SaddleTest
 from sineless.data.members import NOISE
 from sineless.data.windows import Windows
 from sineless.distances.lockstep import is_lockstep
@@ -19,7 +26,6 @@ from sineless.distances.options import TREE_WIDTH
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.parallel import spans
 from sineless.kernels.progress import Progress, portion, tracked_map
-from sineless.significance.monte_carlo import Assessment
 
 _FEWEST = 40  # distinct points, to speak of their density
 _SAMPLE, _WIDE_SAMPLE = 15_000, 5000  # a tree is slower beyond three dimensions
@@ -40,17 +46,18 @@ def fit(
         return None
     most = _SAMPLE if windows.width <= 3 else _WIDE_SAMPLE
     sample, notes = training_sample(windows, most, rng.spawn(1)[0])
-    points, copies = np.unique(metric.embed(sample.rows()), axis=0, return_counts=True)
+    points, places = np.unique(metric.embed(sample.rows()), axis=0, return_inverse=True)
     if len(points) < _FEWEST or options.k == 1:
         return None
     index = KDTree(points)
-    density = estimate_density(index, copies, norm)
+    density = estimate_density(index, np.bincount(places), norm)
     tree = merge_basins(points, density)
-    ranked = _ranked(tree, options.k)
-    if not ranked:
+    scores = _scores(tree)
+    ks = [options.k] if options.k else sorted(scores, key=lambda k: -scores[k])[:_MOST_DIVISIONS]
+    if not ks or ks[0] not in scores:
         return None
     is_noise, reach = find_noise(points, density, tree.cut(tree.count))
-    if _suits_graph(points, density, tree, ranked[0][0], is_noise):
+    if _suits_graph(points, density, tree, ks[0], is_noise):
         return None
 
     def place(span: tuple[int, int]) -> Ints:
@@ -60,42 +67,32 @@ def fit(
 
     stage = portion(progress, 0.3, 0.9)
     closest = np.concatenate(tracked_map(place, spans(windows.size, 1 << 14), stage))
-    shares = np.bincount(closest[closest >= 0], minlength=len(points))
-    cuts = [_by_size(tree.cut(k), shares * ~is_noise) for k, _ in ranked]
     divisions = [
-        Division(np.append(_without(cut, is_noise), NOISE)[closest], score)
-        for cut, (_, score) in zip(cuts, ranked, strict=True)
+        Division(by_size(np.append(_without(tree.cut(k), is_noise), NOISE)[closest]), scores[k])
+        for k in ks
     ]
-
-    def judge(rng: np.random.Generator, progress: Progress) -> tuple[Assessment, int]:
-        return judge_saddles(points, tree, cuts[0], rng, progress), sample.size
-
     found = from_labels(windows, divisions[0].labels, metric)
     if noise := np.count_nonzero(found.labels < 0):
         notes.append(
             f"{noise} points lie far more thinly than any cluster near them. They are noise, and "
             "are listed with cluster -1."
         )
-    tried = [{"k": k, "score": score} for k, score in ranked]
-    details: dict[str, Any] = {} if options.k else {"k_candidates": tried}
+    objects = np.searchsorted(windows.starts, sample.starts)
     return replace(
         found,
-        settings={"k": ranked[0][0]},
+        settings={"k": ks[0]},
         notes=notes,
-        details=details,
-        divisions=divisions,
-        judge=judge if tree.count > 1 else None,
+        divisions=[] if options.k else divisions,
+        rate=lambda labels: scores[int(labels.max()) + 1],
+        own_test=partial(SaddleTest, points, tree, objects, places) if tree.count > 1 else None,
     )
 
 
-def _ranked(tree: Tree, given: int | None) -> list[tuple[int, float]]:
-    """Each k with its score: by how much its last valley is real and the next one is not."""
+def _scores(tree: Tree) -> dict[int, float]:
+    """For each k, by how much its last valley is real and the next one is not."""
     falling = tree.evidence[::-1]
-    scores = np.minimum(falling, -np.append(falling[1:], falling[-1:] - 1))
-    ks = sorted(range(2, len(scores) + 2), key=lambda k: (k != given, -scores[k - 2]))
-    if given and given not in ks:
-        return []
-    return [(k, float(scores[k - 2])) for k in ks[:_MOST_DIVISIONS]]
+    margins = np.minimum(falling, -np.append(falling[1:], falling[-1:] - 1))
+    return dict(enumerate(margins.tolist(), 2))
 
 
 def _suits_graph(points: Floats, density: Density, tree: Tree, k: int, is_noise: Flags) -> bool:
@@ -113,10 +110,6 @@ def _share_round(points: Floats, labels: Ints) -> float:
     """The share of the points that are nearest to their own cluster's center."""
     centers = np.array([points[members].mean(axis=0) for members in groups(labels)])
     return float(np.mean(KDTree(centers).query(points)[1] == labels))
-
-
-def _by_size(labels: Ints, shares: Ints) -> Ints:
-    return np.asarray(np.argsort(-np.bincount(labels, shares), kind="stable").argsort()[labels])
 
 
 def _without(labels: Ints, is_noise: Flags) -> Ints:

@@ -21,41 +21,65 @@ _MOST_SURROGATES = 64
 _LEAST_SPREAD = 0.3  # of the null's tail, in units of evidence
 
 
-def judge_saddles(
-    points: Floats, tree: Tree, labels: Ints, rng: np.random.Generator, progress: Progress
-) -> Assessment:
-    """The `labels` of the tree's points are one of its cuts, numbered from the largest cluster."""
-    k, count = int(labels.max()) + 1, min(len(points), _MOST_POINTS)
-    sides = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
-    evidence, depths = tree.evidence[1 - k :], tree.depths[1 - k :]
+class SaddleTest:
+    """Judges the cuts of a tree, as `SplitTest` does any division.
 
-    def surrogate(stream: np.random.Generator) -> float:
-        cloud = stream.random((count, len(sides))) * sides
-        density = estimate_density(KDTree(cloud), np.ones(count), 2)
-        return float(merge_basins(cloud, density).evidence.max(initial=-100))
+    It takes the labels of the `objects`, which lie at these `places` among the tree's points.
+    """
 
-    def p_values(null: list[float]) -> Floats:
-        # Where this test finds nothing the test of splits takes over, so each gets half the level.
-        doubled = 2 * p_value(evidence, np.array(null), _LEAST_SPREAD)
-        # A thin shape has valleys of its own that a cloud lacks, with evidence up to 0.
-        return np.where(evidence > 0, doubled.clip(max=1), 1)
+    def __init__(
+        self,
+        points: Floats,
+        tree: Tree,
+        objects: Ints,
+        places: Ints,
+        rng: np.random.Generator,
+        progress: Progress,
+    ) -> None:
+        count = min(len(points), _MOST_POINTS)
+        sides = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
 
-    [null] = run_surrogates([surrogate], p_values, _MOST_SURROGATES, rng, progress)
-    chances = p_values(null)
-    of_basins = np.zeros(len(tree.pairs) + 1, dtype=np.int64)
-    of_basins[tree.basins] = labels
-    pairs = of_basins[tree.pairs[1 - k :]]
-    joined = connect_pairs(pairs[chances > ALPHA], k)
+        def surrogate(stream: np.random.Generator) -> float:
+            cloud = stream.random((count, len(sides))) * sides
+            density = estimate_density(KDTree(cloud), np.ones(count, dtype=np.int64), 2)
+            return float(merge_basins(cloud, density).evidence.max(initial=-100))
 
-    def judged(link: int) -> Judgement:
-        return Judgement.of(chances[link], 1 - np.exp(-max(depths[link], 0)), True)
+        def p_values(null: list[float]) -> Floats:
+            # Where this test finds nothing the test of splits takes over, so each has half the level.
+            doubled = 2 * p_value(tree.evidence, np.array(null), _LEAST_SPREAD)
+            # A thin shape has valleys of its own that a cloud lacks, with evidence up to 0.
+            return np.where(tree.evidence > 0, doubled.clip(max=1), 1)
 
-    def of_cluster(cluster: int) -> Judgement:
-        """By its weakest border. The largest of those that are one group bears the group's verdict."""
-        first = int(np.argmax(joined == joined[cluster]))
-        if first != cluster:
-            return replace(judged(int((pairs == cluster).any(axis=1).argmax())), same_as=first)
-        borders = np.flatnonzero((joined[pairs] == joined[cluster]).sum(axis=1) == 1)
-        return judged(borders[0] if len(borders) else -1)
+        [null] = run_surrogates([surrogate], p_values, _MOST_SURROGATES, rng, progress)
+        self.objects, self._basins, self._tree = objects, tree.basins[places], tree
+        self._p_values, self._surrogates = p_values(null), len(null)
 
-    return Assessment(judged(-1), [of_cluster(cluster) for cluster in range(k)], len(null))
+    @property
+    def finds_groups(self) -> bool:
+        return bool(self._p_values[-1] <= ALPHA)
+
+    def judge(self, labels: Ints) -> Judgement:
+        """By the weakest valley between the clusters."""
+        return self._judged(-int(labels.max()))
+
+    def assess(self, labels: Ints, k: int) -> Assessment:
+        """Each cluster by its weakest border. The largest of those that are one group stands for it."""
+        parts, links = self._tree.cut_basins(k), np.arange(1 - k, 0)
+        numbers = np.full(k, k - 1)
+        numbers[parts[self._basins[labels >= 0]]] = labels[labels >= 0]
+        pairs = numbers[parts[self._tree.pairs[links]]]
+        joined = connect_pairs(pairs[self._p_values[links] > ALPHA], k)
+
+        def of_cluster(cluster: int) -> Judgement:
+            is_fellow = joined == joined[cluster]
+            if (first := int(is_fellow.argmax())) != cluster:
+                weakest = links[(pairs == cluster).any(axis=1).argmax()]
+                return replace(self._judged(weakest), same_as=first)
+            return self._judged(links[(is_fellow[pairs].sum(axis=1) == 1).argmax()])
+
+        return Assessment(self._judged(-1), list(map(of_cluster, range(k))), self._surrogates)
+
+    def _judged(self, link: int) -> Judgement:
+        """The effect size is the share of the lower peak's density that the saddle lacks."""
+        effect = 1 - np.exp(-max(self._tree.depths[link], 0))
+        return Judgement.of(self._p_values[link], effect, True)
