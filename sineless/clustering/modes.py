@@ -45,8 +45,8 @@ class Tree(NamedTuple):
     depths: Floats  # the log of how many times denser the lower peak is than the saddle
 
     @property
-    def count(self) -> int:
-        """Of the clusters that valleys part."""
+    def groups(self) -> int:
+        """The number of clusters that valleys part."""
         return 1 + int(np.count_nonzero(self.evidence > 0))
 
     def cut(self, k: int) -> Ints:

@@ -56,7 +56,7 @@ def fit(
     ks = [options.k] if options.k else sorted(scores, key=lambda k: -scores[k])[:_MOST_DIVISIONS]
     if not ks or ks[0] not in scores:
         return None
-    is_noise, reach = find_noise(points, density, tree.cut(tree.count))
+    is_noise, reach = find_noise(points, density, tree.cut(tree.groups))
     if _suits_graph(points, density, tree, ks[0], is_noise):
         return None
 
@@ -84,7 +84,7 @@ def fit(
         notes=notes,
         divisions=[] if options.k else divisions,
         rate=lambda labels: scores[int(labels.max()) + 1],
-        own_test=partial(SaddleTest, points, tree, objects, places) if tree.count > 1 else None,
+        own_test=partial(SaddleTest, points, tree, objects, places) if tree.groups > 1 else None,
     )
 
 
@@ -99,9 +99,9 @@ def _suits_graph(points: Floats, density: Density, tree: Tree, k: int, is_noise:
     """Round clusters do if they have many dimensions, faint valleys, or too few points to show one."""
     if is_noise.mean() > _MUCH_NOISE:
         return False
-    is_wide = density.dimension > _MOST_DIMENSIONS and tree.count <= _MOST_BY_GRAPH
+    is_wide = density.dimension > _MOST_DIMENSIONS and tree.groups <= _MOST_BY_GRAPH
     if is_wide or tree.evidence[1 - k] < _FAINT:
-        return _share_round(points, tree.cut(tree.count)) > 0.9
+        return _share_round(points, tree.cut(tree.groups)) > 0.9
     is_open = len(points) <= _FEW and tree.evidence[: 1 - k].max(initial=-np.inf) > 2 * _FAINT
     return bool(is_open) and _share_round(points, tree.cut(k)) > 0.95
 
