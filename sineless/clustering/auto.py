@@ -50,8 +50,13 @@ class _Found(NamedTuple):
 def fit(
     windows: Windows, options: Auto, metric: Metric, rng: np.random.Generator, progress: Progress
 ) -> Partition:
-    if by_density := points.fit(windows, options, metric, rng, progress):
-        return by_density
+    by_graph = partial(_by_graph, windows, options, metric, rng, progress)
+    return points.fit(windows, options, metric, rng, progress, by_graph)
+
+
+def _by_graph(
+    windows: Windows, options: Auto, metric: Metric, rng: np.random.Generator, progress: Progress
+) -> Partition:
     sample, notes = training_sample(windows, max(_SAMPLE, 3 * (options.k or 0)), rng)
     rows, is_sampled = sample.rows(), sample.size < windows.size
     views = metric.views(rows) if isinstance(metric, Blend) else [View.plain(rows, metric)]

@@ -12,9 +12,7 @@ _FAR = 5.0  # times a cluster's radius, to the nearest few points
 _LEAST = 1.1  # the edge of an even shape is half as dense as its middle, and a corner less
 _LEVELS = np.arange(1.75, 9, 0.25)
 _SPREAD = 0.6  # to start from
-_CLEAR = (
-    12.0  # the gain in log-likelihood; neighbours err together, so chance gives more than usual
-)
+_CLEAR = 22.0  # the gain in log-likelihood, which is high because neighbours err together
 _PREVAILS = 3.0  # at its own level, the background outnumbers the outskirts so many times
 
 

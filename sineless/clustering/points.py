@@ -1,5 +1,6 @@
 """The default for points in few dimensions: clusters of any form, and the noise between them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -38,27 +39,36 @@ _MOST_DIVISIONS = 8
 
 
 def fit(
-    windows: Windows, options: Auto, metric: Metric, rng: np.random.Generator, progress: Progress
-) -> Partition | None:
-    """None where the shared-neighbour graph is the better tool."""
+    windows: Windows,
+    options: Auto,
+    metric: Metric,
+    rng: np.random.Generator,
+    progress: Progress,
+    by_graph: Callable[[], Partition],
+) -> Partition:
+    """It leaves to `by_graph` whatever the shared-neighbour graph does better."""
     norm = metric.traits.minkowski
     if not norm or windows.width > TREE_WIDTH or windows.has_gaps or is_lockstep(metric):
-        return None
+        return by_graph()
     most = _SAMPLE if windows.width <= 3 else _WIDE_SAMPLE
     sample, notes = training_sample(windows, most, rng.spawn(1)[0])
     points, places = np.unique(metric.embed(sample.rows()), axis=0, return_inverse=True)
     if len(points) < _FEWEST or options.k == 1:
-        return None
+        return by_graph()
     index = KDTree(points)
     density = estimate_density(index, np.bincount(places), norm)
     tree = merge_basins(points, density)
     scores = _scores(tree)
     ks = [options.k] if options.k else sorted(scores, key=lambda k: -scores[k])[:_MOST_DIVISIONS]
     if not ks or ks[0] not in scores:
-        return None
+        return by_graph()
     is_noise, reach = find_noise(points, density, tree.cut(tree.groups))
+    objects = np.searchsorted(windows.starts, sample.starts)
+    # Among enough points in few dimensions, to find no valley is an answer too.
+    is_telling = len(points) > _FEW and density.dimension <= _MOST_DIMENSIONS
+    test = partial(SaddleTest, points, tree, objects, places, is_telling)
     if _suits_graph(points, density, tree, ks[0], is_noise):
-        return None
+        return replace(by_graph(), own_test=test if is_telling and tree.groups == 1 else None)
 
     def place(span: tuple[int, int]) -> Ints:
         """Each object's nearest known point, which is the same for copies, or -1 if it is far."""
@@ -77,14 +87,13 @@ def fit(
             f"{noise} points lie far more thinly than any cluster near them. They are noise, and "
             "are listed with cluster -1."
         )
-    objects = np.searchsorted(windows.starts, sample.starts)
     return replace(
         found,
         settings={"k": ks[0]},
         notes=notes,
         divisions=[] if options.k else divisions,
         rate=lambda labels: scores[int(labels.max()) + 1],
-        own_test=partial(SaddleTest, points, tree, objects, places) if tree.groups > 1 else None,
+        own_test=test if is_telling or tree.groups > 1 else None,
     )
 
 

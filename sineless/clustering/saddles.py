@@ -24,7 +24,8 @@ _LEAST_SPREAD = 0.3  # of the null's tail, in units of evidence
 class SaddleTest:
     """Judges the cuts of a tree, as `SplitTest` does any division.
 
-    It takes the labels of the `objects`, which lie at these `places` among the tree's points.
+    It takes the labels of the `objects`, which lie at these `places` among the tree's points. If
+    their number `is_telling`, to find no valley shows that there is none.
     """
 
     def __init__(
@@ -33,6 +34,7 @@ class SaddleTest:
         tree: Tree,
         objects: Ints,
         places: Ints,
+        is_telling: bool,
         rng: np.random.Generator,
         progress: Progress,
     ) -> None:
@@ -45,25 +47,28 @@ class SaddleTest:
             return float(merge_basins(cloud, density).evidence.max(initial=-100))
 
         def p_values(null: list[float]) -> Floats:
-            # Where this test finds nothing the test of splits takes over, so each has half the level.
             doubled = 2 * p_value(tree.evidence, np.array(null), _LEAST_SPREAD)
+            if tree.groups == 1:
+                return np.full(len(doubled), min(doubled[-1], 1))
             # A thin shape has valleys of its own that a cloud lacks, with evidence up to 0.
             return np.where(tree.evidence > 0, doubled.clip(max=1), 1)
 
         [null] = run_surrogates([surrogate], p_values, _MOST_SURROGATES, rng, progress)
         self.objects, self._basins, self._tree = objects, tree.basins[places], tree
         self._p_values, self._surrogates = p_values(null), len(null)
-
-    @property
-    def finds_groups(self) -> bool:
-        return bool(self._p_values[-1] <= ALPHA)
+        # If it does not, the test of splits does. For that second chance, p-values are doubled.
+        self.decides = tree.groups > 1 if self._p_values[-1] <= ALPHA else is_telling
 
     def judge(self, labels: Ints) -> Judgement:
         """By the weakest valley between the clusters."""
-        return self._judged(-int(labels.max()))
+        return self._judged(-int(labels.max()) if self._p_values[-1] <= ALPHA else -1)
 
     def assess(self, labels: Ints, k: int) -> Assessment:
         """Each cluster by its weakest border. The largest of those that are one group stands for it."""
+        overall = self._judged(-1)
+        if not overall.meaningful:
+            others = [replace(overall, same_as=0)] * (k - 1)
+            return Assessment(overall, [overall, *others], self._surrogates, ["continuum"])
         parts, links = self._tree.cut_basins(k), np.arange(1 - k, 0)
         numbers = np.full(k, k - 1)
         numbers[parts[self._basins[labels >= 0]]] = labels[labels >= 0]
@@ -77,7 +82,7 @@ class SaddleTest:
                 return replace(self._judged(weakest), same_as=first)
             return self._judged(links[(is_fellow[pairs].sum(axis=1) == 1).argmax()])
 
-        return Assessment(self._judged(-1), list(map(of_cluster, range(k))), self._surrogates)
+        return Assessment(overall, list(map(of_cluster, range(k))), self._surrogates)
 
     def _judged(self, link: int) -> Judgement:
         """The effect size is the share of the lower peak's density that the saddle lacks."""

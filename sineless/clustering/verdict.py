@@ -40,7 +40,7 @@ def judge_collection(
     if (k := len(found.centers)) < 2:
         judgement = Judgement.of(1, 0, True) if windows.size >= ENOUGH_OBJECTS else Judgement()
         return found, Assessment(judgement, [judgement] * k, 0), 0
-    if found.own_test and (own := found.own_test(rng, progress)).finds_groups:
+    if found.own_test and (own := found.own_test(rng, progress)).decides:
         found, assessment = choose(parameters, windows, metric, found, own, own.objects, rng)
         centers = _surrogate_centers(parameters, windows, metric, len(found.centers), rng)
         return found, replace(assessment, surrogate_centers=centers), len(own.objects)

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score as agreement
 
 from benchmarks.point_accuracy import chameleon, cluster
 from benchmarks.point_data import BLOBS, CLOUDS, SHAPES, UNSEEN, blobs, moons
-from sineless.clustering import points as by_density
+from sineless.clustering import auto
 from sineless.clustering.algorithms import Auto
 from sineless.data.windows import windows_of_rows
 from sineless.distances.euclidean import Euclidean
@@ -80,6 +80,12 @@ def test_one_cloud_is_not_meaningful(kind, rng):
     assert found.verdict.meaningful is False and np.mean(found.labels < 0) < 0.02
 
 
+@pytest.mark.parametrize("k", [None, 3])
+def test_many_points_in_a_strip_are_one_cloud(k, rng):
+    found = cluster(rng.random((1200, 2)) * [8, 1], k=k)
+    assert (found.verdict.meaningful, found.verdict.findings) == (False, ["continuum"])
+
+
 def test_points_beyond_the_sample_are_placed_whatever_the_threads(rng):
     points, truth = moons(rng, 40_000, 0.06)
     with limit_threads(lambda: 1):
@@ -97,7 +103,7 @@ def test_other_distances_and_units_give_the_same_shapes(distance, rng):
 
 def test_the_other_divisions_follow_by_falling_score(rng):
     windows = windows_of_rows(SHAPES["three rings"](rng)[0][:, None], "none")
-    found = by_density.fit(windows, Auto(), Euclidean(windows), rng, silent)
+    found = auto.fit(windows, Auto(), Euclidean(windows), rng, silent)
     np.testing.assert_array_equal(found.divisions[0].labels, found.labels)
     assert (np.diff([one.score for one in found.divisions]) <= 0).all()
     sizes = [np.bincount(one.labels) for one in found.divisions]

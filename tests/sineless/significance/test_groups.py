@@ -135,7 +135,7 @@ def test_a_given_k_keeps_its_clusters_and_marks_those_that_are_one(rng):
 
 def test_with_k_left_out_only_real_clusters_come_back():
     points, moons = make_moons(400, noise=0.05, random_state=0)
-    data = {"points": points.tolist()}
+    data = {"points": np.tile(points, 6).tolist()}  # so wide that the graph divides them
     assert len(sineless.cluster(data, verdict=False).clusters) > 2
     found = sineless.cluster(data)
     assert_consistent(found)
