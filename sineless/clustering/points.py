@@ -69,6 +69,8 @@ def fit(
     test = partial(SaddleTest, points, tree, objects, places, is_telling)
     if _suits_graph(points, density, tree, ks[0], is_noise):
         return replace(by_graph(), own_test=test if is_telling and tree.groups == 1 else None)
+    if not options.k and tree.evidence[-1] < _FAINT:  # one cluster, amid noise
+        ks, scores = [1, *ks], scores | {1: -float(tree.evidence[-1])}
 
     def place(span: tuple[int, int]) -> Ints:
         """Each object's nearest known point, which is the same for copies, or -1 if it is far."""

@@ -52,6 +52,12 @@ def test_a_background_is_noise(kind, rng):
     assert any("noise" in note for note in found.notes)
 
 
+def test_one_blob_amid_noise_is_one_cluster(rng):
+    points = np.vstack([rng.standard_normal((600, 2)), rng.uniform(-15, 15, (200, 2))])
+    labels = cluster(points).labels
+    assert labels.max() == 0 and np.mean(labels[600:] < 0) > 0.8 > 0.05 > np.mean(labels[:600] < 0)
+
+
 def test_a_far_outlier_is_noise_and_no_cluster(rng):
     points, truth = blobs(rng, [200, 200])
     labels = cluster(np.vstack([points, [[500, 500]]]), k=2).labels
