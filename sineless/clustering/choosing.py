@@ -17,6 +17,7 @@ from sineless.kernels.parallel import parallel_map
 from sineless.significance.monte_carlo import Assessment
 from sineless.significance.splits import SplitTest
 
+_CLOSE = 0.01  # a difference in score that another sample of the same data often reverses
 _MOST_MERGED = 4  # of the best divisions; the others compete only if they are real as they stand
 
 
@@ -51,6 +52,18 @@ def choose(
     weakest = max(assessment.clusters, key=lambda one: one.p_value or 0)
     own = Division(found.labels, score, weakest)
     return replace(found, divisions=[own, *_below(own, offered)]), assessment
+
+
+def notes_on_choice(divisions: list[Division]) -> list[str]:
+    if len(divisions) < 2:
+        return []
+    own, second = divisions[:2]
+    if own.judgement and not _is_real(own):
+        passing = next(filter(_is_real, divisions), None)
+        note = "The best division is not real, but the one into {} clusters passes on its own."
+        return [note.format(passing.k)] if passing else []
+    note = f"The choice of k was close: {second.k} clusters score nearly as well as {own.k}."
+    return [note] if own.score - second.score < _CLOSE else []
 
 
 def _is_real(division: Division) -> bool:
@@ -98,7 +111,7 @@ def _take(
 
 def _below(own: Division, offered: list[Division]) -> list[Division]:
     """Those that fail lose the least whole number that ranks them all below those that pass."""
-    loss = np.floor(np.ptp([one.score for one in (own, *offered)])) + 1
+    loss = int(np.ptp([one.score for one in (own, *offered)])) + 1
     others = (one for one in offered if one.k != own.k)
     return best_first(
         [one._replace(score=one.score - loss * (not _is_real(one))) for one in others]
