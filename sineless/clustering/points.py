@@ -58,7 +58,14 @@ def fit(
     index = KDTree(points)
     density = estimate_density(index, np.bincount(places), norm)
     tree = merge_basins(points, density)
-    scores = _scores(tree)
+    # The thresholds allow for thin shapes. Small round groups cannot reach them, and need not.
+    lenient = tree._replace(evidence=tree.evidence - _FAINT)
+    is_lenient = (
+        len(points) <= _FEW
+        and lenient.groups > tree.groups
+        and _share_round(points, lenient.cut(lenient.groups)) > 0.95
+    )
+    scores = _scores(lenient if is_lenient else tree)
     ks = [options.k] if options.k else sorted(scores, key=lambda k: -scores[k])[:_MOST_DIVISIONS]
     if not ks or ks[0] not in scores:
         return by_graph()
@@ -95,7 +102,7 @@ def fit(
         notes=notes,
         divisions=[] if options.k else divisions,
         rate=lambda labels: scores[int(labels.max()) + 1],
-        own_test=test if is_telling or tree.groups > 1 else None,
+        own_test=test if (is_telling or tree.groups > 1) and not is_lenient else None,
     )
 
 
@@ -107,14 +114,11 @@ def _scores(tree: Tree) -> dict[int, float]:
 
 
 def _suits_graph(points: Floats, density: Density, tree: Tree, k: int, is_noise: Flags) -> bool:
-    """Round clusters do if they have many dimensions, faint valleys, or too few points to show one."""
-    if is_noise.mean() > _MUCH_NOISE:
-        return False
+    """Round clusters do if they have many dimensions, or only faint valleys to be parted at."""
     is_wide = density.dimension > _MOST_DIMENSIONS and tree.groups <= _MOST_BY_GRAPH
-    if is_wide or tree.evidence[1 - k] < _FAINT:
-        return _share_round(points, tree.cut(tree.groups)) > 0.9
-    is_open = len(points) <= _FEW and tree.evidence[: 1 - k].max(initial=-np.inf) > 2 * _FAINT
-    return bool(is_open) and _share_round(points, tree.cut(k)) > 0.95
+    if is_noise.mean() > _MUCH_NOISE or not (is_wide or tree.evidence[1 - k] < _FAINT):
+        return False
+    return _share_round(points, tree.cut(tree.groups)) > 0.9
 
 
 def _share_round(points: Floats, labels: Ints) -> float:
