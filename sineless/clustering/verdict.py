@@ -11,8 +11,10 @@ from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Compared, Partition
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import Blend, View
-from sineless.distances.metric import Metric
+from sineless.distances.euclidean import Euclidean
+from sineless.distances.metric import Metric, all_pairs
 from sineless.distances.options import TREE_WIDTH
+from sineless.distances.scaling import on_sphere
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, sample_indices
 from sineless.kernels.progress import Progress, portion
@@ -49,11 +51,8 @@ def judge_collection(
     tables = [
         _as_lengths(table, one.metric) for table, one in zip(compared.tables, views, strict=True)
     ]
-    lengths = [
-        t for t, one in zip(tables, views, strict=True) if one.weight and not one.is_features
-    ]
-    distances = _combined(lengths)
-    plain = tables[0] if isinstance(metric, Blend) else distances
+    distances = _combined(tables, views)
+    plain = all_pairs(compared.rows, Euclidean(tested)) if isinstance(metric, Blend) else distances
     test = SplitTest(
         distances,
         _shapes(compared.rows, distances, metric) if _is_scaled(parameters, tested) else None,
@@ -62,19 +61,9 @@ def judge_collection(
         others=tables if len(tables) > 1 else [],
     )
     found, assessment = choose(parameters, windows, metric, found, test, compared.objects, rng)
-    return (
-        found,
-        replace(
-            assessment,
-            findings=[_kind(plain, tested, metric)]
-            if assessment.overall.meaningful is False
-            else [],
-            surrogate_centers=_surrogate_centers(
-                parameters, tested, metric, len(found.centers), rng
-            ),
-        ),
-        tested.size,
-    )
+    findings = [_kind(plain, tested, metric)] if assessment.overall.meaningful is False else []
+    shown = _surrogate_centers(parameters, tested, metric, len(found.centers), rng)
+    return found, replace(assessment, findings=findings, surrogate_centers=shown), tested.size
 
 
 def _compare(
@@ -101,16 +90,21 @@ def _as_lengths(table: Floats, metric: Metric) -> Floats:
     return np.sqrt(np.maximum(table, 0)) if is_square else table
 
 
-def _combined(tables: list[Floats]) -> Floats:
+def _combined(tables: list[Floats], views: list[View]) -> Floats:
     """A distance counts for more, the nearer it puts neighbours beside the rest: noise does not.
 
     The power is high so that one good distance is not drowned by three poor ones.
     """
     if len(tables) == 1:
         return tables[0]
-    squares = [np.square(table) / (np.square(table).mean() + 1e-300) for table in tables]
-    weights = [(_nearness(one) + 0.1) ** -6 for one in squares]
-    return np.asarray(np.sqrt(np.average(squares, axis=0, weights=weights)))
+    total, weights = np.zeros_like(tables[0]), 0.0
+    for table, view in zip(tables, views, strict=True):
+        if not view.is_features:
+            squares = np.square(table)
+            weight = view.weight * (_nearness(squares) + 0.1) ** -6
+            total += squares * (weight / (squares.mean() + 1e-300))
+            weights += weight
+    return np.sqrt(total / weights)
 
 
 def _nearness(squares: Floats) -> float:
@@ -122,7 +116,8 @@ def _nearness(squares: Floats) -> float:
 
 def _is_scaled(parameters: Parameters, windows: Windows) -> bool:
     """Whether the objects have been brought to one level and size, by us or before they came."""
-    if parameters.normalization in ("z", "minmax"):
+    # For a matrix of distances, `_shapes` finds that out.
+    if parameters.normalization in ("z", "minmax") or parameters.is_precomputed:
         return True
     rows = windows.rows()
     size = np.nanstd(rows, axis=1).mean()
@@ -132,8 +127,10 @@ def _is_scaled(parameters: Parameters, windows: Windows) -> bool:
     )
 
 
-def _shapes(rows: Floats, distances: Floats, metric: Metric) -> Floats:
+def _shapes(rows: Floats, distances: Floats, metric: Metric) -> Floats | None:
     """Centered unit vectors. Gaps are filled from the nearest rows, or short rows would lie midway."""
+    if metric.traits.is_given:
+        return on_sphere(distances)
     if isinstance(metric, Shared):
         rows, weights = metric.on_one_scale(rows), (1.0 + distances.argsort().argsort()) ** -2
         filled = weights @ np.nan_to_num(rows) / (weights @ ~np.isnan(rows) + 1e-300)
@@ -147,13 +144,16 @@ def _kind(distances: Floats, windows: Windows, metric: Metric) -> Finding:
     """What a collection without groups is. This explains a verdict, and does not decide it."""
     if _nearness(np.square(distances)) < _NEAR:
         return "continuum"
-    shared = np.square(_shapes(windows.rows(), distances, metric).mean(axis=0)).sum()
+    shapes = _shapes(windows.rows(), distances, metric)
+    shared = 0 if shapes is None else np.square(shapes.mean(axis=0)).sum()
     return "one_shape" if shared > _COMMON else "unrelated"
 
 
 def _surrogate_centers(
     parameters: Parameters, windows: Windows, metric: Metric, k: int, rng: np.random.Generator
 ) -> Floats:
+    if metric.traits.is_given:  # a medoid has no shape to set beside another
+        return np.empty((0, windows.width))
     rows = windows.rows(sample_indices(windows.size, _MOST_SHOWN, rng))
     rows = windows.to_user_units(metric.on_one_scale(rows) if isinstance(metric, Shared) else rows)
     drawn = collections.gaussian(rows.reshape(len(rows), -1, windows.length), rng)

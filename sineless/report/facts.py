@@ -25,6 +25,8 @@ _QUALITY = {
 
 
 def size_label(kind: str, count: int, shortest: int, longest: int, channels: int) -> str:
+    if kind == "distances":
+        return f"{count:,} by {longest:,} distances"
     if kind == "points":
         return f"{counted(count, 'point')} of {counted(longest, 'coordinate')}"
     steps = f"{shortest:,} to " * (shortest < longest) + counted(longest, "step")
@@ -47,7 +49,7 @@ def data_label(dataset: Dataset) -> str:
 
 
 def key_figures(subject: Subject, result: ClusteringResult | AssignmentResult) -> list[Fact]:
-    facts: list[Fact] = [("Clusters", f"{len(result.clusters):,}", None)]
+    facts: list[Fact] = [("Clusters", f"{subject.clustering.cluster_count:,}", None)]
     if result.member_count:
         left = f"{result.noise_count:,} in no cluster" if result.noise_count else None
         facts.append((plural(subject.noun).capitalize(), f"{result.member_count:,}", left))

@@ -36,6 +36,9 @@ def test_copies_among_other_series_share_a_label(distance, width, rng):
     kinds = rng.permutation(np.repeat(range(60), [40, 25, 9, 7, 3, 2, 2, *[1] * 53]))
     series = rng.standard_normal((60, width)).cumsum(axis=1)[kinds]
     series *= rng.uniform(1, 3, (len(kinds), 1))  # normalising leaves them equal but for rounding
+    if DISTANCES[distance].is_given:
+        points = rng.random((60, width))[kinds]
+        series = cdist(points, points)
     for algorithm in ALGORITHMS:
         labels = sineless.cluster(
             series, algorithm=algorithm, distance={"name": distance}, verdict=False
