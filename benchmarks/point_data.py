@@ -1,6 +1,7 @@
 """Points in known groups. Each generator takes a random generator, and labels noise -1.
 
-The method was developed on SHAPES, BLOBS and CLOUDS. UNSEEN was first run once it was settled.
+The method was developed on SHAPES, BLOBS and CLOUDS. UNSEEN was first run once its thresholds were
+settled.
 """
 
 from functools import partial

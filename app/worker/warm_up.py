@@ -47,6 +47,8 @@ def _windows() -> None:
     walk = _as_dataset(random_walks(1, 20_000, np.random.default_rng(0)))
     for length in (4, 128):  # small and large inputs take different paths
         _cluster(walk, {"mode": "sliding", "length": length}, "kmeans", k=2, max_iterations=1)
+    long = {"mode": "sliding", "length": 512, "step": 4}  # enough for a sketch to prune the pairs
+    _cluster(walk, long, "jarvis_patrick", neighbors=5, min_shared=1)
 
 
 def _motifs() -> None:

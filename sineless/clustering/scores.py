@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from sineless.clustering.partition import Partition
 from sineless.data.objects import resample
@@ -50,11 +51,13 @@ def silhouette(distances: Floats, labels: Ints) -> float | None:
 
 
 def silhouettes(distances: Floats, labels: Ints) -> Floats:
-    present, labels = np.unique(labels, return_inverse=True)
-    membership = np.eye(len(present))[labels]
-    sizes, totals = membership.sum(axis=0), distances @ membership
-    own = (totals * membership).sum(axis=1) / np.maximum(sizes[labels] - 1, 1)
-    other = np.where(membership > 0, np.inf, totals / sizes).min(axis=1)
+    labels = np.unique(labels, return_inverse=True)[1]
+    each = np.arange(len(labels))
+    membership = csr_array((np.ones(len(labels)), (labels, each)))  # clusters may be thousands
+    sizes, totals = np.bincount(labels), membership @ distances
+    own = totals[labels, each] / np.maximum(sizes[labels] - 1, 1)
+    totals[labels, each] = np.inf
+    other = (totals / sizes[:, None]).min(axis=0)
     larger = np.maximum(own, other)
     counted = (sizes[labels] > 1) & (larger > 0) & (larger < np.inf)  # an only member scores 0
     return np.asarray(np.divide(other - own, larger, out=np.zeros(len(labels)), where=counted))
