@@ -95,6 +95,11 @@ class Cluster(Judged):
         "For dated windows shorter than a week: how many members start on each weekday."
     )
 
+    @property
+    def steps(self) -> int:
+        """Of its center."""
+        return len(self.center[0] if isinstance(self.center[0], list) else self.center)
+
 
 class Durations(BaseModel):
     """Steps as time, in words such as "24 hours"."""
@@ -178,7 +183,8 @@ class ClusteringResult(TaskResult):
     iterations: int | None = Field(None, description="Passes that an iterative algorithm took.")
     dendrogram: Dendrogram | None = Field(None, description="For hierarchical clustering.")
     k_candidates: list[KCandidate] = Field(
-        [], description="If k was chosen: it, then the runners-up."
+        [],
+        description="If k was chosen: its division, then the others that were tried, best first.",
     )
     notes: list[str] = Field(description="What was left out, filled in or sampled, in plain words.")
 

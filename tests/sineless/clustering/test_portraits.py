@@ -180,7 +180,7 @@ def test_a_member_of_no_cluster_has_its_distance_to_the_nearest_center(rng):
 
 def test_past_the_limit_every_label_is_kept_and_only_the_largest_are_listed(rng):
     places = np.column_stack([np.arange(1300.0), np.zeros(1300)])
-    points = np.vstack([places, places[:1100] + [0, 0.1], places[:5] - [0, 0.1]])
+    points = np.vstack([places, np.add(places[:1100], [0, 0.1]), places[:5] - [0, 0.1]])
     algorithm = {"name": "dbscan", "radius": 0.3, "min_points": 1}
     result = sineless.cluster(points, algorithm=algorithm, verdict=False)
     assert (len(result.clusters), result.unlisted_clusters) == (1000, 300)
@@ -201,3 +201,27 @@ def test_thousands_of_single_windows_give_a_small_result_that_rules_can_use(rng)
     result = sineless.cluster(series, windows=windows, algorithm=algorithm, verdict=False)
     assert (len(result.clusters), result.cluster_count) == (12, 1485)
     assert not any(rule.significant for rule in result.rules().rules) and result.report()
+
+
+def test_an_occurrence_in_no_cluster_has_a_distance_too(rng):
+    series = rng.normal(0, 0.05, 2400)
+    for index, start in enumerate(range(100, 2300, 220)):
+        second = 3 + 3 * (index == 4)
+        series[start : start + 50] += 7 * bump(50, 15, 4) + second * bump(50, 35, 3)
+    algorithm = {"name": "dbscan", "radius": 0.5, "min_points": 3}
+    members = sineless.cluster(
+        series, windows={"length": 50}, algorithm=algorithm, verdict=False
+    ).members
+    outside, inside = (members.filter(members["cluster"] == one)["distance"] for one in (-1, 0))
+    assert len(outside) and outside.null_count() == 0 and outside.min() > inside.max()
+
+
+def test_a_rhythm_is_told_at_any_phase_but_two_pulses_are_none(rng):
+    def told(rows):
+        noisy = rows + rng.normal(0, 0.05, (20, 72))
+        return sineless.cluster(noisy, k=1, verdict=False).clusters[0].description
+
+    steps = np.arange(72)
+    waves = np.sin(steps * np.pi / 6 + rng.uniform(0, 7, (20, 1)))
+    assert told(waves).startswith("repeats about every 12 steps")
+    assert "repeats" not in told((abs(steps - 12) < 7) | (abs(steps - 60) < 7))
