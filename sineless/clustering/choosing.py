@@ -71,7 +71,7 @@ def _is_real(division: Division) -> bool:
 
 
 def _best_real(
-    offered: list[Division], found: Partition, test: SplitTest, tested: Ints
+    offered: list[Division], found: Partition, test: SplitTest | SaddleTest, tested: Ints
 ) -> tuple[Division, float]:
     """And its score once the clusters that the data does not part are merged."""
     best, most = offered[0], -np.inf
