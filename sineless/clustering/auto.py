@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sineless.clustering import graph, voting
+from sineless.clustering import graph, points, voting
 from sineless.clustering.algorithms import Auto
 from sineless.clustering.obvious import OBVIOUS, Linkage
 from sineless.clustering.partition import (
@@ -48,6 +48,13 @@ class _Found(NamedTuple):
 
 
 def fit(
+    windows: Windows, options: Auto, metric: Metric, rng: np.random.Generator, progress: Progress
+) -> Partition:
+    by_graph = partial(_by_graph, windows, options, metric, rng, progress)
+    return points.fit(windows, options, metric, rng, progress, by_graph)
+
+
+def _by_graph(
     windows: Windows, options: Auto, metric: Metric, rng: np.random.Generator, progress: Progress
 ) -> Partition:
     sample, notes = training_sample(windows, max(_SAMPLE, 3 * (options.k or 0)), rng)

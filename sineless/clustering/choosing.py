@@ -9,6 +9,7 @@ from sineless.clustering.algorithms import leaves_count_open, with_k
 from sineless.clustering.merging import keep_real, real_numbers
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Division, Partition, best_first, from_labels
+from sineless.clustering.saddles import SaddleTest
 from sineless.data.windows import Windows
 from sineless.distances.metric import Metric
 from sineless.kernels.arrays import Ints
@@ -25,7 +26,7 @@ def choose(
     windows: Windows,
     metric: Metric,
     found: Partition,
-    test: SplitTest,
+    test: SplitTest | SaddleTest,
     tested: Ints,
     rng: np.random.Generator,
 ) -> tuple[Partition, Assessment]:
@@ -70,7 +71,7 @@ def _is_real(division: Division) -> bool:
 
 
 def _best_real(
-    offered: list[Division], found: Partition, test: SplitTest, tested: Ints
+    offered: list[Division], found: Partition, test: SplitTest | SaddleTest, tested: Ints
 ) -> tuple[Division, float]:
     """And its score once the clusters that the data does not part are merged."""
     best, most = offered[0], -np.inf

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sineless.clustering.saddles import SaddleTest
 from sineless.data.members import NOISE, Members
 from sineless.data.windows import Windows, read_row
 from sineless.distances.blend import View
@@ -79,6 +80,7 @@ class Partition:
     divisions: list[Division] = field(default_factory=list)  # that were tried; this one first
     rate: Callable[[Ints], float] | None = None  # gives any labels a score like theirs
     voters: Voters | None = None
+    own_test: Callable[[np.random.Generator, Progress], SaddleTest] | None = None
 
     @property
     def sizes(self) -> Ints:

@@ -13,6 +13,7 @@ from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import Blend, View
 from sineless.distances.euclidean import Euclidean
 from sineless.distances.metric import Metric, all_pairs
+from sineless.distances.options import TREE_WIDTH
 from sineless.distances.scaling import on_sphere
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, sample_indices, unit_rows
@@ -23,7 +24,7 @@ from sineless.significance.splits import ENOUGH_OBJECTS, SplitTest
 from sineless.significance.verdict import Finding
 
 _MOST_TESTED = 1000
-_MOST_TESTED_BY_DENSITY = 2500  # such clusters may be parted by gaps too thin for a small sample
+_MOST_TESTED_BY_DENSITY = 2500  # in few dimensions, gaps may be too thin for a small sample
 _MOST_SHOWN = 60  # objects in the one group whose centers are drawn beside the data's
 _NEAR = 0.4  # noise in 30 or more dimensions has its nearest neighbours farther than this
 _COMMON = 0.25  # of the objects' variance, that their mean shape holds
@@ -41,6 +42,10 @@ def judge_collection(
     if (k := len(found.centers)) < 2:
         judgement = Judgement.of(1, 0, True) if windows.size >= ENOUGH_OBJECTS else Judgement()
         return found, Assessment(judgement, [judgement] * k, 0), 0
+    if found.own_test and (own := found.own_test(rng, progress)).decides:
+        found, assessment = choose(parameters, windows, metric, found, own, own.objects, rng)
+        centers = _surrogate_centers(parameters, windows, metric, len(found.centers), rng)
+        return found, replace(assessment, surrogate_centers=centers), len(own.objects)
     compared = _compare(parameters, windows, metric, found, rng, portion(progress, 0, 0.7))
     tested, views = windows.take(compared.objects), compared.views
     tables = [
@@ -70,7 +75,8 @@ def _compare(
     progress: Progress,
 ) -> Compared:
     """A sample's distances. Where they have to be measured first, dear ones get a smaller sample."""
-    most = _MOST_TESTED if takes_k(parameters.algorithm) else _MOST_TESTED_BY_DENSITY
+    is_thin = not takes_k(parameters.algorithm) and windows.width <= TREE_WIDTH
+    most = _MOST_TESTED_BY_DENSITY if is_thin else _MOST_TESTED
     if found.compared:
         return found.compared.take(sample_indices(len(found.compared.objects), most, rng))
     sample = sample_indices(windows.size, int(np.clip(np.sqrt(4e9 / metric.cost), 200, most)), rng)
