@@ -32,7 +32,7 @@ from sineless.kernels.progress import Progress, portion, silent
 from sineless.significance.bisection import evident_groups
 
 _SAMPLE = 2500
-_KS = (*range(2, 21), 23, 26, 30, 35, 40)  # the verdict merges what a larger step parts too finely
+_MOST_CHOSEN = 40
 _OFFERED = 9
 _TOO_FEW = 12  # for any graph
 _FEW_FOR_A_GRAPH = 40  # groups of series by date are then smaller than a list of neighbours
@@ -69,7 +69,7 @@ def _by_graph(
     distinct, copy_of = np.unique(originals, return_inverse=True)
     count = len(distinct)
     most = max(count // 3, min(count, 3), 1)
-    ks = [min(options.k, count)] if options.k else [k for k in _KS if k <= most] or [1]
+    ks = [min(options.k, count)] if options.k else range(min(2, most), min(most, _MOST_CHOSEN) + 1)
     found = _divide(compared.take(distinct), copy_of, ks, metric, rng)
     divisions = [one._replace(labels=one.labels[copy_of]) for one in found.divisions[:_OFFERED]]
     voters = found.voters and Voters(

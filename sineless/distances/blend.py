@@ -49,28 +49,32 @@ class Blend(DynamicTimeWarping):
     def views(self, rows: Floats) -> list[View]:
         """The first is step by step, and so the only one that minds when things happen."""
         denoised = Denoiser(fine := self._fine(rows))
-        own = denoised(fine)
 
         def view(form: _Form, metric: Callable[[Windows], Metric], weight: float = 1) -> View:
             def of_others(others: Floats) -> Floats:
-                return form(denoised(self._fine(others))).in_units_of(theirs).rows()
+                return form(self._fine(others)).in_units_of(own).rows()
 
-            theirs = form(own)
-            return View(theirs.rows(), metric(theirs), of_others, weight)
+            own = form(fine)
+            return View(own.rows(), metric(own), of_others, weight)
+
+        def smooth(series: Floats, most: int = _FINE) -> Windows:
+            return _values(_shrink(denoised(series), most))
+
+        def slopes(series: Floats) -> Windows:
+            return windows_of_rows(np.diff(denoised(series)), "z")
 
         def warping(band: float) -> Callable[[Windows], Metric]:
             return partial(DynamicTimeWarping, band=band)
 
+        # Values are warped with their noise: filtered, an edge could be warped onto a ramp.
         if not self.by_shape:
-            return [view(_values, Euclidean), view(_values, warping(0.1)), self._features(rows)]
+            return [view(smooth, Euclidean), view(_values, warping(0.1)), self._features(rows)]
         return [
-            view(
-                _values, Euclidean, 3 * denoised.noise_share**2
-            ),  # the others would align the noise
-            view(_coarse, warping(0.25)),
-            view(_slopes, warping(0.1)),
-            view(_coarse, ShapeBased, 0.5),
-            view(_slopes, ShapeBased, 0.5),
+            view(smooth, Euclidean, 3 * denoised.noise_share**2),  # the others would align noise
+            view(_values, warping(0.25)),
+            view(slopes, warping(0.1)),
+            view(partial(smooth, most=_COARSE), ShapeBased, 0.5),
+            view(slopes, ShapeBased, 0.5),
             self._features(rows),
         ]
 
@@ -96,14 +100,6 @@ class Blend(DynamicTimeWarping):
 
 def _values(series: Floats) -> Windows:
     return windows_of_rows(series, "none")
-
-
-def _coarse(series: Floats) -> Windows:
-    return _values(_shrink(series, _COARSE))
-
-
-def _slopes(series: Floats) -> Windows:
-    return windows_of_rows(np.diff(series), "z")
 
 
 def _shrink(series: Floats, most: int) -> Floats:
