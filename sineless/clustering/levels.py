@@ -41,7 +41,7 @@ def find_levels(normalized: Windows) -> Levels | None:
     by_shape = all_pairs(rows, Euclidean(sample))
     if (agreement := _kappa(by_shape, labels)) >= _PARTED:
         return None
-    if agreement >= _RELATED and not evident_groups(by_shape, unit_rows(rows)).any():
+    if agreement >= _RELATED and not evident_groups(by_shape, unit_rows(rows), ALPHA).any():
         return Levels(int(labels.max()) + 1, sharpen_shapes=True)
     # With no need of them in the shapes, levels are worth a word only if they leave no doubt.
     labels = evident_groups(distances)

@@ -47,18 +47,21 @@ def judge_collection(
         centers = _surrogate_centers(parameters, windows, metric, len(found.centers), rng)
         return found, replace(assessment, surrogate_centers=centers), len(own.objects)
     compared = _compare(parameters, windows, metric, found, rng, portion(progress, 0, 0.7))
-    tested, views = windows.take(compared.objects), compared.views
-    tables = [
-        _as_lengths(table, one.metric) for table, one in zip(compared.tables, views, strict=True)
-    ]
-    distances = _combined(tables, views)
+    tested = windows.take(compared.objects)
+    # The weightiest distance comes first, and stands for all where only one is needed.
+    tables = sorted(
+        zip(compared.views, compared.tables, strict=True), key=lambda one: -one[0].weight
+    )
+    distances, *others = (
+        _as_lengths(table, one.metric) for one, table in tables if not one.is_features
+    )
     plain = all_pairs(compared.rows, Euclidean(tested)) if isinstance(metric, Blend) else distances
     test = SplitTest(
         distances,
         _shapes(compared.rows, distances, metric) if _is_scaled(parameters, tested) else None,
         plain=plain,
-        # Each view parts some groups that the combination blurs.
-        others=tables if len(tables) > 1 else [],
+        others=others,
+        features=[table for one, table in tables if one.is_features],
     )
     found, assessment = choose(parameters, windows, metric, found, test, compared.objects, rng)
     findings = [_kind(plain, tested, metric)] if assessment.overall.meaningful is False else []
@@ -88,23 +91,6 @@ def _as_lengths(table: Floats, metric: Metric) -> Floats:
     """One minus a correlation is the square of a length."""
     is_square = metric.traits.error_power == 1 and not metric.traits.has_units
     return np.sqrt(np.maximum(table, 0)) if is_square else table
-
-
-def _combined(tables: list[Floats], views: list[View]) -> Floats:
-    """A distance counts for more, the nearer it puts neighbours beside the rest: noise does not.
-
-    The power is high so that one good distance is not drowned by three poor ones.
-    """
-    if len(tables) == 1:
-        return tables[0]
-    total, weights = np.zeros_like(tables[0]), 0.0
-    for table, view in zip(tables, views, strict=True):
-        if not view.is_features:
-            squares = np.square(table)
-            weight = view.weight * (_nearness(squares) + 0.1) ** -6
-            total += squares * (weight / (squares.mean() + 1e-300))
-            weights += weight
-    return np.sqrt(total / weights)
 
 
 def _nearness(squares: Floats) -> float:

@@ -18,7 +18,7 @@ from sineless.significance.monte_carlo import Assessment, Judgement
 
 ENOUGH_OBJECTS = 16  # among fewer, to find no valley says nothing
 _FURTHER_LOOK = 100  # some view shows any continuum as uneven, so only a clear valley counts there
-_MOST_OTHERS, _NEIGHBORS = 3, 10
+_MOST_FURTHER, _NEIGHBORS = 3, 20
 _FEWEST_AXES = 10  # of which the median one can be taken for noise
 _ABOVE_NOISE = 4.0  # times its variance; Gavish and Donoho's threshold runs from 2 to 8
 
@@ -27,8 +27,8 @@ class SplitTest:
     """Judges any number of divisions of the same objects, which share most of the work.
 
     `shapes` are the objects as unit vectors, if they were scaled to one size, and `plain` their
-    Euclidean distances, if `distances` shift or warp. A split may also show in those of the
-    `others` in which the fewest neighbours cross it.
+    Euclidean distances, if `distances` shift or warp. Of these and the `others`, each split is tested
+    in those whose neighbours cross it least. Distances between `features` are never the first.
     """
 
     def __init__(
@@ -38,8 +38,10 @@ class SplitTest:
         *,
         plain: Floats | None = None,
         others: Sequence[Floats] = (),
+        features: Sequence[Floats] = (),
     ) -> None:
-        self._distances, self._shapes, self._others = distances, shapes, others
+        self._distances, self._shapes = distances, shapes
+        self._views, self._lengths = [distances, *others, *features], 1 + len(others)
         self._plain = distances if plain is None else plain
         self._is_enough = len(distances) >= ENOUGH_OBJECTS
         self._looks: dict[tuple[int, bytes], Look] = {}
@@ -124,16 +126,19 @@ class SplitTest:
 
     def _tables(self, labels: Ints, own: Ints) -> Iterator[tuple[Floats, int]]:
         """With what its first p-value is multiplied by: each look is a chance of a false alarm."""
-        yield self._distances, 1
+        ranked = [0]
+        if len(self._views) > 1:
+            strays = [np.mean(labels[lists[own]] != labels[own, None]) for lists in self._neighbors]
+            ranked = np.argsort(strays, kind="stable").tolist()
+        ranked.remove(first := next(index for index in ranked if index < self._lengths))
+        yield self._views[first], 1
         yield from ((table, 2) for table in self._cleaned)
-        strays = [np.mean(labels[lists[own]] != labels[own, None]) for lists in self._neighbors]
-        for index in np.argsort(strays, kind="stable")[:_MOST_OTHERS]:
-            yield self._others[index], _FURTHER_LOOK
+        yield from ((self._views[index], _FURTHER_LOOK) for index in ranked[:_MOST_FURTHER])
 
     @cached_property
     def _neighbors(self) -> list[Ints]:
-        count = min(_NEIGHBORS, len(self._distances) - 1)
-        return [np.argpartition(table, count)[:, : count + 1] for table in self._others]
+        count = min(_NEIGHBORS, len(self._distances) // 3)
+        return [np.argpartition(table, count)[:, : count + 1] for table in self._views]
 
     @cached_property
     def _cleaned(self) -> list[Floats]:
