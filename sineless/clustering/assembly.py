@@ -178,7 +178,7 @@ def _durations(prepared: Prepared, length: int | None, period: float | None) -> 
 
 def _notes(plan: Plan, own: list[str], has_own_channels: bool) -> list[str]:
     notes = [*plan.prepared.given.warnings, *plan.prepared.notes, *own]
-    if (channels := plan.prepared.data.channels) > 1:
+    if (channels := plan.prepared.data.channels) > 1 and "normalization" not in plan.chosen:
         how = (
             ". Each shape is compared on those that carry it"
             if has_own_channels

@@ -12,7 +12,7 @@ import numpy as np
 
 from sineless.clustering import graph, points, voting
 from sineless.clustering.algorithms import Auto
-from sineless.clustering.obvious import OBVIOUS, Linkage
+from sineless.clustering.obvious import OBVIOUS, REASONABLE, Linkage
 from sineless.clustering.partition import (
     Compared,
     Division,
@@ -82,7 +82,7 @@ def _by_graph(
     if isinstance(metric, Blend):
         notes.append(
             "Neighbours were found under several distances. Centers, distances and scores are "
-            f"under DTW with a band of {metric.band} steps."
+            f"under DTW, with shifts of up to {metric.band} of the {metric.length} steps."
         )
     if found.rest:
         compared = found.rest.take(copy_of)._replace(objects=objects)
@@ -113,18 +113,18 @@ def _divide(
     linked = _Found(linkage.divisions(ks), linkage.score)
     best = linked.divisions[0]
     is_obvious, is_few = best.score > 1, count < _TOO_FEW
-    if (
-        is_lockstep(metric)
-        and count > 3
-        and max(ks) > 1
-        and best.score < (OBVIOUS if is_few else 1)
-    ):
+    is_settled = is_obvious or (is_few and best.score >= OBVIOUS)
+    if is_lockstep(metric) and count > 3 and max(ks) > 1 and not is_settled:
         return _divide_in_lockstep(compared, ks, metric, rng)
-    if is_few or max(ks) == 1 or 2 * min(ks) > count or (is_obvious and len(ks) == 1):
+    if is_few or max(ks) == 1 or 2 * min(ks) > count:
         return linked
-    apart = timing * count + best.labels * is_obvious
-    links = graph.joint_graph(tables, [one.weight for one in compared.views], apart)
-    return _keeping_apart(_cut(links, ks, rng), best) if is_obvious else _cut(links, ks, rng)
+    weights, may_refine = [one.weight for one in compared.views], is_obvious and len(ks) > 1
+    apart = timing * count + best.labels * may_refine
+    found = _cut(graph.joint_graph(tables, weights, apart), ks, rng)
+    if may_refine:
+        return _keeping_apart(found, best)
+    # Of two good ways to make k groups, the graph's rests on more than one distance.
+    return linked if is_obvious and linkage.score(found.divisions[0].labels) < REASONABLE else found
 
 
 def _cut(links: Floats, ks: Sequence[int], rng: np.random.Generator) -> _Found:

@@ -1,6 +1,10 @@
 """Letting the test of splits choose among the divisions that an algorithm offers."""
 
+import operator
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -34,10 +38,14 @@ def choose(
 
     Only the best one can show that there are groups at all, or each would add its false alarms.
     """
-    assessment = test.assess(found.labels[tested], len(found.centers))
-    offered = parallel_map(
-        lambda one: one._replace(judgement=test.judge(one.labels[tested])), found.divisions
-    )
+    tasks: list[Callable[[], Any]] = [
+        partial(test.assess, found.labels[tested], len(found.centers)),
+        *(partial(test.judge, one.labels[tested]) for one in found.divisions),
+    ]
+    assessment, *judgements = parallel_map(operator.call, tasks)
+    offered = [
+        one._replace(judgement=its) for one, its in zip(found.divisions, judgements, strict=True)
+    ]
     if not assessment.overall.meaningful or not leaves_count_open(parameters.algorithm):
         first = [one._replace(judgement=assessment.overall) for one in offered[:1]]
         return replace(found, divisions=first + offered[1:]), assessment

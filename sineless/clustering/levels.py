@@ -9,11 +9,10 @@ from sineless.data.windows import Windows
 from sineless.distances.euclidean import Euclidean
 from sineless.distances.metric import all_pairs
 from sineless.distances.neighbors import from_matrix
-from sineless.kernels.arrays import Floats, Ints, unit_rows
-from sineless.significance.bisection import evident_groups
+from sineless.kernels.arrays import Floats, Ints, sample_indices, unit_rows
+from sineless.significance.bisection import MOST_TESTED, evident_groups
 from sineless.significance.verdict import ALPHA
 
-_MOST_TESTED = 400
 _FEWEST = 12
 _NEIGHBORS = 5
 _NOTICEABLE = 0.25  # of a typical series' size, by which levels and sizes have to differ
@@ -29,7 +28,7 @@ def find_levels(normalized: Windows) -> Levels | None:
     """None unless levels and sizes fall into evident groups, which the shapes do not already part."""
     if normalized.size < _FEWEST:
         return None
-    sample = normalized.take(np.arange(0, normalized.size, -(-normalized.size // _MOST_TESTED)))
+    sample = normalized.take(sample_indices(normalized.size, MOST_TESTED, np.random.default_rng(0)))
     sizes = np.divide(1, sample.scale, out=np.zeros_like(sample.scale), where=sample.scale > 0)
     features = np.vstack([sample.shift, sizes]).T / np.median(np.linalg.norm(sizes, axis=0))
     if np.linalg.norm(features.std(axis=0)) < _NOTICEABLE:

@@ -9,7 +9,7 @@ from sineless.clustering.partition import Division, best_first
 from sineless.clustering.scores import silhouettes
 from sineless.kernels.arrays import Floats, Ints
 
-OBVIOUS = 0.6  # a silhouette
+OBVIOUS, REASONABLE = 0.6, 0.5  # silhouettes
 _MOST_SCORED = 500
 
 
@@ -36,6 +36,6 @@ class Linkage:
         is_obvious = (
             sizes.min() >= max(3, len(self._copy_of) / 200)
             and each.mean() >= OBVIOUS
-            and (np.bincount(own, each) / np.bincount(own)).min() >= OBVIOUS - 0.1
+            and (np.bincount(own, each) / np.bincount(own)).min() >= REASONABLE
         )
         return float(each.mean() + len(sizes) * is_obvious)

@@ -14,6 +14,7 @@ from sineless.distances.metric import Metric, all_pairs
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.kernels.compiled import kernel
 from sineless.kernels.forks import import_late
+from sineless.significance.gaps import gap_and_diameter
 
 _MOST_CENTERS = 1000
 
@@ -65,19 +66,8 @@ def silhouettes(distances: Floats, labels: Ints) -> Floats:
 
 def dunn(distances: Floats, labels: Ints) -> float | None:
     """The least distance between two clusters over the greatest within one."""
-    gap, widest = _gap_and_diameter(distances, labels)
+    gap, widest = gap_and_diameter(distances, labels)
     return gap / widest if widest and gap < np.inf else None
-
-
-@kernel
-def _gap_and_diameter(distances: Floats, labels: Ints) -> tuple[float, float]:
-    gap, widest = np.inf, 0.0
-    for i in range(len(labels)):
-        for j in range(i):
-            distance, together = distances[i, j], labels[i] == labels[j]
-            gap = min(gap, np.inf if together else distance)
-            widest = max(widest, distance if together else 0.0)
-    return gap, widest
 
 
 def _around_centers(

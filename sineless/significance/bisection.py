@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.linalg import eigh
 
-from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.kernels.arrays import Flags, Floats, Ints, sample_indices
 from sineless.significance.looks import CLEAR, FEWEST_MEMBERS, Look
 from sineless.significance.valleys import Graph
 
-_MOST_TESTED = 600
+MOST_TESTED = 300
 _DIRECTIONS = 6
 _MOST_CUT = 0.05  # of the smaller side's links; a thicker cut is not worth a test
 
@@ -18,7 +18,7 @@ def evident_groups(distances: Floats, shapes: Floats | None = None, level: float
     Each part is tested as strictly as a whole collection, so that its grain does not count. A
     valley is clear if its p-value is at most the `level`.
     """
-    tested = np.unique(np.linspace(0, len(distances) - 1, _MOST_TESTED).astype(np.int64))
+    tested = sample_indices(len(distances), MOST_TESTED, np.random.default_rng(0))
     labels, waiting, count = np.zeros(len(distances), dtype=np.int64), [tested], 1
     while waiting:
         own = waiting.pop()

@@ -3,9 +3,9 @@
 Each p-value bounds the chance of such a gap among points drawn evenly on a line.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import squareform
 from scipy.special import betainc, betaln, comb
 
 from sineless.kernels.arrays import Flags, Floats, Ints
@@ -13,7 +13,16 @@ from sineless.kernels.compiled import kernel
 from sineless.significance.monte_carlo import LEAST_P_VALUE
 
 _FEWEST_SPACINGS = 3
+_COPY = 1e-6  # of the greatest distance
 _NONE = 1.0, 1.0
+
+
+class _Extent(NamedTuple):
+    """Of one side."""
+
+    width: float
+    step: float  # the longest that is needed to walk through it
+    distinct: int  # objects, with copies counted once
 
 
 def judge_gap(distances: Floats, labels: Ints, side: Flags) -> tuple[float, float]:
@@ -25,11 +34,11 @@ def judge_gap(distances: Floats, labels: Ints, side: Flags) -> tuple[float, floa
     # Cheap to rule out: no group is narrower than the way from a member to its nearest.
     if not (_is_closer_knit(distances, side, gap) or _is_closer_knit(distances, ~side, gap)):
         return _NONE
-    sides = [distances[np.ix_(one, one)] for one in (side, ~side)]
+    sides = [_Extent(*_measure(distances, np.flatnonzero(one))) for one in (side, ~side)]
     p_value, share = min(
         _between_all(distances, labels),
         _beyond_any_step(sides, gap),
-        *(_around_one(within, gap, len(side)) for within in sides),
+        *(_around_one(one, gap, len(side)) for one in sides),
     )
     return float(np.clip(p_value, LEAST_P_VALUE, 1)), float(share)
 
@@ -55,24 +64,54 @@ def _is_closer_knit(distances: Floats, side: Flags, gap: float) -> bool:
     return alone == 0
 
 
+@kernel
+def _measure(distances: Floats, members: Ints) -> tuple[float, float, int]:
+    """An `_Extent`, from the steps of Prim's spanning tree."""
+    members, steps, width = members.copy(), np.full(len(members), np.inf), 0.0
+    steps[0] = 0
+    for joined in range(len(members) - 1):
+        row, best = distances[members[joined]], joined + 1
+        for slot in range(joined + 1, len(members)):
+            width, steps[slot] = (
+                max(width, row[members[slot]]),
+                min(steps[slot], row[members[slot]]),
+            )
+            if steps[slot] < steps[best]:
+                best = slot
+        members[joined + 1], members[best] = members[best], members[joined + 1]
+        steps[joined + 1], steps[best] = steps[best], steps[joined + 1]
+    return width, steps.max(), 1 + int(np.sum(steps > _COPY * width))
+
+
+@kernel
+def gap_and_diameter(distances: Floats, labels: Ints) -> tuple[float, float]:
+    """The least distance between two clusters, and the greatest within one."""
+    gap, widest = np.inf, 0.0
+    for i in range(len(labels)):
+        for j in range(i):
+            distance, together = distances[i, j], labels[i] == labels[j]
+            gap = min(gap, np.inf if together else distance)
+            widest = max(widest, distance if together else 0.0)
+    return gap, widest
+
+
 def originals(distances: Floats) -> Ints:
     """For each object, the first that it is a copy of, which may be itself."""
-    return np.asarray((distances <= 1e-6 * distances.max()).argmax(axis=1))
+    return np.asarray((distances <= _COPY * distances.max()).argmax(axis=1))
 
 
 def _between_all(distances: Floats, labels: Ints) -> tuple[float, float]:
     """Every gap between clusters is wider than any cluster: a few spacings hold most of the line."""
-    is_within, count, k = labels[:, None] == labels, len(labels), labels.max() + 1
-    width, gap = distances[is_within].max(), distances[~is_within].min()
+    (gap, width), count, k = gap_and_diameter(distances, labels), len(labels), labels.max() + 1
     if gap <= width:
         return _NONE
     filled = k * width / (k * width + (k - 1) * _clear(gap, width))
     return min(comb(count - 1, k - 1), 1e300) * betainc(count - k, k - 1, filled), width / gap
 
 
-def _around_one(within: Floats, gap: float, count: int) -> tuple[float, float]:
-    """One group is narrower than its gap, at an end of the line or within it. Copies count once."""
-    width, spacings = within.max(), len(np.unique(originals(within))) - 1
+def _around_one(side: _Extent, gap: float, count: int) -> tuple[float, float]:
+    """One group is narrower than its gap, at an end of the line or within it."""
+    width, spacings = side.width, side.distinct - 1
     if gap <= width or spacings < _FEWEST_SPACINGS:
         return _NONE
     clear = _clear(gap, width)
@@ -82,13 +121,13 @@ def _around_one(within: Floats, gap: float, count: int) -> tuple[float, float]:
     return chance * sizes, width / gap
 
 
-def _beyond_any_step(sides: list[Floats], gap: float) -> tuple[float, float]:
+def _beyond_any_step(sides: list[_Extent], gap: float) -> tuple[float, float]:
     """The gap is a multiple of the longest step needed to walk through either side."""
-    step = max(linkage(squareform(within, checks=False), "single")[-1, 2] for within in sides)
+    step = max(one.step for one in sides)
     if gap <= step or not step:
         return _NONE
     # Only as many spacings count as the smaller side has, since tails and thin parts have few.
-    count = min(len(np.unique(originals(within))) for within in sides)
+    count = min(one.distinct for one in sides)
     return count * gap / step * np.exp(betaln(gap / step, count)), step / gap
 
 

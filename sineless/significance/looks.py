@@ -6,11 +6,11 @@ import numpy as np
 
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.significance import gaps, valleys
-from sineless.significance.monte_carlo import LEAST_P_VALUE, Judgement
+from sineless.significance.monte_carlo import Judgement
 from sineless.significance.verdict import ALPHA
 
 FEWEST_MEMBERS = 3  # an outlier or two always stand apart
-CLEAR = 0.0005  # no surrogate did as well, so that no further look is needed
+CLEAR = 0.0005  # no surrogate did as well
 _MOST_TRIED = 12  # ways to split, the thinnest first
 _FOLDED = 0.3  # the variance of unit vectors along one line, at which they gather at its two ends
 
@@ -59,7 +59,8 @@ class Look:
                 evidence = max(evidence, self._weigh(labels, half[labels], is_unscaled=True))
             if not best or evidence < best.evidence:
                 best = Split(evidence, [clusters[half], clusters[~half]])
-            if best.evidence.p_value <= CLEAR:
+            # The first split gives the verdict its strength. The others only have to pass.
+            if best.evidence.p_value <= (CLEAR if self._is_first else ALPHA):
                 break
         assert best
         return best
@@ -74,7 +75,7 @@ class Look:
         if is_unscaled and self._shapes is not None:
             table = _unscaled(table, self._shapes, side)
         gap = Evidence(*gaps.judge_gap(table, labels, side))
-        if gap.p_value <= LEAST_P_VALUE:
+        if gap.p_value <= CLEAR:
             return gap
         if (key := (is_unscaled, (side ^ side[0]).tobytes())) not in self._valleys:
             graph = _graph(table, self.kept) if is_unscaled else self.graph

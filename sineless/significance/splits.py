@@ -4,6 +4,7 @@ The clusters are split in two at the deepest valley among them, and each half ag
 fails. One group can thus raise a false alarm only at the first split (as in Kimes et al.).
 """
 
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -15,6 +16,7 @@ from sineless.kernels.arrays import Floats, Ints
 from sineless.significance import valleys
 from sineless.significance.looks import CLEAR, FEWEST_MEMBERS, Evidence, Look, Split, closest_pair
 from sineless.significance.monte_carlo import Assessment, Judgement
+from sineless.significance.verdict import ALPHA
 
 ENOUGH_OBJECTS = 16  # among fewer, to find no valley says nothing
 _FURTHER_LOOK = 100  # some view shows any continuum as uneven, so only a clear valley counts there
@@ -45,6 +47,7 @@ class SplitTest:
         self._plain = distances if plain is None else plain
         self._is_enough = len(distances) >= ENOUGH_OBJECTS
         self._looks: dict[tuple[int, bytes], Look] = {}
+        self._cleaning = threading.Lock()  # divisions are judged side by side
 
     def assess(self, labels: Ints, k: int) -> Assessment:
         """The `k` clusters are numbered from the largest, with -1 for noise.
@@ -120,7 +123,7 @@ class SplitTest:
             evidence, parts = self._look(table, own).best_split(labels[own])
             evidence = evidence.times(chances if is_first else 1)
             best = min(best, Split(evidence, parts), key=lambda one: one.evidence)
-            if best.evidence.p_value <= CLEAR:
+            if best.evidence.p_value <= (CLEAR if is_first else ALPHA):
                 break
         return best
 
@@ -132,7 +135,9 @@ class SplitTest:
             ranked = np.argsort(strays, kind="stable").tolist()
         ranked.remove(first := next(index for index in ranked if index < self._lengths))
         yield self._views[first], 1
-        yield from ((table, 2) for table in self._cleaned)
+        with self._cleaning:
+            cleaned = self._cleaned
+        yield from ((table, 2) for table in cleaned)
         yield from ((self._views[index], _FURTHER_LOOK) for index in ranked[:_MOST_FURTHER])
 
     @cached_property

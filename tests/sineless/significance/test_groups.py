@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import cdist, pdist
 from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score as agreement
 
@@ -92,6 +93,9 @@ def test_the_quick_checks_of_a_gap_match_their_definitions(rng):
     distances = cdist(points, points)
     least = gaps._least_between(distances, np.flatnonzero(side), np.flatnonzero(~side))
     assert least == distances[:12, 12:].min()
+    points[5] = points[4]
+    width, step, distinct = gaps._measure(cdist(points, points), np.arange(12))
+    assert (width, step, distinct) == (pdist(points[:12]).max(), linkage(points[:12])[-1, 2], 11)
     farthest = np.sort(distances)[:12, 1].max()
     assert gaps._is_closer_knit(distances, side, farthest * 1.01)
     assert not gaps._is_closer_knit(distances, side, farthest)
