@@ -1,6 +1,7 @@
 """The graph of shared neighbours that `auto` cuts, and the score of a cut."""
 
 from collections.abc import Sequence
+from functools import partial, reduce
 
 import numpy as np
 from scipy.linalg import eigh
@@ -18,6 +19,7 @@ from sineless.kernels.progress import silent
 
 _NEIGHBORS, _AMONG = (4, 8, 16), 300  # lists grow with the root of the number of objects
 _LEAST_GROWTH = 0.6
+_ALONE = 1.5  # with no other view to even out its chance links, a view needs longer lists
 _AGREEMENT = 1.5  # the power that lets links of several views outweigh those of a noisy one
 _ACROSS = 0.02  # what is left of a link between groups that are known to be apart
 _WORTH = 1 / 6  # twice as many clusters may thus keep a ninth less
@@ -30,9 +32,13 @@ _VOTERS = 16
 
 def joint_graph(tables: Sequence[Floats], weights: Sequence[float], apart: Ints | None) -> Floats:
     """Its links sum to 1. Objects whose groups are `apart` are all but unlinked."""
-    used = zip(tables, weights, strict=True)
-    graph = np.sum(parallel_map(lambda one: one[1] * shared_neighbor_graph(one[0]), used), axis=0)
-    graph **= _AGREEMENT
+    growth = np.sqrt(len(tables[0]) / _AMONG)
+    if len(tables) == 1:
+        graph = shared_neighbor_graph(tables[0], _ALONE * max(growth, 1))
+    else:
+        each = partial(shared_neighbor_graph, growth=max(growth, _LEAST_GROWTH))
+        graphs = zip(weights, parallel_map(each, tables), strict=True)
+        graph = reduce(np.add, (weight * one for weight, one in graphs)) ** _AGREEMENT
     if apart is not None and apart.any():
         graph[apart != apart[:, None]] *= _ACROSS
     graph /= graph.sum()
@@ -40,10 +46,9 @@ def joint_graph(tables: Sequence[Floats], weights: Sequence[float], apart: Ints 
     return np.asarray(graph)
 
 
-def shared_neighbor_graph(distances: Floats) -> Floats:
+def shared_neighbor_graph(distances: Floats, growth: float) -> Floats:
     """How many neighbours each pair shares, summed over short and long lists with equal weight."""
     count = len(distances)
-    growth = max(np.sqrt(count / _AMONG), _LEAST_GROWTH)
     sizes = [max(2, min(round(size * growth), count // 4)) for size in _NEIGHBORS]
     lists = np.column_stack([np.arange(count), from_matrix(distances, sizes[-1])])
     graph = np.zeros((count, count))

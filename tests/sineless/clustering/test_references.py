@@ -101,7 +101,7 @@ def test_the_shared_neighbour_graph_matches_the_definition(rng):
         listed = distances <= np.sort(distances)[:, [size]]
         shared = (1.0 * listed @ listed.T) * (1 - np.eye(300))
         expected += shared / shared.sum()
-    np.testing.assert_allclose(shared_neighbor_graph(distances), expected)
+    np.testing.assert_allclose(shared_neighbor_graph(distances, 1), expected)
 
 
 @pytest.mark.parametrize("count", [200, 70_000])

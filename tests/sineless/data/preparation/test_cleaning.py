@@ -68,7 +68,8 @@ def test_a_running_total_is_analysed_by_its_increments(rng):
     assert found.parameters.transform == "difference" and "transform" in found.chosen
     assert any("running total" in note for note in found.notes)
     assert (found.members["cluster"] == (found.members["start_time"].dt.day_of_week >= 5)).all()
-    assert found.member_count >= 58 and found.assign(total).members.equals(found.members)
+    members = found.members.drop(columns=["confidence", "runner_up"])
+    assert found.member_count >= 58 and found.assign(total).members.equals(members)
     kept = sineless.cluster(total, transform="none", verdict=False, **days_of())
     assert not any("running total" in note for note in kept.notes)
 

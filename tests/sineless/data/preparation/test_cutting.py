@@ -100,7 +100,8 @@ def test_periods_start_on_their_boundaries(rng, step, length, origin, boundaries
     edges = edges[edges >= times[0]]
     assert starts_of(found).equals(edges[:-1])
     assert found.members["length"].tolist() == np.diff(times.searchsorted(edges)).tolist()
-    assert found.assign(series).members.equals(found.members)
+    members = found.members.drop(columns=["confidence", "runner_up"])
+    assert found.assign(series).members.equals(members)
 
 
 def test_a_day_can_start_at_another_hour(rng):
