@@ -12,6 +12,7 @@ import numpy as np
 
 from sineless.clustering import graph, points, voting
 from sineless.clustering.algorithms import Auto
+from sineless.clustering.copies import find_originals
 from sineless.clustering.obvious import OBVIOUS, REASONABLE, Linkage
 from sineless.clustering.partition import (
     Compared,
@@ -33,6 +34,8 @@ from sineless.significance.bisection import evident_groups
 
 _SAMPLE = 2500
 _MOST_CHOSEN = 40
+_MOST_IN_ONE_VIEW = 20  # its graph is so clean that a continuum would be cut ever more finely
+_HAIR = 0.01  # a share that only breaks ties
 _OFFERED = 9
 _TOO_FEW = 12  # for any graph
 _FEW_FOR_A_GRAPH = 40  # groups of series by date are then smaller than a list of neighbours
@@ -64,12 +67,9 @@ def _by_graph(
     compared = Compared.of(objects, rows, views, portion(progress, 0, 0.3 if is_sampled else 0.7))
 
     # Copies count once, or they would fill each other's neighbour lists and could be parted.
-    first = compared.tables[0]
-    originals = (first <= 1e-7 * first.max() + 1e-12).argmax(axis=1)
-    distinct, copy_of = np.unique(originals, return_inverse=True)
-    count = len(distinct)
-    most = max(count // 3, min(count, 3), 1)
-    ks = [min(options.k, count)] if options.k else range(min(2, most), min(most, _MOST_CHOSEN) + 1)
+    distinct, copy_of = np.unique(find_originals(sample, metric), return_inverse=True)
+    most = min(len(distinct), max(sample.size // 3, 3), _MOST_CHOSEN)
+    ks = [min(options.k, len(distinct))] if options.k else range(min(2, most), most + 1)
     found = _divide(compared.take(distinct), copy_of, ks, metric, rng)
     divisions = [one._replace(labels=one.labels[copy_of]) for one in found.divisions[:_OFFERED]]
     voters = found.voters and Voters(
@@ -108,14 +108,17 @@ def _divide(
         # Timing counts where it parts groups beyond doubt, however alike warping makes them.
         timing = evident_groups(tables[0], unit_rows(compared.rows) if metric.by_shape else None)
         warped = tables[1] * (tables[0].mean() / (tables[1].mean() + 1e-300))
-        distances = np.where(timing != timing[:, None], np.maximum(tables[0], warped), warped)
-    linkage = Linkage(distances, copy_of)
+        distances = np.maximum(warped, tables[0] * np.where(timing != timing[:, None], 1, _HAIR))
+    # Objects that the distance cannot tell apart are still no copies.
+    linkage = Linkage(distances + _HAIR**2 * (distances.mean() or 1) * (1 - np.eye(count)), copy_of)
     linked = _Found(linkage.divisions(ks), linkage.score)
     best = linked.divisions[0]
     is_obvious, is_few = best.score > 1, count < _TOO_FEW
     is_settled = is_obvious or (is_few and best.score >= OBVIOUS)
+    if len(tables) == 1 and len(ks) > 1:
+        ks = [k for k in ks if k <= _MOST_IN_ONE_VIEW]
     if is_lockstep(metric) and count > 3 and max(ks) > 1 and not is_settled:
-        return _divide_in_lockstep(compared, ks, metric, rng)
+        return _divide_in_lockstep(compared, copy_of, ks, metric, rng)
     if is_few or max(ks) == 1 or 2 * min(ks) > count:
         return linked
     weights, may_refine = [one.weight for one in compared.views], is_obvious and len(ks) > 1
@@ -145,7 +148,7 @@ def _keeping_apart(found: _Found, obvious: Division) -> _Found:
 
 
 def _divide_in_lockstep(
-    compared: Compared, ks: Sequence[int], metric: Metric, rng: np.random.Generator
+    compared: Compared, copy_of: Ints, ks: Sequence[int], metric: Metric, rng: np.random.Generator
 ) -> _Found:
     """By what the shape that nearly all series follow leaves of them, if they are groups of that."""
     every, rest = np.arange(len(compared.objects)), None
@@ -153,7 +156,7 @@ def _divide_in_lockstep(
         rows = left[0].rows()
         rest = Compared.of(every, rows, [View.plain(rows, left[1])], silent)
     if len(every) < _FEW_FOR_A_GRAPH:  # linkage would only peel off those that follow it least
-        linkage = Linkage((rest or compared).tables[0], every)
+        linkage = Linkage((rest or compared).tables[0], copy_of)
         return _Found(linkage.divisions(ks), linkage.score, rest=rest)
     found = [
         _cut(graph.joint_graph((one or compared).tables, [1], None), ks, rng)._replace(rest=one)

@@ -16,6 +16,7 @@ from sineless.kernels.parallel import parallel_map, spans
 
 _BUDGET = 5e8  # multiplications, within the bounds on the members that are compared with
 _FEWEST_LANDMARKS, _MOST_LANDMARKS = 64, 1000
+_FAR = 3  # times a cluster's mean distance
 _BY_MARGIN = 0.1  # its part beside a vote, in which it ranks those that every voter agrees on
 
 
@@ -27,12 +28,15 @@ def with_confidence(
     if len(found.centers) < 2:
         confidence, runner_up = np.ones(len(labels)), np.full(len(labels), NOISE)
     else:
-        margins, runner_up = _margins(windows, metric, found, by_center or bool(found.voters))
+        own, margins, runner_up = _margins(windows, metric, found, by_center or bool(found.voters))
         confidence = _from_margins(margins, labels)
         if found.voters:
             share, rival = _from_voters(found.voters, labels)
             confidence = (1 - _BY_MARGIN) * share + _BY_MARGIN * confidence
             runner_up = np.where(rival == NOISE, runner_up, rival)
+        # An outlier is nearer to one cluster than to the others, but hardly belongs to it.
+        usual = np.bincount(labels + 1, own) / np.maximum(np.bincount(labels + 1), 1)
+        confidence *= np.square(np.minimum((_FAR * usual[labels + 1] + 1e-9) / (own + 1e-300), 1))
     confidence = np.where(labels == NOISE, np.nan, confidence.clip(0, 1))
     return replace(
         found, columns=found.columns | {"confidence": confidence, "runner_up": runner_up}
@@ -65,8 +69,8 @@ def _from_margins(margins: Floats, labels: Ints) -> Floats:
 
 def _margins(
     windows: Windows, metric: Metric, found: Partition, by_center: bool
-) -> tuple[Floats, Ints]:
-    """How much farther each object is from the next cluster than from its own, and which that is."""
+) -> tuple[Floats, Floats, Ints]:
+    """How far each object is from its cluster, how much farther from the next, and which that is."""
     if by_center:
         rows, owners = found.centers, np.arange(len(found.centers))
         objects = np.full(len(rows), -1)
@@ -74,15 +78,15 @@ def _margins(
         objects = _landmarks(found.labels, _BUDGET / (windows.size * metric.cost))
         rows, owners = windows.rows(objects), found.labels[objects]
 
-    def measure(span: tuple[int, int]) -> tuple[Floats, Ints]:
+    def measure(span: tuple[int, int]) -> tuple[Floats, Floats, Ints]:
         distances = metric.between(windows.rows(np.arange(*span)), rows)
         return _two_nearest(
             distances, owners, found.labels[slice(*span)], objects - span[0] * (objects >= 0)
         )
 
     size = int(np.clip(metric.tile**2 // len(rows), 32, (1 << 17) // windows.width + 1))
-    margins, rivals = zip(*parallel_map(measure, spans(windows.size, size)), strict=True)
-    return np.concatenate(margins), np.concatenate(rivals)
+    own, margins, rivals = zip(*parallel_map(measure, spans(windows.size, size)), strict=True)
+    return np.concatenate(own), np.concatenate(margins), np.concatenate(rivals)
 
 
 def _landmarks(labels: Ints, affordable: float) -> Ints:
@@ -99,9 +103,13 @@ def _landmarks(labels: Ints, affordable: float) -> Ints:
 @kernel
 def _two_nearest(
     distances: Floats, owners: Ints, labels: Ints, selves: Ints
-) -> tuple[Floats, Ints]:
+) -> tuple[Floats, Floats, Ints]:
     """A column is the row that `selves` names. An object with no fellow to compare has no margin."""
-    margins, rivals = np.zeros(len(labels)), np.full(len(labels), -1)
+    nearest, margins, rivals = (
+        np.zeros(len(labels)),
+        np.zeros(len(labels)),
+        np.full(len(labels), -1),
+    )
     for row, label in enumerate(labels):
         own = other = np.inf
         for column, owner in enumerate(owners):
@@ -111,5 +119,5 @@ def _two_nearest(
             elif owner != label and distance < other:
                 other, rivals[row] = distance, owner
         if max(own, other) < np.inf:
-            margins[row] = other - own
-    return margins, rivals
+            nearest[row], margins[row] = own, other - own
+    return nearest, margins, rivals

@@ -20,7 +20,7 @@ def neighbors_among_copies(
 
     Copies come first on each other's lists, and in their own order on all, whatever the rounding.
     """
-    originals = _originals(windows, metric)
+    originals = find_originals(windows, metric)
     distinct, kinds, copies = np.unique(originals, return_inverse=True, return_counts=True)
     if len(distinct) == windows.size:
         return nearest_neighbors(windows, metric, count, progress), originals
@@ -33,8 +33,8 @@ def neighbors_among_copies(
     return _expanded(lists, kinds, members, starts, count), originals
 
 
-def _originals(windows: Windows, metric: Metric) -> Ints:
-    """Sorted along a random direction, equal rows are next to each other."""
+def find_originals(windows: Windows, metric: Metric) -> Ints:
+    """The first object that each equals. Sorted along a random direction, they are side by side."""
 
     def rows(indices: Ints) -> Floats:
         own = windows.rows(indices)

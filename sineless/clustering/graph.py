@@ -23,10 +23,9 @@ _ALONE = 1.5  # with no other view to even out its chance links, a view needs lo
 _AGREEMENT = 1.5  # the power that lets links of several views outweigh those of a noisy one
 _ACROSS = 0.02  # what is left of a link between groups that are known to be apart
 _WORTH = 1 / 6  # twice as many clusters may thus keep a ninth less
-_ALWAYS_TRIED, _HOPELESS = (
-    10,
-    0.05,
-)  # beyond this k, a score this far below the best ends the search
+_ALWAYS_TRIED = 10  # a value of k
+_HOPELESS = 0.05  # a score this far below the best ends the search
+_CLEARLY = 0.05  # better, in score
 _VOTERS = 16
 
 
@@ -90,16 +89,20 @@ def spectral_divisions(
     count, scale = len(graph), graph.sum(axis=1) ** -0.5
     normalized = (graph * scale[:, None] * scale).astype(np.float32)
     values, vectors = eigh(normalized, subset_by_index=[max(count - max(ks) - 1, 0), count - 1])
-    # One eigenvector more than usual, with the weaker ones faded, makes the cut less brittle.
     embedding = (vectors * np.abs(values) ** 3)[:, ::-1].astype(np.float64)
     seed = int(rng.integers(1 << 62))
 
-    def cut(k: int) -> Division:
-        objects = windows_of_rows(unit_rows(embedding[:, : k + 1])[:, None], "none")
-        options = KMeans(name="kmeans", k=k, restarts=6)
+    def cut_along(k: int, vectors: int, restarts: int) -> Division:
+        objects = windows_of_rows(unit_rows(embedding[:, :vectors])[:, None], "none")
+        options = KMeans(name="kmeans", k=k, restarts=restarts)
         stream = np.random.default_rng([seed, k])  # the same whether k was given or tried
         labels = kmeans.fit(objects, options, Euclidean(objects), stream, silent).labels
         return Division(labels, score(graph, labels))
+
+    def cut(k: int) -> Division:
+        """One eigenvector more settles near ties, but may halve a large group and lose a small one."""
+        wide, usual = cut_along(k, k + 1, 5), cut_along(k, k, 2)
+        return usual if usual.score > wide.score + _CLEARLY else wide
 
     found: list[Division] = []
     for first, end in spans(len(ks), _ALWAYS_TRIED - 1):

@@ -93,8 +93,8 @@ def fit(
     found = from_labels(windows, divisions[0].labels, metric)
     if noise := np.count_nonzero(found.labels < 0):
         notes.append(
-            f"{noise} points lie far more thinly than any cluster near them. They are noise, and "
-            "are listed with cluster -1."
+            "Points that lie far more thinly than any cluster near them are noise, and are listed "
+            f"with cluster -1: {noise} in all."
         )
     return replace(
         found,

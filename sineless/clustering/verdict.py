@@ -41,6 +41,8 @@ def judge_collection(
     """The clusters to return, their verdict, and the number of objects that this rests on."""
     if (k := len(found.centers)) < 2:
         judgement = Judgement.of(1, 0, True) if windows.size >= ENOUGH_OBJECTS else Judgement()
+        judged = [one._replace(judgement=judgement) for one in found.divisions[:1]]
+        found = replace(found, divisions=judged + found.divisions[1:])
         return found, Assessment(judgement, [judgement] * k, 0), 0
     if found.own_test and (own := found.own_test(rng, progress)).decides:
         found, assessment = choose(parameters, windows, metric, found, own, own.objects, rng)

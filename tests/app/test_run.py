@@ -37,7 +37,8 @@ def test_it_says_and_writes_what_the_service_would(run, server, tmp_path):
 
 def test_members_can_go_down_a_pipe(run):
     done = run("sales.csv", "--set", "verdict=false", "--members", "/dev/stdout")
-    assert done.returncode == 0 and "series,start,length,cluster,distance\n'=0," in done.stdout
+    header = "series,start,length,cluster,distance,confidence,runner_up"
+    assert done.returncode == 0 and f"{header}\n'=0," in done.stdout
 
 
 def test_fields_and_ways_of_reading_can_be_set(run, tmp_path):

@@ -47,9 +47,13 @@ def read(
     if layout == "points" and (has_gaps or np.ptp(lengths) or len(values) > 1):
         raise InvalidError("layout", "'points' needs equally long rows with no gaps. Use 'rows'.")
     # Normalising two or three coordinates would leave nothing of them.
-    are_points = layout == "points" or (
-        are_vectors and lengths[0] < FEWEST_SHAPE_STEPS and not has_gaps
-    )
+    are_points = layout == "points" or (are_vectors and lengths[0] < FEWEST_SHAPE_STEPS)
+    if are_points and has_gaps:
+        raise InvalidError(
+            field,
+            "is points, and some lack a coordinate. Drop those rows or, if they are short series, "
+            "read them with layout 'rows'.",
+        )
     return Dataset(recordings, numbered(recordings.count), "points" if are_points else "series")
 
 

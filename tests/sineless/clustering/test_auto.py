@@ -153,6 +153,32 @@ def test_confidence_predicts_mistakes(algorithm, rng):
     assert is_right(labels, np.where(right, result.labels, second))[~right].mean() > 0.6
 
 
+def test_an_outlier_is_not_sure_of_its_cluster(rng):
+    rows = np.vstack([planted_groups(rng, 60, 64, 3, 0.3)[0], 100 * rng.standard_normal(64)])
+    result = sineless.cluster(rows, normalization="none")
+    assert result.labels[-1] < 0 or result.members["confidence"][-1] < 0.1
+
+
+@pytest.mark.parametrize("asked", [{}, {"k": 4}])
+def test_small_groups_are_not_lost_to_a_large_one(asked, rng):
+    labels = np.repeat(range(4), [600, 300, 40, 12])
+    rows = planted_groups(rng, 4, 24, 4, 0)[0][labels] + 0.3 * rng.standard_normal((952, 24))
+    assert ari(labels, sineless.cluster(rows, **asked)) > 0.99
+
+
+@pytest.mark.parametrize("k", [4, 6, 15])
+def test_groups_of_exact_copies_stay_apart(k, rng):
+    rows, labels = (one.repeat(20, axis=0) for one in planted_groups(rng, k, 48, k, 0))
+    assert ari(labels, sineless.cluster(rows)) == 1
+
+
+def test_series_that_a_view_cannot_tell_apart_are_no_copies():
+    assert len(sineless.cluster(np.eye(5).repeat(6, axis=1), k=5).clusters) == 5
+    steps, labels = np.arange(1024), np.arange(40) % 2
+    rows = np.sin(steps / 100) + np.sin(2 * np.pi * steps / (4 + 4 * labels[:, None]))
+    assert ari(labels, sineless.cluster(rows, k=2)) == 1
+
+
 def test_members_of_clear_groups_are_sure(rng):
     result = sineless.cluster(planted_groups(rng, 60, 64, 3, 0.3)[0])
     assert np.min(np.asarray(result.members["confidence"])) > 0.9
@@ -187,10 +213,13 @@ def test_the_tally_matches_its_definition(rng):
 
 def test_margins_match_their_definition(rng):
     distances, labels = rng.random((30, 12)), np.arange(30) % 3
-    margins, rivals = confidence._two_nearest(distances, labels[:12], labels, np.arange(12))
+    nearest, margins, rivals = confidence._two_nearest(
+        distances, labels[:12], labels, np.arange(12)
+    )
     is_own = labels[:, None] == labels[:12]
     own = np.where(is_own & ~np.eye(30, 12, dtype=bool), distances, np.inf)
     other = np.where(is_own, np.inf, distances)
+    np.testing.assert_allclose(nearest, own.min(axis=1))
     np.testing.assert_allclose(margins, other.min(axis=1) - own.min(axis=1))
     assert rivals.tolist() == labels[other.argmin(axis=1)].tolist()
 

@@ -226,3 +226,11 @@ def test_a_dataset_does_not_change_with_its_input():
     held = [sineless.read(rows), sineless.read(pd.Series(rows[0], copy=False))]
     rows[:] = 0
     assert [one.recordings.values[0, 0] for one in held] == [ROWS[0, 0]] * 2
+
+
+def test_points_that_lack_a_coordinate_are_not_taken_for_series(rng):
+    points = rng.random((50, 2))
+    points[7, 1] = np.nan
+    with pytest.raises(sineless.InvalidError, match="lack a coordinate"):
+        sineless.read(points)
+    assert sineless.read(points, layout="rows").kind == "series"
