@@ -42,6 +42,10 @@ def keep_real(
         f"The algorithm gave {len(test.clusters)} clusters, in which the data parts {k} groups. The others "
         "were merged with them or listed with cluster -1."
     )
+    if "k" in found.chosen:
+        note += (
+            f" Groups that overlap are merged too. To keep them, set `k` to {len(test.clusters)}."
+        )
     merged = replace(
         found,
         labels=labels,
