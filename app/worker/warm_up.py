@@ -59,7 +59,7 @@ def _motifs() -> None:
 
 
 def _collections() -> None:
-    rows, labels = cylinder_bell_funnel(5, np.random.default_rng(0))
+    rows, labels = cylinder_bell_funnel(6, np.random.default_rng(0))
     collection = replace(_as_dataset(rows[:, ::4]), labels=list(labels))
     for name in ("hierarchical", "birch", "cure", "kmedoids", "em", "som", "auto"):
         _cluster(collection, {}, name, k=2)
