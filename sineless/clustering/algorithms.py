@@ -262,6 +262,13 @@ def takes_k(algorithm: Algorithm) -> bool:
     return isinstance(algorithm, _Counted)
 
 
+def has_round_clusters(algorithm: Algorithm) -> bool:
+    """Whether a center stands for its cluster, which it does not for a chain or a dense region."""
+    if isinstance(algorithm, Hierarchical):
+        return algorithm.linkage != "single"
+    return algorithm.by_center or isinstance(algorithm, Mixture)
+
+
 def leaves_count_open(algorithm: Algorithm) -> bool:
     """Whether the user set nothing that decides how many clusters there are."""
     deciding = ("k", "radius", "min_points", "neighbors", "min_shared")

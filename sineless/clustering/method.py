@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.clustering import fitting
+from sineless.clustering.algorithms import has_round_clusters
 from sineless.clustering.assembly import Found, assemble
 from sineless.clustering.choosing import notes_on_choice
 from sineless.clustering.confidence import with_confidence
@@ -94,5 +95,5 @@ def divide(
     found = replace(found, notes=[*found.notes, *notes_on_choice(found.divisions)])
     # Windows that overlap lie on a continuum, on which there is nothing to be sure of.
     if used.windows.mode == "whole" or (used.windows.step or 1) >= windows.length:
-        found = with_confidence(windows, metric, found, used.algorithm.by_center)
+        found = with_confidence(windows, metric, found, has_round_clusters(used.algorithm))
     return Found(used, objects, found, metric, assessment)

@@ -19,6 +19,7 @@ from sineless.significance.monte_carlo import Assessment, Judgement
 from sineless.significance.verdict import ALPHA
 
 ENOUGH_OBJECTS = 16  # among fewer, to find no valley says nothing
+_CHOSEN_LOOK = 3  # the views are so alike that to pick one of them is about this many chances
 _FURTHER_LOOK = 100  # some view shows any continuum as uneven, so only a clear valley counts there
 _MOST_FURTHER, _NEIGHBORS = 3, 20
 _FEWEST_AXES = 10  # of which the median one can be taken for noise
@@ -134,7 +135,7 @@ class SplitTest:
             strays = [np.mean(labels[lists[own]] != labels[own, None]) for lists in self._neighbors]
             ranked = np.argsort(strays, kind="stable").tolist()
         ranked.remove(first := next(index for index in ranked if index < self._lengths))
-        yield self._views[first], 1
+        yield self._views[first], min(self._lengths, _CHOSEN_LOOK)
         with self._cleaning:
             cleaned = self._cleaned
         yield from ((table, 2) for table in cleaned)
