@@ -71,13 +71,13 @@ class Look:
         return np.asarray(membership.T @ self.graph.weights @ membership)
 
     def _weigh(self, labels: Ints, side: Flags, is_unscaled: bool = False) -> Evidence:
-        table = self._distances
+        table, side = self._distances, side ^ side[0]  # either side gives one answer
         if is_unscaled and self._shapes is not None:
             table = _unscaled(table, self._shapes, side)
         gap = Evidence(*gaps.judge_gap(table, labels, side))
         if gap.p_value <= CLEAR:
             return gap
-        if (key := (is_unscaled, (side ^ side[0]).tobytes())) not in self._valleys:
+        if (key := (is_unscaled, side.tobytes())) not in self._valleys:
             graph = _graph(table, self.kept) if is_unscaled else self.graph
             self._valleys[key] = _valley(graph, side[self.kept], self._is_first)
         return min(self._valleys[key], gap)
