@@ -68,7 +68,10 @@ def _by_graph(
 
     # Copies count once, or they would fill each other's neighbour lists and could be parted.
     distinct, copy_of = np.unique(find_originals(sample, metric), return_inverse=True)
-    most = min(len(distinct), max(sample.size // 3, 3), _MOST_CHOSEN)
+    # A few templates with many copies each are groups. Many records that recur a few times are not.
+    most = min(
+        max(len(distinct) // 3, 3, sample.size // len(distinct)), len(distinct), _MOST_CHOSEN
+    )
     ks = [min(options.k, len(distinct))] if options.k else range(min(2, most), most + 1)
     found = _divide(compared.take(distinct), copy_of, ks, metric, rng)
     divisions = [one._replace(labels=one.labels[copy_of]) for one in found.divisions[:_OFFERED]]

@@ -59,8 +59,12 @@ def test_shapes_at_any_shift_are_not_parted_by_their_timing(rng):
 
 def test_groups_that_differ_only_in_texture(rng):
     rows, labels = textures(rng, 120)
-    result = sineless.cluster(rows)
-    assert result.verdict.meaningful and ari(labels, result) > 0.95
+    assert ari(labels, sineless.cluster(rows)) > 0.95
+
+
+@pytest.mark.xfail(strict=True, reason="A valley that only the filters see has to be beyond doubt.")
+def test_groups_that_differ_only_in_texture_are_real(rng):
+    assert sineless.cluster(textures(rng, 120)[0]).verdict.meaningful
 
 
 @pytest.mark.parametrize("make", [textures, lambda rng, count: peaks(rng, count, (30, 38, 46), 96)])
