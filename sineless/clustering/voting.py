@@ -57,7 +57,7 @@ def find_voters(windows: Windows, view: View, progress: Progress) -> Voters:
                 [how.between(own[i : i + 1], rows[some])[0] for i, some in enumerate(listed)]
             )
         best = near.argsort(axis=1)[:, :_VOTERS]
-        return _weighted(*(np.take_along_axis(one, best, axis=1) for one in (listed, near)))
+        return _weighted(np.take_along_axis(listed, best, 1), np.take_along_axis(near, best, 1))
 
     found = tracked_map(search, spans(windows.size, 256), progress)
     return Voters(*map(np.concatenate, zip(*found, strict=True)))
