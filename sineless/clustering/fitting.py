@@ -20,12 +20,13 @@ from sineless.data.windows import Windows
 from sineless.distances.blend import Blend
 from sineless.distances.euclidean import Euclidean
 from sineless.distances.lockstep import Lockstep
-from sineless.distances.metric import Metric, all_pairs, make_metric, nearest
+from sineless.distances.metric import Metric, all_pairs, make_metric
 from sineless.distances.options import DEFAULT_BAND
 from sineless.distances.precomputed import Precomputed
 from sineless.distances.shared import Shared
-from sineless.kernels.arrays import Ints, sample_indices
+from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.kernels.forks import import_late
+from sineless.kernels.parallel import parallel_map, spans
 from sineless.kernels.progress import Progress, portion, silent
 
 _K_CANDIDATES = range(2, 11)
@@ -127,18 +128,33 @@ def _try_each_k(
     progress: Progress,
 ) -> tuple[list[Division], Callable[[Ints], float]]:
     """Best silhouette first. Each is fitted on the sample, and the rest join the nearest center."""
-    distances, divisions = all_pairs(sample.rows(), metric), []
+    distances, fits, scores = all_pairs(sample.rows(), metric), [], []
     sampled = np.searchsorted(windows.starts, sample.starts)
     for k in (k for k in _K_CANDIDATES if k < sample.size):
         found = _module(options).fit(sample, with_k(options, k), metric, rng, silent)
-        score, labels = silhouette(distances, found.labels), found.labels
+        score = silhouette(distances, found.labels)
         if score is not None and len(found.centers) == k:
-            if sample.size < windows.size:
-                labels = nearest(windows, found.centers, metric)[0]
-                labels[sampled] = found.labels
-            divisions.append(Division(by_size(labels), score))
+            fits.append(found)
+            scores.append(score)
         progress(k / _K_CANDIDATES.stop)
-    return best_first(divisions), lambda labels: silhouette(distances, labels[sampled]) or 0
+    each = np.empty((len(fits), windows.size), dtype=np.int64)
+    if fits and sample.size < windows.size:
+        each = _nearest_of_each(windows, [one.centers for one in fits], metric)
+    for labels, one in zip(each, fits, strict=True):
+        labels[sampled] = one.labels
+    divisions = best_first(list(map(Division, map(by_size, each), scores, strict=True)))
+    return divisions, lambda labels: silhouette(distances, labels[sampled]) or 0
+
+
+def _nearest_of_each(windows: Windows, sets: list[Floats], metric: Metric) -> Ints:
+    """(sets of centers, windows). One pass serves all, since reading the windows costs most."""
+    centers, ends = np.vstack(sets), np.cumsum([len(one) for one in sets])[:-1]
+
+    def search(span: tuple[int, int]) -> Ints:
+        distances = metric.between(windows.rows(np.arange(*span)), centers)
+        return np.array([one.argmin(axis=1) for one in np.hsplit(distances, ends)])
+
+    return np.hstack(parallel_map(search, spans(windows.size, (1 << 17) // windows.width + 1)))
 
 
 def independent_runs(

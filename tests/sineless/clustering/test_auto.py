@@ -242,3 +242,11 @@ def test_the_filter_removes_white_noise_and_keeps_the_shapes(rng):
     assert denoised.noise_share == pytest.approx(0.5, abs=0.1)
     assert np.square(denoised(noisy) - shapes).mean() < 0.2
     np.testing.assert_allclose(Denoiser(shapes)(shapes), shapes, atol=0.05)
+
+
+def test_other_divisions_reach_beyond_the_sample_that_chose_k(rng):
+    rows, labels = planted_groups(rng, 1500, 32, 4, 0.3)
+    result = sineless.cluster(rows, algorithm="kmeans", verdict=False)
+    assert ari(labels, result) == 1
+    assert len(set(zip(labels, result.labels_for(3), strict=True))) == 4  # no group is parted
+    assert len(set(result.labels_for(3))) == 3
