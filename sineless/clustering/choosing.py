@@ -52,7 +52,7 @@ def choose(
     if not offered:
         return keep_real(windows, metric, found, assessment)
 
-    best, score = _best_real(offered, found, test, tested)
+    best, score = _best_real(offered, assessment, found, test, tested)
     if best is not offered[0]:
         found = _take(best, parameters, windows, metric, found, rng)
         assessment = test.assess(found.labels[tested], len(found.centers))
@@ -79,7 +79,11 @@ def _is_real(division: Division) -> bool:
 
 
 def _best_real(
-    offered: list[Division], found: Partition, test: SplitTest | SaddleTest, tested: Ints
+    offered: list[Division],
+    of_first: Assessment,
+    found: Partition,
+    test: SplitTest | SaddleTest,
+    tested: Ints,
 ) -> tuple[Division, float]:
     """And its score once the clusters that the data does not part are merged."""
     best, most = offered[0], -np.inf
@@ -91,7 +95,8 @@ def _best_real(
             if rank >= _MOST_MERGED:
                 continue
             sizes = np.bincount(one.labels + 1)[1:]
-            real, numbers = real_numbers(sizes, test.assess(one.labels[tested], one.k))
+            assessment = test.assess(one.labels[tested], one.k) if rank else of_first
+            real, numbers = real_numbers(sizes, assessment)
             if not len(real):
                 continue
             if found.rate and len(real) < one.k:

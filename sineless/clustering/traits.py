@@ -8,7 +8,7 @@ import numpy as np
 from sineless.clustering.result import ClusteringResult
 from sineless.data.members import Members
 from sineless.data.time.times import DAY, HOUR, MONTH, WEEK, Ticks, months_of, weekdays
-from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.kernels.arrays import Flags, Floats, Ints, unit_rows
 from sineless.task import Outcome
 
 MOST = 2 / 3  # of the members
@@ -81,11 +81,11 @@ def traits_of(rows: Floats, channel: int, cycles: dict[Cycle, Ints]) -> Traits:
     ranges = np.where(highs > lows, highs - lows, np.inf)[:, None]
     shapes = np.where(known, rows - means, 0) / ranges
     steps = np.arange(rows.shape[1])
-    ramps = _unit((steps - (known @ steps)[:, None] / counts) * known)
-    slopes = ((shapes := _unit(shapes)) * ramps).sum(axis=1)
+    ramps = unit_rows((steps - (known @ steps)[:, None] / counts) * known)
+    slopes = ((shapes := unit_rows(shapes)) * ramps).sum(axis=1)
     rest = shapes - slopes[:, None] * ramps
     is_straight = np.abs(slopes) > 0.99  # and so the rest is too small to speak of
-    rest = _unit(rest * ~is_straight[:, None])
+    rest = unit_rows(rest * ~is_straight[:, None])
     peak, trough = (
         _in_a_cycle(sign * rest, known, cycles) or _extreme(sign * shapes, known)
         for sign in (1, -1)
@@ -113,10 +113,6 @@ def middle_most(values: Floats) -> Floats:
 
 def _most(flags: Flags) -> bool:
     return bool(flags.mean() >= MOST)
-
-
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / (np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-300))
 
 
 def _trend(shapes: Floats, known: Flags, slopes: Floats) -> int:

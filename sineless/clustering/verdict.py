@@ -9,12 +9,12 @@ from sineless.clustering.algorithms import Auto, takes_k
 from sineless.clustering.choosing import choose
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import Compared, Partition
+from sineless.data.scaling import on_sphere
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import Blend, View
 from sineless.distances.euclidean import Euclidean
 from sineless.distances.metric import Metric, all_pairs
 from sineless.distances.options import TREE_WIDTH
-from sineless.distances.scaling import on_sphere
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Floats, sample_indices, unit_rows
 from sineless.kernels.progress import Progress, portion

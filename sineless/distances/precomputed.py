@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from sineless.data.scaling import classical_scaling
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.metric import Metric
 from sineless.distances.options import DISTANCES, TREE_WIDTH
-from sineless.distances.scaling import classical_scaling
 from sineless.kernels.arrays import Floats, Ints
 from sineless.kernels.parallel import spans
 

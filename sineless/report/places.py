@@ -10,7 +10,7 @@ from matplotlib.colors import to_hex, to_rgba_array
 
 from sineless.data.dataset import Dataset
 from sineless.data.members import ROLES
-from sineless.distances.scaling import classical_scaling
+from sineless.data.scaling import classical_scaling
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.report.chart import Chart, make_chart
 from sineless.report.curves import limits_of

@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
+from sineless.data.scaling import classical_scaling
 from sineless.kernels.arrays import Floats, Ints
 from sineless.significance import valleys
 from sineless.significance.looks import CLEAR, FEWEST_MEMBERS, Evidence, Look, Split, closest_pair
@@ -156,13 +157,11 @@ def _without_noise(distances: Floats) -> list[Floats]:
 
     Noise in many dimensions scrambles neighbours long before it fills a valley.
     """
-    products = np.square(distances)
-    products -= products.mean(axis=0)
-    sizes, axes = np.linalg.eigh((products.mean(axis=1, keepdims=True) - products) / 2)
-    present = sizes[sizes > 1e-6 * sizes[-1]]
+    sizes, points = classical_scaling(distances)
+    present = sizes[sizes > 1e-6 * sizes[0]]
     if len(present) < _FEWEST_AXES:
         return []
     is_signal = sizes > _ABOVE_NOISE * np.median(present)
     if not is_signal.any():
         return []
-    return [squareform(pdist(axes[:, is_signal] * np.sqrt(sizes[is_signal])))]
+    return [squareform(pdist(points[:, is_signal]))]
