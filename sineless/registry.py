@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from sineless.anomalies import task as anomalies
+from sineless.anomalies.stretches import task as stretches
 from sineless.assignment import task as assignment
 from sineless.clustering import task as clustering
 from sineless.meaningfulness import task as meaningfulness
@@ -22,6 +24,9 @@ TASKS: list[Task[Any, Any, Any]] = [
     Task("clustering", clustering.KIND, clustering.plan, of_collection),
     Task("meaningfulness", meaningfulness.KIND, meaningfulness.plan, of_grid, in_parts=True),
     Task("assignment", assignment.KIND, assignment.plan),
+    Task(
+        "anomalies.stretches", anomalies.KIND, stretches.plan, is_asked_for=stretches.is_asked_for
+    ),
     Task("rules", rules.KIND, rules.plan, of_rules),
 ]
 KINDS = {task.kind.name: task.kind for task in TASKS}

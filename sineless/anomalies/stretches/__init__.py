@@ -1,0 +1,1 @@
+"""Unusual stretches of a recording."""

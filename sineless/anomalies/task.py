@@ -1,0 +1,62 @@
+"""Settling a search for anomalies against its data, and refusing what cannot work."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from sineless.anomalies.options import AnomaliesOptions, AnomaliesParameters, Scope
+from sineless.anomalies.result import AnomaliesResult
+from sineless.clustering.fitted import Fitted
+from sineless.clustering.task import source_clustering
+from sineless.data import checks
+from sineless.data.preparation.cleaning import choose_open, cleaned
+from sineless.data.preparation.prepared import Prepared
+from sineless.data.preparation.zeros import notes_on_zeros
+from sineless.task import DATA_HELP, Inputs, JobKind
+
+_EXAMPLES: dict[str, Any] = {
+    "nothing": {
+        "summary": "A random walk, in which nothing is unusual",
+        "value": {"data": {"generate": {"kind": "random_walk", "length": 3000}}},
+    },
+}
+KIND = JobKind(
+    "anomalies",
+    "Rank what is unusual",
+    "sineless.anomalies",
+    AnomaliesOptions,
+    AnomaliesResult,
+    _EXAMPLES,
+    data={"data": DATA_HELP},
+)
+
+
+class Plan(NamedTuple):
+    parameters: AnomaliesParameters
+    prepared: Prepared
+    chosen: list[str]  # the options of the preparation that the data settled
+    normal: Fitted | None = None  # stored clusters that stand for what is normal
+
+
+def scope(options: AnomaliesOptions, inputs: Inputs) -> Scope:
+    dataset = inputs.datasets["data"]
+    if options.mode:
+        return options.mode
+    if inputs.source:
+        is_whole = source_clustering(inputs).result.parameters.windows.mode == "whole"
+        return "whole" if is_whole else "stretches"
+    is_long = dataset.recordings.count == 1 and dataset.kind != "points"
+    return "stretches" if is_long or options.length is not None else "whole"
+
+
+def settle_data(options: AnomaliesOptions, inputs: Inputs) -> Plan:
+    """For data that is its own measure of what is normal. A `length` is still to be settled."""
+    dataset, mode = inputs.datasets["data"], scope(options, inputs)
+    if options.mode is None and options.align is None:
+        checks.refuse_unchosen_columns(dataset, "set `mode`")
+    chosen = choose_open(dataset, options, mode == "whole" and options.align is None)
+    asked = {name: getattr(options, name) for name in AnomaliesOptions.model_fields}
+    parameters = AnomaliesParameters.model_construct(**asked | chosen | {"mode": mode})
+    prepared = cleaned(dataset, parameters, parameters.align)
+    notes = notes_on_zeros(prepared, chosen.get("fill"), parameters.transform)
+    listed = [name for name, value in chosen.items() if (name, value) != ("fill", "gap")]
+    return Plan(parameters, replace(prepared, notes=(*prepared.notes, *notes)), listed)

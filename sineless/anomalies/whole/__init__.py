@@ -1,0 +1,1 @@
+"""Unusual series in a collection."""
