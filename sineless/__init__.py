@@ -10,13 +10,22 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
 from sineless.calls.local import run_here as _run_here
-from sineless.calls.results import Assignment, Clustering, Meaningfulness, Result, Rules, load
+from sineless.calls.results import (
+    Anomalies,
+    Assignment,
+    Clustering,
+    Meaningfulness,
+    Result,
+    Rules,
+    load,
+)
 from sineless.calls.tasks import Calls as _Calls
 from sineless.data.dataset import Dataset
 from sineless.data.reading.sources import read
 from sineless.errors import InvalidError, SinelessError
 
 __all__ = [
+    "Anomalies",
     "Assignment",
     "Client",
     "Clusterer",
@@ -27,6 +36,7 @@ __all__ = [
     "Result",
     "Rules",
     "SinelessError",
+    "anomalies",
     "cluster",
     "load",
     "meaningfulness",
@@ -35,7 +45,8 @@ __all__ = [
 
 _here = _Calls(_run_here)
 cluster = _here.cluster
-# The task's folder has this name too. It is loaded by now, so it will not take the name back.
+# The tasks' folders have these names too. They are loaded by now, so will not take the names back.
+anomalies = _here.anomalies
 meaningfulness = _here.meaningfulness
 
 if TYPE_CHECKING:

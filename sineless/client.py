@@ -46,7 +46,7 @@ class Uploaded:
 
 
 class Client(Calls):
-    """`cluster`, `meaningfulness` and their results' follow-ups, as jobs of the service at `url`.
+    """The library's calls and their results' follow-ups, as jobs of the service at `url`.
 
     A service that is busy or away is asked again for up to `patience` seconds.
     """

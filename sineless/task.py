@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -86,7 +86,7 @@ class JobKind[Options: Strict, Answer: TaskResult]:
     result: type[Answer]
     examples: dict[str, Any]
     data: dict[str, str]  # each field that takes data, and its help. Only `data` is required
-    follows_up: bool = False  # it builds on a clustering
+    follows_up: bool | Literal["optionally"] = False  # it builds on a clustering
     is_checked_by_value: bool = False  # if not, the data's outline is enough to accept it
 
 

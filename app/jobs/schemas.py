@@ -34,6 +34,15 @@ class FollowUpRequest(JobRequest):
     job_id: str = Field(max_length=100, description="A clustering job that has succeeded.")
 
 
+class OptionalFollowUpRequest(JobRequest):
+    job_id: str | None = Field(
+        None,
+        max_length=100,
+        description="A clustering job that has succeeded, whose clusters stand for what is normal. "
+        "Default: the data is compared with itself.",
+    )
+
+
 class JobBase(BaseModel):
     id: str = Field(description="The job's id.")
     status: Status = Field(description="A job that finds nothing meaningful has `succeeded`.")
@@ -52,7 +61,8 @@ def _request_model(kind: JobKind[Any, Any]) -> type[JobRequest]:
         for name, about in kind.data.items()
     }
     # The order of the fields is part of the fingerprints that are stored.
-    bases = (kind.options, FollowUpRequest) if kind.follows_up else (JobRequest, kind.options)
+    follow_up = OptionalFollowUpRequest if kind.follows_up == "optionally" else FollowUpRequest
+    bases = (kind.options, follow_up) if kind.follows_up else (JobRequest, kind.options)
     name, about = f"{kind.name.title()}Request", kind.options.__doc__
     model = cast(type[JobRequest], create_model(name, __base__=bases, __doc__=about, **fields))
     model.kind = kind

@@ -27,6 +27,7 @@ KIND = JobKind(
     AnomaliesResult,
     _EXAMPLES,
     data={"data": DATA_HELP},
+    follows_up="optionally",
 )
 
 

@@ -47,6 +47,12 @@ class Request:
 Run = Callable[[Request], Finished[Any]]
 
 
+def keywords_of(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """From a call's `locals()`. Those that it does not know are kept, to be refused by name."""
+    named = {name: one for name, one in arguments.items() if name not in ("self", "unknown")}
+    return named | dict(arguments["unknown"])
+
+
 def make_request(
     kind_name: str, keywords: Mapping[str, Any], source: Finished[Any] | None = None
 ) -> Request:

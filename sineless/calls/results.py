@@ -12,10 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import PrivateAttr
 
+from sineless.anomalies.options import Scope
+from sineless.anomalies.result import AnomaliesResult
+from sineless.anomalies.table import as_columns
 from sineless.assignment.task import AssignmentResult
 from sineless.calls import saving
 from sineless.calls.local import run_here
-from sineless.calls.request import Run, ShowProgress, make_request
+from sineless.calls.request import Run, ShowProgress, keywords_of, make_request
 from sineless.calls.tables import members_frame, shares_frame
 from sineless.clustering.result import ClusteringResult, other_division
 from sineless.data.dataset import Dataset
@@ -88,6 +91,12 @@ class Result(TaskResult):
         saving.save(self._finished, Path(path))
         return Path(path)
 
+    def _write(self, path: FilePath, members: Members) -> Path:
+        text = with_polars("sineless.data.export:as_csv", members, self.data)
+        with saving.replacing(Path(path)) as file:
+            file.write(text)
+        return Path(path)
+
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles and the notebook's apart.
         return (
@@ -149,12 +158,6 @@ class _WithMembers(Result):
         """Write the members as CSV, exactly as the service gives them."""
         return self._write(path, in_division(self._finished.members))
 
-    def _write(self, path: FilePath, members: Members) -> Path:
-        text = with_polars("sineless.data.export:as_csv", members, self.data)
-        with saving.replacing(Path(path)) as file:
-            file.write(text)
-        return Path(path)
-
 
 class Assignment(_WithMembers, AssignmentResult):
     """New data, placed in a clustering's clusters."""
@@ -166,6 +169,19 @@ class Rules(Result, RulesResult):
 
 class Meaningfulness(Result, MeaningfulnessResult):
     """The ratios of Keogh and Lin's experiment."""
+
+
+class Anomalies(Result, AnomaliesResult):
+    """What is most unusual, ranked, and the `verdict` on whether chance explains it."""
+
+    @cached_property
+    def table(self) -> Any:
+        """A row for each of the `anomalies`: pandas for pandas data, otherwise Polars."""
+        return members_frame(as_columns(self.anomalies, self.data), self.data)
+
+    def write_table(self, path: FilePath) -> Path:
+        """Write the table as CSV, exactly as the service gives it."""
+        return self._write(path, as_columns(self.anomalies, self.data))
 
 
 class Clustering(_WithMembers, ClusteringResult):
@@ -193,16 +209,39 @@ class Clustering(_WithMembers, ClusteringResult):
         *,
         align: Align | None = None,
         time_zone: str | None = None,
+        reject: bool | None = None,
         select: str | Sequence[str] | None = None,
         time_limit: float | None = None,
         progress: ShowProgress = None,
         **unknown: Any,
     ) -> Assignment:
-        """Place new series, or the occurrences in a new recording, in these clusters."""
-        keywords = {"data": data, "select": select, "time_limit": time_limit, "progress": progress}
-        keywords |= {"align": align, "time_zone": time_zone}
-        request = make_request("assignment", keywords | unknown, self._finished)
+        """Place new series, or the occurrences in a new recording, in these clusters.
+
+        With `reject=False`, all that has a shape goes to its nearest cluster, however far that is.
+        """
+        request = make_request("assignment", keywords_of(locals()), self._finished)
         return Assignment.of(self._run(request), self._run)
+
+    def anomalies(
+        self,
+        data: Source = None,
+        *,
+        length: int | str | None = None,
+        count: int | None = None,
+        mode: Scope | None = None,
+        align: Align | None = None,
+        time_zone: str | None = None,
+        verdict: bool | None = None,
+        seed: int | None = None,
+        select: str | Sequence[str] | None = None,
+        time_limit: float | None = None,
+        progress: ShowProgress = None,
+        **unknown: Any,
+    ) -> Anomalies:
+        """Rank what is unusual in new data, or in the clustered data, with these clusters as normal."""
+        keywords = keywords_of(locals()) | {"data": self.data if data is None else data}
+        request = make_request("anomalies", keywords, self._finished)
+        return Anomalies.of(self._run(request), self._run)
 
     def rules(
         self,
@@ -214,8 +253,7 @@ class Clustering(_WithMembers, ClusteringResult):
         **unknown: Any,
     ) -> Rules:
         """Find rules of the form "after shape A, shape B follows `within` so many steps, or hours"."""
-        keywords = {"within": within, "seed": seed, "time_limit": time_limit, "progress": progress}
-        request = make_request("rules", keywords | unknown, self._finished)
+        request = make_request("rules", keywords_of(locals()), self._finished)
         return Rules.of(self._run(request), self._run)
 
 

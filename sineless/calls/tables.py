@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sineless.data.attributes import beside, typed_attributes
 from sineless.data.dataset import Dataset
-from sineless.data.members import CODED, NOISE, Members
+from sineless.data.members import CODED, NOISE, TEXT, Members
 from sineless.data.shares import count_members, share_columns
 from sineless.kernels.arrays import Flags
 from sineless.kernels.forks import import_late
@@ -59,6 +59,8 @@ def _column(numbers: NDArray[Any], is_null: Flags, library: Any) -> nw.Series[An
 
 
 def _wrapped(array: NDArray[Any], library: Any, utc: bool = False) -> nw.Series[Any]:
+    if array.dtype == TEXT:
+        return nw.new_series("", array.tolist(), nw.String(), backend=library)
     if library != "polars":
         column = nw.new_series("", array, backend=library)
         return column.dt.replace_time_zone("UTC") if utc else column

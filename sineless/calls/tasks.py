@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from sineless.calls.request import Run, ShowProgress, make_request
-from sineless.calls.results import Clustering, Meaningfulness
+from sineless.anomalies.options import Scope
+from sineless.calls.request import Run, ShowProgress, keywords_of, make_request
+from sineless.calls.results import Anomalies, Clustering, Meaningfulness
 from sineless.data.options import Mode, Normalization
 from sineless.data.preparation.options import Align, Fill, Transform
 from sineless.data.reading.sources import Source, read
@@ -54,6 +55,34 @@ class Calls:
         """
         return Clustering.of(self._start("clustering", locals()), self._run)
 
+    def anomalies(
+        self,
+        data: Source,
+        *,
+        length: int | str | None = None,
+        count: int | None = None,
+        mode: Scope | None = None,
+        align: Align | None = None,
+        transform: Transform | None = None,
+        fill: Fill | None = None,
+        since: str | float | date | None = None,
+        until: str | float | date | None = None,
+        resample: str | None = None,
+        time_zone: str | None = None,
+        verdict: bool | None = None,
+        seed: int | None = None,
+        select: str | Sequence[str] | None = None,
+        time_limit: float | None = None,
+        progress: ShowProgress = None,
+        **unknown: Any,
+    ) -> Anomalies:
+        """Rank the most unusual stretches of one series, or the most unusual series of many.
+
+        Each stretch gets its own length, unless a `length` such as `"1d"` is given. The keywords
+        are the fields of an anomalies job; the rest is as for `cluster`.
+        """
+        return Anomalies.of(self._start("anomalies", locals()), self._run)
+
     def meaningfulness(
         self,
         data: Source,
@@ -88,5 +117,4 @@ class Calls:
         return Meaningfulness.of(self._start("meaningfulness", locals()), self._run)
 
     def _start(self, kind: str, arguments: Mapping[str, Any]) -> Finished[Any]:
-        named = {name: one for name, one in arguments.items() if name not in ("self", "unknown")}
-        return self._run(make_request(kind, named | arguments["unknown"]))
+        return self._run(make_request(kind, keywords_of(arguments)))

@@ -3,13 +3,15 @@
 import io
 import re
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from sineless.data.attributes import beside, typed_attributes
 from sineless.data.dataset import Dataset
-from sineless.data.members import CODED, NOISE, Members
+from sineless.data.members import CODED, NOISE, TEXT, Members
 from sineless.data.shares import share_columns
 from sineless.kernels.arrays import Ints
 
@@ -19,6 +21,12 @@ _FORMULA = r"^( *[=+\-@\t\r])"
 
 def _for_spreadsheets(column: pl.Series) -> pl.Series:
     return column.str.replace(_FORMULA, "'${1}") if column.dtype == pl.String else column
+
+
+def _as_series(column: NDArray[Any]) -> pl.Series:
+    if column.dtype == TEXT:
+        return pl.Series(column.tolist(), dtype=pl.String)
+    return pl.Series(column, nan_to_null=True)
 
 
 class MemberRows:
@@ -44,6 +52,8 @@ class MemberRows:
 
     def csv(self, members: Members, with_header: bool = True) -> bytes:
         series, columns = members["series"], self._columns(members)
+        for name in (name for name, column in members.items() if column.dtype == TEXT):
+            columns[name] = _for_spreadsheets(columns[name])
         own = {
             re.sub(_FORMULA, r"'\1", name): _for_spreadsheets(column.gather(series))
             for name, column in self._attributes.items()
@@ -52,7 +62,7 @@ class MemberRows:
 
     def _columns(self, members: Members) -> dict[str, pl.Series]:
         series, starts = members["series"], members["start"]
-        columns = {name: pl.Series(column, nan_to_null=True) for name, column in members.items()}
+        columns = {name: _as_series(column) for name, column in members.items()}
         columns["series"] = self._names.gather(series)
         for name in CODED.keys() & columns.keys():
             columns[name] = pl.Series(CODED[name]).gather(members[name])

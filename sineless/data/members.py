@@ -10,6 +10,7 @@ from sineless.kernels.arrays import Floats, Ints
 # Equally long columns, in series and start order: series, start, length, cluster and distance.
 Members = dict[str, NDArray[Any]]
 
+TEXT = np.dtypes.StringDType()  # of a column of free text, which only a table for users has
 NOISE = -1  # the cluster of what is in none
 Reason = Literal["shares_too_little", "no_values", "too_short"]  # why a series was not clustered
 ROLES = ("noise", "border", "core")
