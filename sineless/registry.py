@@ -9,6 +9,7 @@ from sineless.clustering import task as clustering
 from sineless.meaningfulness import task as meaningfulness
 from sineless.motifs import task as motifs
 from sineless.options import Strict
+from sineless.report.explanations.anomalies import of_anomalies
 from sineless.report.explanations.experiment import of_grid
 from sineless.report.explanations.motifs import of_motifs
 from sineless.report.explanations.partitions import of_collection, of_windows
@@ -25,7 +26,7 @@ TASKS: list[Task[Any, Any, Any]] = [
     Task("meaningfulness", meaningfulness.KIND, meaningfulness.plan, of_grid, in_parts=True),
     Task("assignment", assignment.KIND, assignment.plan),
     Task(
-        "anomalies.stretches", anomalies.KIND, stretches.plan, is_asked_for=stretches.is_asked_for
+        "anomalies.stretches", anomalies.KIND, stretches.plan, of_anomalies, stretches.is_asked_for
     ),
     Task("rules", rules.KIND, rules.plan, of_rules),
 ]

@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from sineless.anomalies.result import AnomaliesResult
 from sineless.assignment.task import AssignmentResult
 from sineless.clustering.result import ClusteringResult
 from sineless.meaningfulness.result import MeaningfulnessResult
 from sineless.report import facts, places, shapes
+from sineless.report.anomalies import anomaly_findings
 from sineless.report.calendar import calendar_picture, shares_table
 from sineless.report.curves import MOST_CHANNELS
 from sineless.report.explanations.experiment import about_the_ratio
 from sineless.report.headlines import headline
 from sineless.report.ratios import ratio_panels
+from sineless.report.strays import strays
 from sineless.report.subject import Subject
 from sineless.report.templating import templates
 from sineless.report.timeline import timelines
@@ -73,7 +76,8 @@ def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> dict[st
         "figures": facts.key_figures(subject, result),
         "quality": facts.quality_figures(result.quality),
         "other_lengths": result.other_lengths,
-        "sections": [*_ON_CLUSTERS[:2], "divisions.html", *_ON_CLUSTERS[2:]],
+        "sections": [*_ON_CLUSTERS[:2], "strays.html", "divisions.html", *_ON_CLUSTERS[2:]],
+        "strays": strays(subject),
         "chance": shapes.beside_chance(subject),
         "dendrogram": dendrogram_chart(result.dendrogram),
     }
@@ -83,6 +87,11 @@ def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> dict[st
 def _of_assignment(result: AssignmentResult, finished: Finished[Any]) -> dict[str, Any]:
     subject = Subject.of(finished)
     return _about_clusters(subject) | {"figures": facts.key_figures(subject, result)}
+
+
+@_findings.register
+def _of_anomalies(_result: AnomaliesResult, finished: Finished[Any]) -> dict[str, Any]:
+    return anomaly_findings(finished)
 
 
 @_findings.register

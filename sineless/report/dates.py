@@ -46,12 +46,13 @@ def time_ticks(dataset: Dataset, series: int, most: int) -> list[tuple[int, str]
 def span_label(dataset: Dataset, series: int, start: int, length: int) -> str:
     first, last = step_labels(dataset, series, np.array([start, start + length - 1]))
     if dataset.times is None:
-        return f"steps {first} to {last}"
+        return f"steps {first} to {last}" if length > 1 else f"step {first}"
+    span = f"{first} to {last}" if length > 1 else first
     if (offsets := dataset.times.offsets) is None:
-        return f"{first} to {last}" + " UTC" * dataset.times.utc
+        return span + " UTC" * dataset.times.utc
     ends = offsets[dataset.times.firsts[series] + np.array([start, start + length - 1])]
     zones = dict.fromkeys(str(timezone(timedelta(minutes=int(ahead)))) for ahead in ends)
-    return f"{first} to {last} {' to '.join(zones)}"
+    return f"{span} {' to '.join(zones)}"
 
 
 def center_ticks(subject: Subject, cluster: int | None = None) -> list[tuple[int, str]] | None:

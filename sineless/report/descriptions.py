@@ -12,8 +12,8 @@ from sineless.data.preparation.prepared import Prepared
 from sineless.data.time.durations import steps_in_words
 from sineless.data.time.weekdays import WEEKDAYS
 from sineless.report.moments import Moments, moments_of_series, moments_of_windows
-from sineless.report.phrases import figure, shorten
-from sineless.report.subject import channel_label, lasting
+from sineless.report.phrases import figure, rough
+from sineless.report.subject import channel_label, coordinate_names, lasting
 
 _CLEAR = 0.75  # a separation
 _GATHERED = 0.85  # of the members, on a run of weekdays
@@ -138,13 +138,13 @@ def _amount(cluster: Cluster, traits: Traits, result: ClusteringResult, prepared
     (low, middle, high), (least, most) = traits.levels, traits.swing
     transform = result.parameters.transform
     if transform == "returns":
-        return f"typically ranges from {_rough(100 * least)}% to {_rough(100 * most)}%"
+        return f"typically ranges from {rough(100 * least)}% to {rough(100 * most)}%"
     # A mean near zero, as of series that came normalised, says nothing.
     if cluster.length or (least < 0 and max(-low, high) < 0.05 * (most - least)):
         return f"typically ranges from {_between(least, most)}"
     is_alike = max(high - middle, middle - low) <= _ALIKE * abs(middle)
     level = (
-        f"about {_rough(middle, (most - least) / 10)}"
+        f"about {rough(middle, (most - least) / 10)}"
         if is_alike
         else f"mostly {_between(low, high)}"
     )
@@ -154,17 +154,10 @@ def _amount(cluster: Cluster, traits: Traits, result: ClusteringResult, prepared
     return f"averages {level}"
 
 
-def _rough(value: float, detail: float = 0) -> str:
-    """To two digits, or as many as show a difference of `detail`."""
-    digits = np.ceil(np.log10(abs(value) / detail)) + 1 if value and detail else 0
-    digits = int(np.clip(digits, 2, 12))
-    return figure(float(f"{value:.{digits}g}"), max(digits, 3))
-
-
 def _between(low: float, high: float) -> str:
     # What is only rounding error beside the other end is zero.
     ends = (one * (abs(one) > 1e-9 * (high - low)) for one in (low, high))
-    return " to ".join(_rough(one, high - low) for one in ends)
+    return " to ".join(rough(one, high - low) for one in ends)
 
 
 def _weekdays(cluster: Cluster, result: ClusteringResult) -> list[str]:
@@ -194,14 +187,12 @@ def _of_points(cluster: Cluster, dataset: Dataset) -> _Line:
     low, high = (
         np.atleast_2d(np.array(one, float)) for one in (cluster.profile_low, cluster.profile_high)
     )
-    names, part = (dataset.reading or {}).get("value_column") or [], cluster.distinctive
-    if len(names) != low.shape[1]:
-        names = [f"coordinate {index}" for index in range(low.shape[1])]
+    names, part = coordinate_names(dataset), cluster.distinctive
     if part:
-        part.when = f"in {shorten(names[part.start])}"
+        part.when = f"in {names[part.start]}"
     order = dict.fromkeys([*([part.start] if part else []), *range(len(names))])
     clauses = [
-        f"{shorten(names[i])} "
+        f"{names[i]} "
         + (
             f"mostly {_between(low[0, i], high[0, i])}"
             if high[0, i] > low[0, i]

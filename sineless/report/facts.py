@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from sineless.anomalies.result import AnomaliesResult
 from sineless.assignment.task import AssignmentResult
 from sineless.clustering.result import ClusteringResult, Quality
 from sineless.data.dataset import Dataset
@@ -82,16 +83,16 @@ def quality_figures(quality: Quality) -> list[Fact]:
     ]
 
 
-def settings_used(clustering: ClusteringResult) -> list[Fact]:
+def settings_used(result: ClusteringResult | AnomaliesResult) -> list[Fact]:
     flat: dict[str, Any] = {}
-    for name, value in clustering.parameters.model_dump(exclude_none=True).items():
+    for name, value in result.parameters.model_dump(exclude_none=True).items():
         inner = value if isinstance(value, dict) else {"": value}
         flat |= {f"{name}.{key}".rstrip("."): one for key, one in inner.items()}
     return [
         (
             name,
             shorten(value if isinstance(value, str) else json.dumps(_cut(value))),
-            "chosen from the data" if name in clustering.chosen else None,
+            "chosen from the data" if name in result.chosen else None,
         )
         for name, value in flat.items()
     ]

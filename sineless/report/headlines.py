@@ -3,9 +3,11 @@
 from functools import singledispatch
 from typing import Any, Literal, NamedTuple
 
+from sineless.anomalies.result import AnomaliesResult
 from sineless.assignment.task import AssignmentResult
 from sineless.clustering.result import ClusteringResult
 from sineless.meaningfulness.result import MeaningfulnessResult
+from sineless.report.explanations.anomalies import judge_anomalies
 from sineless.report.explanations.experiment import judge_experiment
 from sineless.report.explanations.rules import judge_rules
 from sineless.report.phrases import counted, shorten
@@ -85,6 +87,11 @@ def _why_not(subject: Subject, verdict: Verdict) -> str:
 @_headline.register
 def _of_experiment(result: MeaningfulnessResult, _finished: Finished[Any]) -> Headline:
     return Headline(*judge_experiment(result.cells))
+
+
+@_headline.register
+def _of_anomalies(result: AnomaliesResult, finished: Finished[Any]) -> Headline:
+    return Headline(*judge_anomalies(result, finished.dataset))
 
 
 @_headline.register

@@ -19,6 +19,7 @@ MOST_SHOWN = len(CLUSTERS)
 SMALLER = "#566070"  # every cluster after those
 NOISE = "#c3c8d0"
 CHANCE = "#7b8494"
+UNUSUAL, EXPECTED = "#c8321e", "#1f6fc4"
 INK = "#1b2330"
 
 

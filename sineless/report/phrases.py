@@ -1,8 +1,10 @@
 """Numbers and users' text, as sentences and labels show them."""
 
+import numpy as np
+
 
 def plural(noun: str) -> str:
-    return noun if noun.endswith("series") else f"{noun}s"
+    return noun if noun.endswith("series") else noun + ("es" if noun.endswith("ch") else "s")
 
 
 def counted(number: int, noun: str) -> str:
@@ -13,6 +15,13 @@ def figure(value: float | None, digits: int = 3) -> str:
     if value is None or value != value:
         return "n/a"
     return f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value + 0:,.{digits}g}"
+
+
+def rough(value: float, detail: float = 0) -> str:
+    """To two digits, or as many as show a difference of `detail`."""
+    digits = np.ceil(np.log10(abs(value) / detail)) + 1 if value and detail else 0
+    digits = int(np.clip(digits, 2, 12))
+    return figure(float(f"{value:.{digits}g}"), max(digits, 3))
 
 
 def percent(share: float) -> str:

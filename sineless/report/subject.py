@@ -20,6 +20,16 @@ def channel_label(dataset: Dataset, channel: int, most: int = 60) -> str:
     return f"ch. {name}" if name.isdigit() else shorten(name, most)
 
 
+def coordinate_names(points: Dataset) -> list[str]:
+    names, count = (
+        (points.reading or {}).get("value_column") or [],
+        int(points.recordings.lengths[0]),
+    )
+    if len(names) == count:
+        return list(map(shorten, names))
+    return [f"coordinate {index}" for index in range(count)]
+
+
 def lasting(steps: int, prepared: Prepared) -> str:
     return prepared.in_words(steps) or counted(steps, "step")
 

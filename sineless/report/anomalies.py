@@ -1,0 +1,191 @@
+"""What a report on anomalies shows: where they lie, their list, and each beside what was expected."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from sineless.anomalies.result import AnomaliesResult, Anomaly, Trace
+from sineless.clustering.other_data import prepare_new
+from sineless.clustering.preparing import prepare
+from sineless.data.options import WindowOptions
+from sineless.data.preparation.cleaning import cleaned
+from sineless.data.preparation.prepared import Prepared
+from sineless.kernels.arrays import Floats
+from sineless.report.chart import Chart, make_chart
+from sineless.report.curves import curves_chart, limits_of, step_ticks
+from sineless.report.dates import time_ticks
+from sineless.report.explanations.anomalies import noun_of, whereabouts
+from sineless.report.facts import Fact, settings_used
+from sineless.report.palette import CHANCE, SMALLER, UNUSUAL
+from sineless.report.phrases import counted, figure, shorten
+from sineless.report.stretches import Stretch, draw_expected, draw_line, stretch_chart
+from sineless.report.subject import channel_label, coordinate_names, lasting
+from sineless.report.thinning import spread
+from sineless.report.timeline import MOST_SERIES, draw_trace
+from sineless.task import Finished
+
+_MOST_ROWS, _MOST_CARDS, _LEAST_CARDS = 100, 12, 4
+_MOST_FAINT = 60
+_PIN_ROOM = 7.5  # per cent of the chart's width, which a pin takes on a phone
+
+
+def anomaly_findings(finished: Finished[AnomaliesResult]) -> dict[str, Any]:
+    result, dataset = finished.result, finished.dataset
+    listed, is_whole = result.anomalies[:_MOST_ROWS], result.parameters.mode == "whole"
+    passed = sum(bool(one.meaningful) for one in result.anomalies)
+    prepared = _prepared(finished)
+    stretches = [] if is_whole else _stretches(listed, prepared)
+    rows: list[dict[str, Any]] = [
+        dict(one)
+        | {"rank": rank, "place": whereabouts(one, result.parameters, dataset), "charts": []}
+        | {"color": _color(one), "lasts": one.duration or counted(one.length, "step")}
+        for rank, one in enumerate(listed, 1)
+    ]
+    # What may be chance is drawn too, so that the reader sees where the list turns ordinary.
+    for index, one in enumerate(listed[: int(np.clip(passed + 2, _LEAST_CARDS, _MOST_CARDS))]):
+        for trace in one.traces if dataset.kind != "distances" else ():
+            name, expected = f"anomaly{index}-{trace.channel}", np.array(trace.expected, float)
+            chart = (
+                _series_chart(name, one, trace, prepared)
+                if is_whole
+                else stretch_chart(
+                    name, prepared, stretches[index], trace.channel, _color(one), expected
+                )
+            )
+            rows[index]["charts"].append((_channel(prepared, trace.channel), chart))
+    return {
+        "sections": ["anomalies.html"],
+        "noun": noun_of(result.parameters, dataset),
+        "is_whole": is_whole,
+        "ranked": rows,
+        "passed": passed,
+        "overviews": _among_others(listed, prepared)
+        if is_whole
+        else _along_series(listed, stretches, prepared),
+        "transform": (finished.source or finished).result.parameters.transform,
+        "figures": _figures(result, passed, prepared),
+        "settings": settings_used(result),
+    }
+
+
+def _prepared(finished: Finished[AnomaliesResult]) -> Prepared:
+    """The data as it was searched."""
+    if not (source := finished.source):
+        parameters = finished.result.parameters
+        return cleaned(finished.dataset, parameters, parameters.align)
+    if source.result.parameters.is_precomputed:
+        return Prepared.of(finished.dataset)
+    clustered = prepare(source.dataset, source.result.parameters)
+    return prepare_new(finished.dataset, source.result, clustered, finished.request)
+
+
+def _stretches(anomalies: list[Anomaly], prepared: Prepared) -> list[Stretch]:
+    numbers = {name: number for number, name in enumerate(prepared.given.names)}
+    places = [(numbers[one.series], one.start, one.length) for one in anomalies]
+    given = dict(zip(Stretch._fields, np.array(places, np.int64).reshape(-1, 3).T, strict=True))
+    own = prepared.own_members(given, WindowOptions(), has_own_lengths=True)
+    return list(map(Stretch, own["series"], own["start"], own["length"].clip(min=1)))
+
+
+def _color(anomaly: Anomaly) -> str:
+    return UNUSUAL if anomaly.meaningful else SMALLER
+
+
+def _channel(prepared: Prepared, channel: int) -> str | None:
+    return channel_label(prepared.given, channel) if prepared.data.channels > 1 else None
+
+
+def _figures(result: AnomaliesResult, passed: int, prepared: Prepared) -> list[Fact]:
+    facts: list[Fact] = []
+    if result.verdict and result.verdict.meaningful is not None:
+        facts.append(("Unusual", f"{passed:,}", f"of the {len(result.anomalies):,} listed"))
+        facts.append(("p-value", figure(result.verdict.p_value, 2), "of the first in the list"))
+    if length := result.parameters.length:
+        facts.append(("Length", lasting(length, prepared), "as asked for"))
+    if cycle := result.cycle:
+        facts.append(("Cycle", result.cycle_duration or f"{figure(cycle)} steps", "allowed for"))
+    return facts
+
+
+def _along_series(
+    anomalies: list[Anomaly], stretches: list[Stretch], prepared: Prepared
+) -> list[dict[str, Any]]:
+    """A chart for each series and channel that leads an anomaly, those of the first ones first."""
+    marks: dict[tuple[int, int], list[tuple[int, Anomaly, Stretch]]] = {}
+    for rank, (one, stretch) in enumerate(zip(anomalies, stretches, strict=True), 1):
+        marks.setdefault((stretch.series, one.channels[0]), []).append((rank, one, stretch))
+    shown = list(marks.items())[:MOST_SERIES] or [((0, 0), [])]
+    return [_marked(prepared, series, channel, own) for (series, channel), own in shown]
+
+
+def _marked(
+    prepared: Prepared, series: int, channel: int, marks: list[tuple[int, Anomaly, Stretch]]
+) -> dict[str, Any]:
+    dataset, values = prepared.dataset, prepared.data.series(series)[channel]
+
+    def draw(axes: Axes) -> None:
+        draw_trace(axes, values, "#a3abb8")
+        for _, one, (_, start, length) in reversed(marks):
+            # An outline keeps its width on the screen, however short the stretch or narrow the page.
+            edges = start - 0.5, start + length - 0.5
+            axes.axvspan(*edges, color=_color(one), alpha=0.3, linewidth=2, clip_on=False)
+            own = values[start : start + length]
+            draw_line(axes, own, start, length, color=_color(one), linewidth=1.4, ms=0)
+
+    pins: list[dict[str, Any]] = []
+    for rank, one, (_, start, length) in marks:
+        if rank <= _MOST_CARDS:
+            place = round(100 * (start + (length - 1) / 2) / max(len(values) - 1, 1), 2)
+            taken = {pin["row"] for pin in pins if abs(pin["place"] - place) < _PIN_ROOM}
+            row = min(set(range(len(taken) + 1)) - taken)
+            pins.append({"rank": rank, "place": place, "row": row, "meaningful": one.meaningful})
+    ticks = time_ticks(dataset, series, 5) or step_ticks(len(values))
+    name = [shorten(dataset.names[series])] * (prepared.given.recordings.count > 1)
+    return {
+        "caption": ", ".join(filter(None, [*name, _channel(prepared, channel)])),
+        "chart": make_chart(f"overview{series}-{channel}", draw, 6, ticks),
+        "pins": pins,
+    }
+
+
+def _among_others(anomalies: list[Anomaly], prepared: Prepared) -> list[dict[str, Any]]:
+    """The meaningful series, or else the first, over a sample of all."""
+    if not anomalies or prepared.given.kind == "distances":
+        return []
+    data = prepared.aligned.data if prepared.aligned else prepared.data
+    channel = anomalies[0].channels[0]
+    numbers = {name: number for number, name in enumerate(prepared.dataset.names)}
+    shown = [one for one in anomalies[:_MOST_CARDS] if one.meaningful] or anomalies[:1]
+
+    def curve(series: int) -> Floats:
+        return data.series(series)[[channel]]
+
+    bold = [(curve(numbers[one.series]), _color(one)) for one in shown]
+    faint = [(curve(series), CHANCE) for series in spread(data.count, _MOST_FAINT)]
+    ticks = _ticks(prepared, numbers[shown[0].series], bold[0][0].shape[1])
+    chart = curves_chart("overview", bold, faint, times=ticks)
+    return [{"caption": _channel(prepared, channel), "chart": chart, "pins": []}]
+
+
+def _ticks(prepared: Prepared, series: int, width: int) -> Any:
+    """For a whole series that is drawn over so many steps."""
+    if prepared.given.kind == "points" and width <= 6:
+        return [(i, shorten(name, 14)) for i, name in enumerate(coordinate_names(prepared.given))]
+    length = int(prepared.data.lengths[series])
+    ticks = time_ticks(prepared.dataset, series, 3) or step_ticks(length)
+    return [(step * (width - 1) / max(length - 1, 1), label) for step, label in ticks]
+
+
+def _series_chart(name: str, anomaly: Anomaly, trace: Trace, prepared: Prepared) -> Chart:
+    observed, expected = (np.array(one, float) for one in (trace.observed, trace.expected))
+    low, high = limits_of([(observed[None], ""), (expected[None], "")])
+    width = len(observed)
+
+    def draw(axes: Axes) -> None:
+        draw_expected(axes, expected, 0, width)
+        draw_line(axes, observed, 0, width, color=_color(anomaly), linewidth=1.8)
+        axes.set(xlim=(-0.01 * width, 1.01 * width - 1), ylim=(low[0], high[0]))
+
+    ticks = _ticks(prepared, prepared.dataset.names.index(anomaly.series), width)
+    return make_chart(name, draw, 2.6, ticks)

@@ -1,0 +1,88 @@
+"""The few stretches that fit no shape, in a recording that shapes mostly cover."""
+
+from typing import Any
+
+import numpy as np
+
+from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.report.palette import UNUSUAL
+from sineless.report.stretches import Stretch, stretch_chart, stretch_label
+from sineless.report.subject import Subject
+
+_MOSTLY = 0.8  # of the steps. With less covered, what lies between shapes is just the background
+_FAR = 3  # times the distance of its cluster's median member
+_VISIBLE = 0.1  # of the center's own variation. In data without noise, far may still be very near
+_MOST_SHOWN = 6
+
+
+def strays(subject: Subject) -> dict[str, Any] | None:
+    """Those between the occurrences, and the occurrences that are little like their shape."""
+    clustering, members, data = subject.clustering, subject.own_members, subject.prepared.data
+    rows = np.flatnonzero(members["cluster"] >= 0)
+    is_refuted = clustering.verdict and not clustering.verdict.meaningful
+    if subject.mode != "motif" or is_refuted or not len(rows):
+        return None
+    firsts = data.offsets[members["series"][rows]] + members["start"][rows]
+    changes = np.zeros(data.offsets[-1] + 1, np.int32)
+    np.add.at(changes, firsts, 1)
+    np.add.at(changes, (firsts + members["length"][rows]).clip(max=data.offsets[-1]), -1)
+    is_known = ~np.isnan(data.values[subject.leading_channels[0]])
+    is_left = (changes.cumsum()[:-1] == 0) & is_known
+    if (covered := 1 - is_left.sum() / is_known.sum()) < _MOSTLY:
+        return None
+    between = _runs(subject, is_left, int(np.median(members["length"][rows])))
+    ratios = _times_as_far(subject)
+    poor = np.argsort(-ratios, kind="stable")[: np.count_nonzero(ratios >= _FAR)].tolist()
+    shown = between[: max(_MOST_SHOWN - len(poor), _MOST_SHOWN // 2)]
+    cards = [_card(subject, f"between{i}", one, None) for i, one in enumerate(shown)]
+    for row in poor[: _MOST_SHOWN - len(cards)]:
+        stretch = Stretch(*(int(members[name][row]) for name in Stretch._fields))
+        cluster = int(members["cluster"][row])
+        cards.append(_card(subject, f"poor{row}", stretch, cluster) | {"ratio": ratios[row]})
+    count = len(between) + len(poor)
+    return {"cards": cards, "count": count, "covered": covered} if cards else None
+
+
+def _runs(subject: Subject, is_left: Flags, usual: int) -> list[Stretch]:
+    """The longest first. Shorter ones are joints between occurrences, or cut off by an end or a gap."""
+    data = subject.prepared.data
+    is_joined = is_left[1:] & is_left[:-1]
+    is_joined[data.offsets[1:-1] - 1] = False
+    firsts: Ints = np.flatnonzero(is_left & ~np.append(False, is_joined))
+    lengths = np.flatnonzero(is_left & ~np.append(is_joined, False)) + 1 - firsts
+    series, starts = data.locate(firsts)
+    row = data.values[subject.leading_channels[0]]
+    beside = row.take([firsts - 1, firsts + lengths], mode="clip")
+    is_cut = (
+        (starts == 0) | (starts + lengths == data.lengths[series]) | np.isnan(beside).any(axis=0)
+    )
+    kept = np.flatnonzero(lengths >= np.where(is_cut, 1.5 * usual, usual / 2))
+    kept = kept[np.argsort(-lengths[kept], kind="stable")]
+    return list(map(Stretch, *(one[kept].tolist() for one in (series, starts, lengths))))
+
+
+def _times_as_far(subject: Subject) -> Floats:
+    """For each member, beside the median one of its cluster."""
+    members, clusters = subject.own_members, subject.clustering.clusters
+    ratios = np.zeros(len(members["cluster"]))
+    for cluster in clusters:
+        if not (rows := members["cluster"] == cluster.id).any():
+            continue
+        center = np.atleast_2d(np.array(cluster.center, float))[subject.channels_of(cluster.id)]
+        least = _VISIBLE * np.linalg.norm(center - center.mean(axis=1, keepdims=True)) / _FAR
+        distances = np.nan_to_num(members["distance"][rows])
+        ratios[rows] = distances / (max(np.median(distances), least) or np.inf)
+    return ratios
+
+
+def _card(subject: Subject, name: str, stretch: Stretch, cluster: int | None) -> dict[str, Any]:
+    prepared = subject.prepared
+    channel = (subject.leading_channels if cluster is None else subject.channels_of(cluster))[0]
+    return {
+        "name": prepared.dataset.names[stretch.series] if prepared.data.count > 1 else None,
+        "when": stretch_label(prepared, stretch),
+        "lasts": subject.lasting(stretch.length),
+        "cluster": cluster,
+        "channel": subject.channel_labels([channel])[0] if prepared.data.channels > 1 else None,
+        "chart": stretch_chart(name, prepared, stretch, channel, UNUSUAL),
+    }
