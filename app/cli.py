@@ -11,11 +11,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from app.one_file import run_file
+from app.one_file import cluster_file, rank_file
 from sineless.errors import SinelessError
 
 if TYPE_CHECKING:
@@ -30,34 +30,47 @@ cli = typer.Typer(
 )
 log = logging.getLogger("sineless")
 
+File = Annotated[Path, typer.Argument(help="CSV, TSV, text, .xlsx, .npy, .ts or Parquet.")]
+Select = Annotated[list[str] | None, typer.Option(help="The name of a series to use. Repeatable.")]
+
+
+def _setting(examples: str) -> Any:
+    about = f"A field of the job or a way of reading, such as {examples} or decimal=comma."
+    return typer.Option("--set", metavar="NAME=VALUE", help=f"{about} Repeatable.")
+
 
 @cli.command()
 def run(
-    file: Annotated[Path, typer.Argument(help="CSV, TSV, text, .xlsx, .npy, .ts or Parquet.")],
+    file: File,
     report: Annotated[
         Path | None, typer.Option(help="Where the report goes. Default: NAME.report.html, here.")
     ] = None,
     members: Annotated[Path | None, typer.Option(help="Also write the members, as CSV.")] = None,
-    select: Annotated[
-        list[str] | None, typer.Option(help="The name of a series to use. Repeatable.")
-    ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set",
-            metavar="NAME=VALUE",
-            help="A field of the job or a way of reading, such as algorithm.k=3, "
-            "windows.length=1d or decimal=comma. Repeatable.",
-        ),
-    ] = None,
+    select: Select = None,
+    settings: Annotated[list[str] | None, _setting("algorithm.k=3, windows.length=1d")] = None,
 ) -> None:
     """Cluster a file, print the verdict and write a report, with no server and no database."""
-    report = report or Path(f"{file.stem}.report.html")
-    try:
-        with _refusing(SinelessError):
-            run_file(file, report, members, select, settings or [])
-    except KeyboardInterrupt:
-        os._exit(130)  # an orderly exit would wait for the compiler
+    with _in_this_process():
+        cluster_file(
+            file, report or Path(f"{file.stem}.report.html"), members, select, settings or []
+        )
+
+
+@cli.command()
+def anomalies(
+    file: File,
+    report: Annotated[
+        Path | None, typer.Option(help="Where the report goes. Default: NAME.anomalies.html, here.")
+    ] = None,
+    table: Annotated[Path | None, typer.Option(help="Also write the ranked list, as CSV.")] = None,
+    select: Select = None,
+    settings: Annotated[list[str] | None, _setting("length=1d, count=20")] = None,
+) -> None:
+    """Rank what is unusual in a file, print the first and write a report, with no server."""
+    with _in_this_process():
+        rank_file(
+            file, report or Path(f"{file.stem}.anomalies.html"), table, select, settings or []
+        )
 
 
 @cli.command()
@@ -153,6 +166,15 @@ def _refusing(*errors: type[Exception]) -> Iterator[None]:
         yield
     except errors as error:
         _refuse(str(error))
+
+
+@contextmanager
+def _in_this_process() -> Iterator[None]:
+    try:
+        with _refusing(SinelessError):
+            yield
+    except KeyboardInterrupt:
+        os._exit(130)  # an orderly exit would wait for the compiler
 
 
 def _refuse(message: str) -> NoReturn:

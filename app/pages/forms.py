@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
+from sineless.anomalies.options import AnomaliesOptions
 from sineless.clustering.algorithms import ALGORITHMS
 from sineless.clustering.options import Parameters
 from sineless.data.options import WindowOptions
@@ -46,7 +47,7 @@ READING_FIELDS = [
     )
     for name, about in Choices.model_fields.items()
 ]
-JOB_FIELDS = [
+CLUSTERING_FIELDS = [
     FormField(
         "windows.mode",
         "What to cluster",
@@ -77,6 +78,18 @@ JOB_FIELDS = [
         _offered(Parameters, "normalization"),
     ),
     FormField("season", "Season to remove", "In steps, such as `12`, or with dates, such as `1y`."),
+    FormField("windows.origin", "Windows start at", "Such as `06:00`. Default: midnight."),
+]
+ANOMALY_FIELDS = [
+    FormField("length", "Length of each anomaly", "In steps or, with dates, such as `1d`."),
+    FormField(
+        "mode",
+        "What to rank",
+        "`stretches` of a recording, or `whole` series of a collection.",
+        _offered(AnomaliesOptions, "mode"),
+    ),
+]
+SHARED_FIELDS = [
     FormField(
         "transform",
         "Transform",
@@ -99,9 +112,13 @@ JOB_FIELDS = [
     FormField("until", "Until", "A year, a month or a day is included whole."),
     FormField("resample", "Average over", "A coarser step, such as `1h` or `1w`."),
     FormField("time_zone", "Time zone", "For times in UTC, such as `Europe/Berlin`."),
-    FormField("windows.origin", "Windows start at", "Such as `06:00`. Default: midnight."),
     FormField("seed", "Seed", "The same seed gives the same result."),
 ]
+JOB_FIELDS = {
+    "For clusters": CLUSTERING_FIELDS,
+    "For anomalies": ANOMALY_FIELDS,
+    "For both": SHARED_FIELDS,
+}
 
 
 def filled_in(form: Mapping[str, Any], fields: list[FormField]) -> dict[str, str]:

@@ -27,7 +27,7 @@ def home(request: Request, service: Running, owner: Owner) -> Response:
     with service.database.read() as session:
         recent = {
             "jobs": _job_rows(session, owner, None, _RECENT),
-            "datasets": _dataset_rows(session, owner, None, _RECENT),
+            "datasets": dataset_rows(session, owner, None, _RECENT),
         }
     return page(request, "home.html", recent=recent, examples=EXAMPLES, thumbnail=thumbnail)
 
@@ -71,11 +71,11 @@ def _job_rows(session: Session, owner: str, before: str | None, most: int) -> li
     ]
 
 
-def _dataset_rows(
+def dataset_rows(
     session: Session, owner: str, before: str | None, most: int
 ) -> list[dict[str, Any]]:
     return [info | dataset_label(info) for info in datasets.newest(session, owner, before, most)]
 
 
 router.get("/jobs", name="jobs")(partial(_list, "jobs", _job_rows))
-router.get("/datasets", name="datasets")(partial(_list, "datasets", _dataset_rows))
+router.get("/datasets", name="datasets")(partial(_list, "datasets", dataset_rows))

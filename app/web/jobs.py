@@ -27,8 +27,11 @@ from app.web.routing import (
     page_by_id,
 )
 from app.web.waiting import Prefer, read_job
+from sineless.anomalies.result import Anomaly
+from sineless.anomalies.table import as_columns
 from sineless.clustering.result import KCandidate, other_division
 from sineless.data.dataset import Dataset
+from sineless.data.export import as_csv
 from sineless.data.forms import Stored
 from sineless.errors import ConflictError
 
@@ -187,12 +190,52 @@ def list_shares(
     return Response(page, media_type="application/json")
 
 
+@router.get(
+    "/{id}/anomalies",
+    summary="List what is unusual",
+    response_model=Page[Anomaly],
+    responses=_ALSO_AS_CSV,
+)
+def list_anomalies(
+    id: Id,
+    service: Running,
+    owner: Owner,
+    format: Format = "json",
+    limit: RowLimit = 1000,
+    cursor: OffsetCursor = "0",
+) -> Response:
+    """An anomalies job's ranked list. As CSV it has ranks, channels' names and series' attributes."""
+    with service.database.read() as session:
+        job = jobs.find_succeeded(session, owner, id)
+        assert job.result
+        if (listed := job.result.get("anomalies")) is None:
+            raise ConflictError(
+                f"Job {id} is of kind '{job.kind}', which ranks no anomalies. Send its data to "
+                "/v1/jobs/anomalies."
+            )
+        if format == "json":
+            end = int(cursor) + limit
+            more = str(end) if end < len(listed) else None
+            return json_response({"items": listed[int(cursor) : end], "next": more})
+        dataset = _outline(session, job)
+    columns = as_columns([Anomaly(**one) for one in listed], dataset)
+    return _download(iter([as_csv(columns, dataset)]), f"anomalies-{id}.csv")
+
+
+def _outline(session: Session, job: Job) -> Dataset:
+    return datasets.resolve(session, job.owner, Stored(**job.request["data"]), outline=True)
+
+
 def _with_members(session: Session, owner: str, id: str) -> tuple[Job, int, Dataset]:
     """The job, the number of its members, and the outline of its data."""
     job = jobs.find_succeeded(session, owner, id)
     if (count := members.count(session, id)) is None:
-        raise ConflictError(f"A {job.kind} job has no members. Its result is in the job itself.")
-    return job, count, datasets.resolve(session, owner, Stored(**job.request["data"]), outline=True)
+        raise ConflictError(
+            f"An anomalies job has no members. Its list is at /v1/jobs/{id}/anomalies, as CSV too."
+            if job.kind == "anomalies"
+            else f"A {job.kind} job has no members. Its result is in the job itself."
+        )
+    return job, count, _outline(session, job)
 
 
 def _other_k(job: Job, k: int) -> int | None:

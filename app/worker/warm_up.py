@@ -9,6 +9,7 @@ from sineless import registry
 from sineless.data.dataset import Dataset, numbered
 from sineless.data.generators import cylinder_bell_funnel, random_walks
 from sineless.data.recordings import Recordings
+from sineless.data.time.times import HOUR, Times, as_dates
 from sineless.distances.options import DISTANCES
 from sineless.kernels.arrays import Floats
 from sineless.limits import Limits
@@ -56,13 +57,16 @@ def _motifs() -> None:
     found = _cluster(shapes, {}, "auto", k=2)
     _run("rules", shapes, found)
     _run("assignment", shapes, found)
+    _run("anomalies", shapes, found)
 
 
 def _collections() -> None:
     rows, labels = cylinder_bell_funnel(6, np.random.default_rng(0))
     collection = replace(_as_dataset(rows[:, ::4]), labels=list(labels))
-    for name in ("hierarchical", "birch", "cure", "kmedoids", "em", "som", "auto"):
+    for name in ("hierarchical", "birch", "cure", "kmedoids", "em", "som"):
         _cluster(collection, {}, name, k=2)
+    _run("anomalies", collection)
+    _run("anomalies", collection, _cluster(collection, {}, "auto", k=2))
     for name in ("snn", "dbscan"):
         _cluster(collection, {}, name)
     for distance in ("manhattan", "twe"):
@@ -70,10 +74,21 @@ def _collections() -> None:
     _cluster(_as_dataset(np.tile(rows[:, ::4], (2, 1))), {}, "snn")  # with copies
     late = np.where(np.arange(32) < 8 * (np.arange(len(rows))[:, None] % 2), np.nan, rows[:, ::4])
     _cluster(_as_dataset(late), {}, "auto", k=2)  # compared on the steps that they share
+    _run("anomalies", _as_dataset(late))
     _cluster(collection, {"mode": "sliding", "length": 4}, "dbscan")  # few dimensions take a tree
 
 
-_PARTS = (_windows, _motifs, _collections)
+def _unusual_stretches() -> None:
+    rng, hours = np.random.default_rng(0), np.arange(24 * 28)
+    _run("anomalies", _as_dataset(random_walks(1, len(hours), rng)))
+    daily = np.sin(hours * np.pi / 12) + rng.normal(0, 0.1, (2, len(hours)))
+    daily[:, 300:312] = 3
+    _run("anomalies", _as_dataset(daily[:1]), length=12)
+    times = Times(as_dates(hours * HOUR), np.zeros(1, np.int64))
+    _run("anomalies", Dataset(Recordings.of([daily]), numbered(1), times=times))
+
+
+_PARTS = (_windows, _motifs, _collections, _unusual_stretches)
 
 
 def warm_up(first_part: int = 0) -> None:

@@ -11,12 +11,30 @@ from sineless.data import checks
 from sineless.data.preparation.cleaning import choose_open, cleaned
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.preparation.zeros import notes_on_zeros
-from sineless.task import DATA_HELP, Inputs, JobKind
+from sineless.task import DATA_HELP, EXAMPLE_JOB_ID, Inputs, JobKind
 
+_DAY = [3, 2, 2, 4, 8, 9, 7, 7, 8, 9, 6, 4]
+_READINGS = [_DAY[step % 12] + step * step % 37 / 50 for step in range(240)]
+_READINGS[160:166] = [1.2, 1.0, 1.1, 0.9, 1.0, 1.3]
 _EXAMPLES: dict[str, Any] = {
+    "outage": {
+        "summary": "Twenty cycles of readings, with an outage at step 160",
+        "value": {"data": {"values": [round(one, 2) for one in _READINGS]}},
+    },
     "nothing": {
         "summary": "A random walk, in which nothing is unusual",
         "value": {"data": {"generate": {"kind": "random_walk", "length": 3000}}},
+    },
+    "monitoring": {
+        "summary": "A new recording against stored shapes (paste in the first clustering example's id)",
+        "value": {
+            "job_id": EXAMPLE_JOB_ID,
+            "data": {"generate": {"kind": "cbf", "joined": True, "per_class": 5, "seed": 1}},
+        },
+    },
+    "collection": {
+        "summary": "The five most unusual series of a collection",
+        "value": {"data": {"generate": {"kind": "cbf"}}, "count": 5},
     },
 }
 KIND = JobKind(

@@ -85,7 +85,7 @@ def _stretches(anomalies: list[Anomaly], prepared: Prepared) -> list[Stretch]:
     places = [(numbers[one.series], one.start, one.length) for one in anomalies]
     given = dict(zip(Stretch._fields, np.array(places, np.int64).reshape(-1, 3).T, strict=True))
     own = prepared.own_members(given, WindowOptions(), has_own_lengths=True)
-    return list(map(Stretch, own["series"], own["start"], own["length"].clip(min=1)))
+    return list(map(Stretch, own["series"], own["start"], own["length"].clip(min=1), strict=True))
 
 
 def _color(anomaly: Anomaly) -> str:

@@ -58,7 +58,9 @@ def _runs(subject: Subject, is_left: Flags, usual: int) -> list[Stretch]:
     )
     kept = np.flatnonzero(lengths >= np.where(is_cut, 1.5 * usual, usual / 2))
     kept = kept[np.argsort(-lengths[kept], kind="stable")]
-    return list(map(Stretch, *(one[kept].tolist() for one in (series, starts, lengths))))
+    return list(
+        map(Stretch, *(one[kept].tolist() for one in (series, starts, lengths)), strict=True)
+    )
 
 
 def _times_as_far(subject: Subject) -> Floats:

@@ -96,10 +96,10 @@ def _explanation(result: AnomaliesResult, verdict: AnomaliesVerdict, plan: Plan)
             f"{shown * bool(anomalies)}"
         )
     first, others = anomalies[0], sum(not one.meaningful for one in anomalies)
-    rest = f" The other {others:,} in the list may be chance." * bool(others)
+    rest = f" The last {f'{others:,}' if others > 1 else 'one'} in the list may be chance."
     return (
         f"{compared}. The most unusual is {whereabouts(first, result.parameters, dataset)} "
-        f"({first.description}).{rest.replace('other 1 ', 'last one ')}"
+        f"({first.description}).{rest * bool(others)}"
     )
 
 
@@ -118,9 +118,9 @@ def _how(anomaly: Anomaly, dataset: Dataset, transform: Transform | None) -> str
     difference, figures = anomaly.difference, (anomaly.value, anomaly.expected_value)
     if dataset.kind == "distances":
         return f"far from the others, at {_against(*figures, None)} as a rule"
-    if anomaly.traces and (difference == "shape" or dataset.kind == "points"):
-        if widest := _widest_gap(anomaly.traces[0], dataset, transform):
-            return widest
+    needs_trace = anomaly.traces and (difference == "shape" or dataset.kind == "points")
+    if needs_trace and (widest := _widest_gap(anomaly.traces[0], dataset, transform)):
+        return widest
     if difference in ("higher", "lower"):
         verb = "at" if anomaly.length == 1 else "averaging"
         return f"{difference} than expected, {verb} {_against(*figures, transform)}"
