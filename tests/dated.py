@@ -34,5 +34,13 @@ def load(rng, times, noise=0.1):
     return pd.Series(values + noise * rng.standard_normal(len(times)), times, name="load")
 
 
+def with_outage():
+    """Eight weeks of hourly load, which is nearly off from 04:00 to 11:00 on 7 February."""
+    rng = np.random.default_rng(0)
+    readings = 5 + load(rng, pd.date_range("2024-01-01", periods=24 * 56, freq="h", name="time"))
+    readings["2024-02-07 04:00":"2024-02-07 11:00"] = rng.normal(1, 0.1, 8)
+    return readings
+
+
 def days_of(**more):
     return {"windows": {"mode": "sliding", "length": "1d", "step": "1d"} | more, "k": 2}

@@ -58,7 +58,9 @@ def test_command_examples_run(page, tmp_path):
     script = f'set -euo pipefail\nPATH="{Path(COMMAND).parent}:$PATH"\n' + "".join(commands(page))
     done = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    (report,) = tmp_path.glob("*.html")
+    ranked = list(tmp_path.glob("*.anomalies.html"))
+    assert len(ranked) == script.count("sineless anomalies")
+    (report,) = set(tmp_path.glob("*.html")) - set(ranked)
     assert f"Report: {report.name}" in done.stdout and "Cluster 0" in report.read_text("utf-8")
 
 

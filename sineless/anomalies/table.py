@@ -9,10 +9,18 @@ from numpy.typing import DTypeLike, NDArray
 from sineless.anomalies.result import Anomaly
 from sineless.data.dataset import Dataset
 from sineless.data.members import TEXT, Members
+from sineless.data.time.times import Times
+
+
+def own_times(anomalies: Sequence[Anomaly], like: Times) -> NDArray[Any]:
+    """A row for each, of its first and last step. The data has no such times where zeros were filled in."""
+    ends = (end for one in anomalies for end in (one.start_time, one.end_time))
+    plain = [end.removesuffix("Z") if isinstance(end, str) else end for end in ends]
+    return np.array(plain, like.values.dtype).reshape(-1, 2)
 
 
 def as_columns(anomalies: Sequence[Anomaly], dataset: Dataset) -> Members:
-    """In the form of members, so that frames and CSV get their names, times and attributes."""
+    """In the form of members, so that frames and CSV get their series' names and attributes."""
 
     def column(name: str, kind: DTypeLike) -> NDArray[Any]:
         return np.array([getattr(one, name) for one in anomalies], kind)
@@ -32,6 +40,8 @@ def as_columns(anomalies: Sequence[Anomaly], dataset: Dataset) -> Members:
     if len(names) > 1:
         involved = [", ".join(names[channel] for channel in one.channels) for one in anomalies]
         columns["channels"] = np.array(involved, TEXT)
+    if dataset.times:
+        columns["start_time"], columns["end_time"] = own_times(anomalies, dataset.times).T
     return columns | {
         "difference": column("difference", TEXT),
         "value": column("value", np.float64),

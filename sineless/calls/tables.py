@@ -8,22 +8,22 @@ from numpy.typing import NDArray
 
 from sineless.data.attributes import beside, typed_attributes
 from sineless.data.dataset import Dataset
-from sineless.data.members import CODED, NOISE, TEXT, Members
+from sineless.data.members import CODED, NOISE, TEXT, Members, member_times
 from sineless.data.shares import count_members, share_columns
 from sineless.kernels.arrays import Flags
 from sineless.kernels.forks import import_late
 
 
 def members_frame(members: Members, dataset: Dataset) -> Any:
-    series, starts, library = members["series"], members["start"], dataset.frame_library
+    series, library = members["series"], dataset.frame_library
     columns = {name: _wrapped(column.copy(), library) for name, column in members.items()}
     for name, texts in ({"series": dataset.names} | CODED).items():
         if name in members:
             chosen = np.array(texts, dtype=object)[members[name]].tolist()
             columns[name] = nw.new_series(name, chosen, nw.String(), backend=cast(Any, library))
     if times := dataset.times:
-        for name, steps in (("start_time", starts), ("end_time", starts + members["length"] - 1)):
-            columns[name] = _wrapped(times.of(series, steps), library, times.utc)
+        for name, column in member_times(members, times).items():
+            columns[name] = _wrapped(column, library, times.utc)
     if "runner_up" in members:
         columns["runner_up"] = _column(members["runner_up"], members["runner_up"] == NOISE, library)
     for name, (cells, kind) in beside(typed_attributes(dataset), columns).items():

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from sineless.data.attributes import beside, typed_attributes
 from sineless.data.dataset import Dataset
-from sineless.data.members import CODED, NOISE, TEXT, Members
+from sineless.data.members import CODED, NOISE, TEXT, Members, member_times
 from sineless.data.shares import share_columns
 from sineless.kernels.arrays import Ints
 
@@ -61,7 +61,7 @@ class MemberRows:
         return self._as_csv(pl.DataFrame(columns | beside(own, columns)), series, with_header)
 
     def _columns(self, members: Members) -> dict[str, pl.Series]:
-        series, starts = members["series"], members["start"]
+        series = members["series"]
         columns = {name: _as_series(column) for name, column in members.items()}
         columns["series"] = self._names.gather(series)
         for name in CODED.keys() & columns.keys():
@@ -69,8 +69,8 @@ class MemberRows:
         if "runner_up" in columns:
             columns["runner_up"] = columns["runner_up"].replace(NOISE, None)
         if self._times:
-            columns["start_time"] = self._times.column(series, starts)
-            columns["end_time"] = self._times.column(series, starts + members["length"] - 1)
+            for name, column in member_times(members, self._times).items():
+                columns[name] = self._times.written(column)
         return columns
 
     def shares(self, counts: Ints, first: int) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from sineless.data.time.times import Times
 from sineless.kernels.arrays import Floats, Ints
 
 # Equally long columns, in series and start order: series, start, length, cluster and distance.
@@ -35,6 +36,15 @@ def in_division(members: Members, k: int | None = None) -> Members:
         return {name: column for name, column in members.items() if not is_division(name)}
     kept = {name: column for name, column in members.items() if name in _OF_ANY_DIVISION}
     return kept | {"cluster": members[division_column(k)].astype(np.int64)}
+
+
+def member_times(members: Members, times: Times) -> Members:
+    """Those of each one's first and last step, unless the table has its own."""
+    if "start_time" in members:
+        return {name: members[name].copy() for name in ("start_time", "end_time")}
+    series, starts = members["series"], members["start"]
+    ends = starts + members["length"] - 1
+    return {"start_time": times.of(series, starts), "end_time": times.of(series, ends)}
 
 
 def take(members: Members, which: Any) -> Members:

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from sineless.anomalies.result import AnomaliesResult, Anomaly, Trace
+from sineless.anomalies.table import own_times
 from sineless.clustering.other_data import prepare_new
 from sineless.clustering.preparing import prepare
-from sineless.data.options import WindowOptions
 from sineless.data.preparation.cleaning import cleaned
 from sineless.data.preparation.prepared import Prepared
 from sineless.kernels.arrays import Floats
@@ -35,7 +35,7 @@ def anomaly_findings(finished: Finished[AnomaliesResult]) -> dict[str, Any]:
     listed, is_whole = result.anomalies[:_MOST_ROWS], result.parameters.mode == "whole"
     passed = sum(bool(one.meaningful) for one in result.anomalies)
     prepared = _prepared(finished)
-    stretches = [] if is_whole else _stretches(listed, prepared)
+    stretches = [] if is_whole else [_stretch(one, prepared) for one in listed]
     rows: list[dict[str, Any]] = [
         dict(one)
         | {"rank": rank, "place": whereabouts(one, result.parameters, dataset), "charts": []}
@@ -80,12 +80,15 @@ def _prepared(finished: Finished[AnomaliesResult]) -> Prepared:
     return prepare_new(finished.dataset, source.result, clustered, finished.request)
 
 
-def _stretches(anomalies: list[Anomaly], prepared: Prepared) -> list[Stretch]:
-    numbers = {name: number for number, name in enumerate(prepared.given.names)}
-    places = [(numbers[one.series], one.start, one.length) for one in anomalies]
-    given = dict(zip(Stretch._fields, np.array(places, np.int64).reshape(-1, 3).T, strict=True))
-    own = prepared.own_members(given, WindowOptions(), has_own_lengths=True)
-    return list(map(Stretch, own["series"], own["start"], own["length"].clip(min=1), strict=True))
+def _stretch(anomaly: Anomaly, prepared: Prepared) -> Stretch:
+    """Times place it even among steps that the given data has no rows for."""
+    series = prepared.dataset.names.index(anomaly.series)
+    steps = int(prepared.data.lengths[series])
+    if (times := prepared.dataset.times) and prepared.given.times:
+        own = times.values[times.firsts[series] :][:steps]
+        start, last = np.searchsorted(own, own_times([anomaly], times)[0], "right").clip(min=1) - 1
+        return Stretch(series, int(start), int(last - start) + 1)
+    return Stretch(series, anomaly.start - int(prepared.ends[series]) + steps, anomaly.length)
 
 
 def _color(anomaly: Anomaly) -> str:

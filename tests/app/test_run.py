@@ -1,4 +1,4 @@
-"""`sineless run`"""
+"""`sineless run` and `sineless anomalies`"""
 
 import os
 import subprocess
@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 
+from tests.dated import with_outage
 from tests.server import COMMAND
 from tests.shapes import three_families
 
@@ -18,8 +19,12 @@ def run(tmp_path):
     (tmp_path / "sales.csv").write_text("\n".join(lines))
     # It must not look at the service's settings.
     environment = os.environ | {"SINELESS_DATABASE_URL": "nonsense"}
-    return lambda *arguments: subprocess.run(
-        [COMMAND, "run", *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True
+    return lambda *arguments, command="run": subprocess.run(
+        [COMMAND, command, *arguments],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
     )
 
 
@@ -33,6 +38,22 @@ def test_it_says_and_writes_what_the_service_would(run, server, tmp_path):
     members = server.http.get(f"/v1/jobs/{job['id']}/members?format=csv").content
     assert (tmp_path / "members.csv").read_bytes() == members and b"'=0," in members
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_anomalies_are_printed_and_written_as_the_service_has_them(run, server, tmp_path):
+    with_outage().to_csv(tmp_path / "load.csv")
+    done = run("load.csv", "--table", "list.csv", "--set", "length=8h", command="anomalies")
+    job = server.run(
+        "anomalies", data=server.upload((tmp_path / "load.csv").read_bytes()), length="8h"
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith("Unusual. Found") and "\n 1. 2024-02-07 0" in done.stdout
+    assert job["result"]["anomalies"][0]["description"] in done.stdout
+    assert "Beside what was expected" in (tmp_path / "load.anomalies.html").read_text("utf-8")
+    table = server.http.get(f"/v1/jobs/{job['id']}/anomalies?format=csv").content
+    assert (tmp_path / "list.csv").read_bytes() == table
+    refused = run("load.csv", "--table", "load.csv", command="anomalies")
+    assert refused.returncode == 1 and "--table: would overwrite" in refused.stderr
 
 
 def test_members_can_go_down_a_pipe(run):

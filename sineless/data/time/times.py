@@ -61,10 +61,12 @@ class Times:
         return Times(self.values[indices], firsts, self.utc, offsets)
 
     def column(self, series: Ints | int, steps: Ints) -> pl.Series:
-        """ISO 8601 text, or numbers."""
+        return self.written(self.of(series, steps))
+
+    def written(self, chosen: NDArray[Any]) -> pl.Series:
+        """Times of this kind as ISO 8601 text, or numbers."""
         import polars as pl  # compute processes never show times, and start sooner without it
 
-        chosen = self.of(series, steps)
         if not self.is_dated:
             return pl.Series(chosen)
         fraction = "%.6f" if (chosen.view(np.int64) % SECOND).any() else ""

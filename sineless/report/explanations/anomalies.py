@@ -1,11 +1,13 @@
 """How each anomaly differs, and whether anything is unusual, in words."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from sineless.anomalies.options import AnomaliesParameters
 from sineless.anomalies.result import AnomaliesResult, AnomaliesVerdict, Anomaly, Trace
+from sineless.anomalies.table import own_times
 from sineless.anomalies.task import Plan
 from sineless.data.dataset import Dataset
 from sineless.data.preparation.options import Transform
@@ -67,7 +69,12 @@ def whereabouts(anomaly: Anomaly, parameters: AnomaliesParameters, dataset: Data
     if parameters.mode == "whole":
         return name
     series = dataset.names.index(anomaly.series)
-    span = span_label(dataset, series, anomaly.start, anomaly.length)
+    if times := dataset.times:
+        ends = times.firsts[series] + anomaly.start + np.array([0, anomaly.length - 1])
+        own = replace(times.take(ends, 0 * ends), values=own_times([anomaly], times)[0])
+        span = span_label(replace(dataset, times=own), 0, 0, len(set(own.values)))
+    else:
+        span = span_label(dataset, series, anomaly.start, anomaly.length)
     return f"{name}, {span}" if dataset.recordings.count > 1 else span
 
 

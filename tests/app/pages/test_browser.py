@@ -5,6 +5,7 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
+from tests.dated import with_outage
 from tests.server import ENDLESS
 
 PHONE = {"viewport": {"width": 360, "height": 740}}
@@ -85,6 +86,60 @@ def test_a_dropped_file_is_explained_read_again_and_clustered(server, visit):
     job = server.read({"id": page.url.rpartition("/")[2]})
     assert job["request"]["data"]["select"] == ["<b>load</b> 温度"]
     assert job["result"]["parameters"]["windows"]["length"] == 24
+
+
+def test_anomalies_from_a_file_on_a_phone(server, visit):
+    page = visit(server, refusals=[422], **PHONE)
+    choose(page, with_outage().to_csv())
+    page.get_by_text("Optional settings").click()
+    page.get_by_label("Window length").fill("3")  # which is for clusters alone
+    page.get_by_label("Length of each anomaly").fill("1 year")
+    press(page, "Find anomalies")
+    expect(page.get_by_role("alert")).to_contain_text("Use a duration between them")
+    expect(page.get_by_label("Length of each anomaly")).to_have_attribute("aria-invalid", "true")
+    page.get_by_label("Length of each anomaly").fill("8h")
+    press(page, "Find anomalies")
+    expect(page.locator("h1")).to_contain_text("unusual stretch")
+    expect(page.locator(".ranked tr").nth(1)).to_contain_text("2024-02-07")
+    assert fits(page)
+    pin = page.locator(".pins .unusual").get_by_text("1", exact=True).bounding_box()
+    plot = page.locator(".marked .plot").bounding_box()
+    assert abs((pin["x"] + pin["width"] / 2 - plot["x"]) / plot["width"] - 37.3 / 56) < 0.01
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Anomalies as CSV").click()
+    assert download.value.path().read_text("utf-8").startswith("rank,series,start,length")
+
+
+def test_a_clustering_stands_for_what_is_normal(server, visit):
+    table = with_outage().to_frame().assign(spare=lambda rows: rows["load"].to_numpy()[::-1])
+    january = server.upload(table[:"2024-01-31"].to_csv().encode()) | {"select": ["load"]}
+    model, february = server.run(data=january), server.upload(table["2024-02":].to_csv().encode())
+    page = visit(server, refusals=[422], **PHONE)
+
+    def start(prepare):
+        page.goto(f"/jobs/{model['id']}")
+        page.get_by_text("Look for anomalies").click()
+        prepare()
+        assert fits(page)
+        press(page, "Find anomalies")
+
+    def request():
+        expect(page.get_by_role("heading", name="How to reproduce this")).to_be_visible()
+        expect(page.locator(".of-anomalies")).to_be_visible()
+        return server.read({"id": page.url.rpartition("/")[2]})["request"]
+
+    start(lambda: None)
+    assert (request()["job_id"], request()["data"]) == (model["id"], january)
+    start(lambda: page.get_by_label("In stored data").select_option(february["dataset_id"]))
+    assert request()["data"] == february | {"select": ["load"]}
+    start(lambda: choose(page, table["2024-02-07":"2024-02-07"].to_csv()))
+    expect(page.locator("h1")).to_contain_text("unusual stretch")
+
+    stored = server.pages("/v1/datasets")
+    start(lambda: (choose(page, table.to_csv()), page.get_by_label("Length of").fill("1 year")))
+    expect(page.get_by_role("alert")).to_contain_text("length")
+    expect(page.get_by_label("Length of")).to_have_value("1 year")
+    assert server.pages("/v1/datasets") == stored
 
 
 def test_a_refused_file_can_be_settled_without_choosing_it_again(server, visit):
