@@ -1,55 +1,72 @@
-"""How far out a newcomer may lie, and still belong to a cluster."""
+"""The rule for -1: how far out a newcomer may lie, and still belong to a cluster.
+
+Members show what to expect by their leave-one-out distances, whose logarithms are taken to be
+about normal. The limit is the upper end of a prediction interval for one more. It rests on
+quantiles, so that a few odd members, such as holidays among days, do not widen it.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
-from sineless.clustering.fitted import Fitted
 from sineless.clustering.partition import groups
-from sineless.data.windows import Windows, windows_of_rows
-from sineless.distances.metric import Metric
 from sineless.kernels.arrays import Floats, Ints
 
-_SLACK = 1.25  # a newcomer may lie this much farther out than any member did
-_MEMBERS_TRIED = 50
+_REFUSED = 0.005  # of newcomers like the members, by each of the two views
+_OUTLYING = 1e-4  # a member that lies so improbably far out vouches for nobody
+_UPPER = 0.8  # the quantile that gives the spread: only the far side matters
+_EFFICIENCY = 0.5  # of that estimate, beside a standard deviation
+_PRIOR_SPREAD, _PRIOR_FREEDOM = 0.25, 4  # where no cluster has members enough to show one
+_MOST_BORROWED = 10  # degrees of freedom, from the other clusters
+_FAR_NEARER = 1 / 3
+ROUNDING = 1e-7  # a distance that makes a copy
 
 
-def cluster_limits(distances: Floats, labels: Ints) -> Floats:
-    """Per cluster. One with few members has not shown its spread, so it gets at least the usual."""
-    usual = 1.5 * np.median(distances[labels >= 0])
-    return np.array(
-        [max(_SLACK * distances[one].max(initial=0), usual) + 1e-9 for one in groups(labels)]
+class Limits(NamedTuple):
+    """For each cluster. Both are 0 if no member of any cluster differs from its fellows."""
+
+    newcomers: Floats
+    members: Floats  # beyond which a member is an outlier
+    counts: Ints  # of the distances that they rest on
+
+    def with_room(self, separations: Floats) -> Floats:
+        """The limits for newcomers, given how far each cluster is from anything else.
+
+        A lone template has shown no spread, so it takes what is far nearer to it than that. The
+        allowance fades as members show the real one.
+        """
+        allowance = _FAR_NEARER * separations / (1 + self.counts)
+        return np.maximum(self.newcomers, allowance) + ROUNDING
+
+
+def calibrate(distances: Floats, labels: Ints, count: int) -> Limits:
+    """From members' leave-one-out distances. Copies say nothing of the spread, and are left out."""
+    is_telling = (labels >= 0) & (distances > ROUNDING) & np.isfinite(distances)
+    logs, labels = np.log(distances[is_telling]), labels[is_telling]
+    counts = np.bincount(labels, minlength=count)
+    if not len(logs):
+        return Limits(np.zeros(count), np.zeros(count), counts)
+    middles, uppers = np.zeros((2, count))
+    for cluster, own in enumerate(groups(labels)):
+        if len(own):
+            middles[cluster], uppers[cluster] = np.quantile(logs[own], [0.5, _UPPER])
+    freedom = _EFFICIENCY * np.maximum(counts - 1, 0)
+    squares = freedom * np.square((uppers - middles) / ndtri(_UPPER))
+    # Each cluster borrows from the others, and all of them from the prior.
+    elsewhere = _PRIOR_FREEDOM + freedom.sum() - freedom
+    usual = (_PRIOR_FREEDOM * _PRIOR_SPREAD**2 + squares.sum() - squares) / elsewhere
+    borrowed = np.minimum(elsewhere, _MOST_BORROWED)
+    spreads = np.sqrt((squares + borrowed * usual) / (freedom + borrowed) * (1 + 1 / (counts + 1)))
+    # A few members may lie close by chance, so the usual distance counts as one more of them.
+    drawn = (counts * middles + np.median(logs)) / (counts + 1)
+    middles = np.where(counts > 0, np.maximum(middles, drawn), drawn)
+    newcomers, members = (
+        np.exp(middles + spreads * stdtrit(freedom + borrowed, 1 - share))
+        for share in (_REFUSED, _OUTLYING)
     )
-
-
-def limits_on_own_steps(
-    rows: Floats, clusters: Ints, source: Fitted, known: Windows, labels: Ints, metric: Metric
-) -> Floats:
-    """How far out a cluster's members lie on just the span that each row has.
-
-    Part of a shape may be mostly noise, as the winter is for a product that sells in summer.
-    """
-    has_value, members = ~np.isnan(rows), groups(labels)
-    spans = np.column_stack([clusters, has_value.argmax(axis=1), has_value[:, ::-1].argmax(axis=1)])
-    _, examples, kinds = np.unique(spans, axis=0, return_index=True, return_inverse=True)
-
-    def limit(row: int) -> float:
-        some = members[clusters[row]]
-        seen = known.to_user_units(known.rows(some[:: len(some) // _MEMBERS_TRIED + 1].copy()))
-        seen[:, ~has_value[row]] = np.nan
-        seen = seen[~np.isnan(seen).all(axis=1)].reshape(-1, metric.channels, known.length)
-        if not len(seen):
-            return 0
-        parts = windows_of_rows(seen, source.parameters.normalization or "z").in_units_of(known)
-        center = known.from_user_units(source.centers[clusters[row], None])
-        return float(_SLACK * metric.between(parts.rows(), center).max())
-
-    return np.array(list(map(limit, examples)))[kinds]
-
-
-def limits_in_other_years(rows: Floats, centers: Floats, limits: Floats, metric: Metric) -> Floats:
-    """Halfway from the members' limits to a shape that has nothing to do with the row.
-
-    Members share their year's chance events with their center, which another year does not.
-    """
-    order = np.random.default_rng(0).permutation(metric.length)
-    unrelated = centers.reshape(len(centers), -1, metric.length)[..., order].reshape(centers.shape)
-    return np.maximum(limits, (limits + metric.paired(rows, unrelated)) / 2)
+    # A member that is sent again keeps its cluster, unless it is an outlier there.
+    distances = distances[is_telling]
+    is_ordinary = distances <= members[labels]
+    np.maximum.at(newcomers, labels[is_ordinary], distances[is_ordinary])
+    return Limits(newcomers, members, counts)

@@ -2,25 +2,22 @@
 
 import numpy as np
 
-from sineless.assignment.limits import cluster_limits
+from sineless.assignment.placing import Clusters
+from sineless.assignment.shapes import Shapes
+from sineless.assignment.task import Plan
 from sineless.clustering.fitted import Fitted
 from sineless.clustering.options import Parameters
-from sineless.clustering.partition import groups
 from sineless.data.members import NOISE, Members
 from sineless.data.objects import resample
-from sineless.data.options import WindowOptions
-from sineless.data.preparation.prepared import Prepared
-from sineless.data.recordings import Recordings
-from sineless.data.windows import Windows
-from sineless.distances.metric import make_metric, to_centers
+from sineless.distances.metric import make_metric
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.progress import Progress
-from sineless.motifs.calendar import calendar_for, side_by_side
+from sineless.motifs.calendar import Calendar, calendar_for, side_by_side
 from sineless.motifs.matching import expected_lengths, find_own_matches
 from sineless.motifs.motif import LengthRange, Motif
 from sineless.motifs.scheduling import is_clear_of, may_overlap
 from sineless.motifs.search import unseparated
-from sineless.motifs.stretching import Pool, Reader, separated_steps
+from sineless.motifs.stretching import Pool, Reader
 from sineless.motifs.task import SHORTEST_MOTIF
 from sineless.options import MOST_STEPS
 
@@ -35,35 +32,35 @@ def differ_in_form(source: Fitted) -> bool:
     )
 
 
-def assign_motifs(source: Fitted, new: Prepared, progress: Progress) -> Members:
+def is_on_calendar(plan: Plan) -> bool:
+    """Whether any cluster gets the new data's days or weeks as they come."""
+    return any(_calendars(plan))
+
+
+def assign_motifs(plan: Plan, progress: Progress) -> Members:
     """Shapes are found by correlation, and then placed by the clustering's own distance."""
-    parameters, known = source.parameters, _stored_motifs(source)
-    old, reader = (
-        Reader(one.data, parameters.normalization or "z") for one in (source.prepared, new)
-    )
-    allowed = _allowed(parameters.windows, source.result.has_own_lengths)
-    pool = Pool.of(_occurrences(source, new, known, allowed))
+    source, new, rejects = plan
+    parameters, shapes, allowed = source.parameters, source.derived(Shapes.of), _allowed(source)
+    known, reader = shapes.motifs, Reader(new.data, shapes.reader.normalization)
+    pool = Pool.of(_occurrences(plan, known))
     progress(0.8)
-    centers = [np.atleast_2d(np.array(one.center, np.float64)) for one in source.result.clusters]
     distances = np.full((len(known), len(pool.starts)), np.nan)
-    fits, is_usual = np.zeros((2, *distances.shape), dtype=bool)
-    for index, (motif, center) in enumerate(zip(known, centers, strict=True)):
+    fits, is_usual, has_shape = np.zeros((3, *distances.shape), dtype=bool)
+    for index, (motif, stored) in enumerate(zip(known, source.derived(_each_alone), strict=True)):
         is_rival = np.array([not may_overlap(motif, one) for one in pool.motifs])[pool.owners]
         rows = is_rival & (pool.lengths == pool.lengths.clip(*expected_lengths(motif, allowed)))
-        members = Pool.of([motif])
         tried = Pool.of([motif._replace(starts=pool.starts[rows], lengths=pool.lengths[rows])])
-        windows, newcomers = (
-            one.windows(theirs, center.shape[1], motif.channels)
-            for one, theirs in ((old, members), (reader, tried))
-        )
-        distances[index, rows], fits[index, rows] = _fitting(
-            newcomers, windows, center[motif.channels], parameters
-        )
+        newcomers = reader.windows(tried, stored.known.length, motif.channels)
+        distances[index, rows], fits[index, rows] = stored.measure(newcomers)
+        has_shape[index, rows] = ~newcomers.flat
         is_usual[index, rows] = _is_usual(
-            reader.levels_and_sizes(tried), old.levels_and_sizes(members)
+            reader.levels_and_sizes(tried), shapes.levels_and_sizes[index]
         )
+    if not rejects:
+        fits |= has_shape & ~fits.any(axis=0)
     # Clusters of one shape may differ in level or size, which the normalization hides.
     fits &= is_usual | ~(fits & is_usual).any(axis=0)
+    centers = [np.atleast_2d(np.array(one.center, np.float64)) for one in source.result.clusters]
     labels = _nearest(reader, pool, centers, fits, parameters)
     series, starts = new.data.locate(unseparated(new.data, pool.starts))
     return {
@@ -77,63 +74,54 @@ def assign_motifs(source: Fitted, new: Prepared, progress: Progress) -> Members:
     } | reader.levels_and_sizes(pool.placed_in(known, labels))
 
 
-def levels_and_sizes(data: Recordings, members: Members) -> Members:
-    """Over all channels."""
-    every = Motif(_steps(data, members), members["length"], np.arange(data.channels))
-    return Reader(data, "none").levels_and_sizes(Pool.of([every]))
+def _each_alone(source: Fitted) -> list[Clusters]:
+    shapes, clusters = source.derived(Shapes.of), []
+    for motif, center in zip(shapes.motifs, shapes.centers, strict=True):
+        members = shapes.reader.windows(Pool.of([motif]), center.shape[1], motif.channels)
+        row = members.from_user_units(center.ravel())
+        clusters.append(Clusters.one(members, row, source.parameters))
+    return clusters
 
 
-def _steps(data: Recordings, members: Members) -> Ints:
-    return separated_steps(data, data.offsets[members["series"]] + members["start"])
-
-
-def _stored_motifs(source: Fitted) -> list[Motif]:
-    members, steps = source.members, _steps(source.prepared.data, source.members)
-    return [
-        Motif(steps[rows], members["length"][rows], np.array(one.channels), one.season)
-        for one, rows in zip(source.result.clusters, groups(members["cluster"]), strict=False)
-    ]
-
-
-def _allowed(windows: WindowOptions, has_own_lengths: bool) -> LengthRange:
-    if windows.length and not has_own_lengths:
+def _allowed(source: Fitted) -> LengthRange:
+    windows = source.parameters.windows
+    if windows.length and not source.result.has_own_lengths:
         return LengthRange(windows.length, windows.length)
     return LengthRange(windows.min_length or SHORTEST_MOTIF, windows.max_length or MOST_STEPS)
 
 
-def _occurrences(
-    source: Fitted, new: Prepared, known: list[Motif], allowed: LengthRange
-) -> list[Motif]:
+def _stored_periods(source: Fitted) -> list[int | None]:
+    """For each cluster that was cut on the calendar, the steps between its boundaries."""
+    periods = []
+    for motif in source.derived(Shapes.of).motifs:
+        calendar = calendar_for(source.prepared, motif.length, _allowed(source))
+        is_cut = calendar and calendar.holds(motif.starts) and not motif.season
+        periods.append(calendar.period if calendar and is_cut else None)
+    return periods
+
+
+def _calendars(plan: Plan) -> list[Calendar | None]:
+    """Of the new data, for each cluster that was cut on one."""
+    source, allowed = plan.source, _allowed(plan.source)
+    pairs = zip(source.derived(Shapes.of).motifs, source.derived(_stored_periods), strict=True)
+    return [
+        calendar_for(plan.new, motif.length, allowed, period) if period else None
+        for motif, period in pairs
+    ]
+
+
+def _occurrences(plan: Plan, known: list[Motif]) -> list[Motif]:
     """Clusters that were cut on the calendar get all its windows. The others are sought."""
+    data, old = plan.new.data, plan.source.prepared.data
     sought, cut = [], dict[int, Motif]()  # by period
-    for motif in known:
-        before, now = (calendar_for(one, motif.length, allowed) for one in (source.prepared, new))
-        if before and now and before.holds(motif.starts) and not motif.season:
-            earlier = cut.get(now.period, motif).channels
-            channels = np.union1d(earlier, motif.channels)
-            cut[now.period] = side_by_side(new.data, now)._replace(channels=channels)
+    for motif, now in zip(known, _calendars(plan), strict=True):
+        if now:
+            channels = np.union1d(cut.get(now.period, motif).channels, motif.channels)
+            cut[now.period] = side_by_side(data, now)._replace(channels=channels)
         else:
             sought.append(motif)
-    found = find_own_matches(new.data, source.prepared.data, sought, allowed) if sought else []
+    found = find_own_matches(data, old, sought, _allowed(plan.source)) if sought else []
     return found + [one.take(is_clear_of(one, found)) for one in cut.values()]
-
-
-def _fitting(
-    new: Windows, members: Windows, center: Floats, parameters: Parameters
-) -> tuple[Floats, Flags]:
-    """Each newcomer's distance to the center, and whether that is near enough."""
-    metric, row = (
-        make_metric(parameters.distance, members),
-        members.from_user_units(center.reshape(1, -1)),
-    )
-    own, theirs = (
-        to_centers(one, row, np.zeros(one.size, np.int64), metric)
-        for one in (members, new.in_units_of(members))
-    )
-    # The few members of a small cluster drew the center towards themselves, as no newcomer has.
-    own *= np.sqrt((members.size + 1) / max(members.size - 1, 1))
-    limit = cluster_limits(own, np.zeros(members.size, np.int64))[0]
-    return theirs * (members.unit if metric.traits.has_units else 1), theirs <= limit
 
 
 def _is_usual(new: Members, members: Members) -> Flags:

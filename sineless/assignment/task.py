@@ -16,6 +16,7 @@ from sineless.data.preparation.options import ALIGN_HELP, ZONE_HELP, Align, Zone
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.recordings import Recordings
 from sineless.errors import InvalidError
+from sineless.motifs.task import SHORTEST_MOTIF
 from sineless.options import Strict, optional
 from sineless.task import EXAMPLE_JOB_ID, Finished, Inputs, JobKind, TaskResult
 
@@ -25,6 +26,12 @@ class AssignmentOptions(Strict):
 
     align: Align | None = optional(f"{ALIGN_HELP} Default: as in the clustering.")
     time_zone: Zone | None = optional(f"{ZONE_HELP} Default: as in the clustering.")
+    reject: bool = Field(
+        True,
+        description="List what is unlike every cluster's members with -1. If false, everything "
+        "that has a shape goes to its nearest cluster.",
+        exclude_if=lambda rejects: rejects,  # so that older requests keep their fingerprints
+    )
 
 
 class ClusterCount(BaseModel):
@@ -40,7 +47,9 @@ class AssignmentResult(TaskResult):
 
     clusters: list[ClusterCount] = Field(description="In the clustering job's order.")
     member_count: int = Field(description="Objects listed as members.")
-    noise_count: int = Field(description="Members that fit no cluster, listed with -1.")
+    noise_count: int = Field(
+        description="Members that fit no cluster, listed with -1. They include what lies between matches."
+    )
     notes: list[str] = Field(description="What was left out, filled in or sampled, in plain words.")
 
 
@@ -68,6 +77,7 @@ KIND = JobKind(
 class Plan(NamedTuple):
     source: Fitted
     new: Prepared
+    rejects: bool
 
 
 def plan(options: AssignmentOptions, inputs: Inputs) -> Plan:
@@ -91,7 +101,7 @@ def plan(options: AssignmentOptions, inputs: Inputs) -> Plan:
         length = int(fitted.members["length"].min(initial=parameters.windows.length))
         checks.refuse_points(new, "data")
         _check_room(prepared.data, parameters, length)
-    return Plan(fitted, prepared)
+    return Plan(fitted, prepared, options.reject)
 
 
 def _plan_for_matrix(options: AssignmentOptions, new: Dataset, source: Finished[Any]) -> Plan:
@@ -108,16 +118,16 @@ def _plan_for_matrix(options: AssignmentOptions, new: Dataset, source: Finished[
             f"has {width:,} distances in each row. Give each new object its distances to the "
             f"{count:,} clustered objects, in their order.",
         )
-    return Plan(Fitted.of(source), Prepared.of(new))
+    return Plan(Fitted.of(source), Prepared.of(new), options.reject)
 
 
 def _check_room(data: Recordings, parameters: Parameters, length: int) -> None:
     windows, differs = parameters.windows, parameters.transform in ("difference", "returns")
     data = with_bridges(data, length) if windows.mode == "motif" else data
-    if not data.window_count(length, windows.step or 1):
+    if not data.window_count(least := min(length, SHORTEST_MOTIF)):
         fix = "Send more, with the reading before the first." if differs else "Send more."
-        where = f", which is every {windows.period!r} on the calendar" * bool(windows.period)
         raise InvalidError(
             "data",
-            f"has no {length} steps without a gap where the clustering would cut{where}. {fix}",
+            f"has no {length} steps without a gap, nor the {least} that part of a cluster needs. "
+            f"{fix}",
         )

@@ -1,7 +1,10 @@
 """A finished clustering, in the form in which later tasks apply it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,19 +16,35 @@ from sineless.data.preparation.prepared import Prepared
 from sineless.kernels.arrays import Floats
 from sineless.task import Finished
 
+_FITTED: WeakKeyDictionary[Finished[ClusteringResult], Fitted] = WeakKeyDictionary()
+
 
 @dataclass(frozen=True)
 class Fitted:
     prepared: Prepared
     result: ClusteringResult
     members: Members  # of the prepared data
+    _derived: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, source: Finished[ClusteringResult]) -> Fitted:
-        result = source.result
-        prepared = prepare(source.dataset, result.parameters)
-        windows, has_own_lengths = result.parameters.windows, result.has_own_lengths
-        return cls(prepared, result, prepared.own_members(source.members, windows, has_own_lengths))
+        """It is made once, and kept for as long as the `source` is."""
+        if (fitted := _FITTED.get(source)) is None:
+            result = source.result
+            prepared = prepare(source.dataset, result.parameters)
+            windows, has_own_lengths = result.parameters.windows, result.has_own_lengths
+            members = prepared.own_members(source.members, windows, has_own_lengths)
+            fitted = _FITTED[source] = cls(prepared, result, members)
+        return fitted
+
+    def derived[*Others, Made](
+        self, make: Callable[[Fitted, *Others], Made], *others: *Others
+    ) -> Made:
+        """What `make` gives for this clustering. Its last answer is kept, and must not be changed."""
+        kept: tuple[object, Made] | None = self._derived.get(make)
+        if kept is None or kept[0] != others:
+            kept = self._derived[make] = others, make(self, *others)
+        return kept[1]
 
     @property
     def parameters(self) -> Parameters:

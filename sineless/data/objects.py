@@ -41,7 +41,7 @@ def extract(
     if short := int((data.lengths < options.length).sum()):
         notes.append(f"{short} series are shorter than the window and were left out.")
     windows = make_windows(data.values, starts, options.length, normalization)
-    return _without_flat(starts, options.length, windows, notes, "windows")
+    return without_flat(starts, options.length, windows, notes, "windows")
 
 
 def whole_series(
@@ -56,7 +56,7 @@ def whole_series(
         notes.append(f"{np.isnan(block.values).sum()} gaps were filled by linear interpolation.")
         block = bridged(block, block.values.shape[1])
     windows = whole_windows(block, normalization)
-    return _without_flat(data.offsets[:-1], data.lengths, windows, notes, "series")
+    return without_flat(data.offsets[:-1], data.lengths, windows, notes, "series")
 
 
 def stretched_series(data: Recordings, normalization: Normalization, length: int) -> Objects:
@@ -74,7 +74,7 @@ def stretched_series(data: Recordings, normalization: Normalization, length: int
             [resample(data.series(i), length) for i in range(data.count)], axis=1
         )
     windows = make_windows(values, np.arange(data.count) * length, length, normalization)
-    return _without_flat(data.offsets[:-1], data.lengths, windows, notes, "series")
+    return without_flat(data.offsets[:-1], data.lengths, windows, notes, "series")
 
 
 def resample(series: Floats, length: int) -> Floats:
@@ -87,7 +87,7 @@ def resample(series: Floats, length: int) -> Floats:
     )
 
 
-def _without_flat(
+def without_flat(
     positions: Ints, lengths: Ints | int, windows: Windows, notes: list[str], noun: str
 ) -> Objects:
     flat = windows.flat

@@ -46,9 +46,13 @@ class Blend(DynamicTimeWarping):
     def center(self, rows: Floats, start: Floats) -> Floats:
         return smooth_barycenter(rows, start, self.channels, self.band)
 
-    def views(self, rows: Floats) -> list[View]:
+    def views(self, rows: Floats, with_shifts: bool = True) -> list[View]:
         """The first is step by step, and so the only one that minds when things happen."""
-        denoised = Denoiser(fine := self._fine(rows))
+        denoiser = Denoiser(fine := self._fine(rows))
+        clean = denoiser(fine)
+
+        def denoised(series: Floats) -> Floats:
+            return clean if series is fine else denoiser(series)
 
         def view(form: _Form, metric: Callable[[Windows], Metric], weight: float = 1) -> View:
             def of_others(others: Floats) -> Floats:
@@ -69,12 +73,12 @@ class Blend(DynamicTimeWarping):
         # Values are warped with their noise: filtered, an edge could be warped onto a ramp.
         if not self.by_shape:
             return [view(smooth, Euclidean), view(_values, warping(0.1)), self._features(rows)]
+        shifted = (partial(smooth, most=_COARSE), slopes) if with_shifts else ()
         return [
-            view(smooth, Euclidean, 3 * denoised.noise_share**2),  # the others would align noise
+            view(smooth, Euclidean, 3 * denoiser.noise_share**2),  # the others would align noise
             view(_values, warping(0.25)),
             view(slopes, warping(0.1)),
-            view(partial(smooth, most=_COARSE), ShapeBased, 0.5),
-            view(slopes, ShapeBased, 0.5),
+            *(view(form, ShapeBased, 0.5) for form in shifted),
             self._features(rows),
         ]
 

@@ -69,16 +69,23 @@ def with_calendar(
     return discovery._replace(motifs=kinds + others, period=repeats), True
 
 
-def calendar_for(prepared: Prepared, length: int, allowed: LengthRange) -> Calendar | None:
-    """The periods that the data was cut into, or else its days or weeks if a shape lasts about one."""
+def calendar_for(
+    prepared: Prepared, length: int, allowed: LengthRange, period: int | None = None
+) -> Calendar | None:
+    """The periods that the data was cut into, or else its days or weeks if a shape lasts about one.
+
+    New data may be too short to show how many steps a `period` has, so that can be given.
+    """
     if not prepared.periods:
-        return _days_or_weeks(prepared, length, allowed)
+        return _days_or_weeks(prepared, length, allowed, period)
     data, period = with_bridges(prepared.data, length), prepared.periods.steps
     starts = data.window_starts(length, period)  # every series starts at a boundary
     return Calendar(_as_motif(data, starts, np.full(len(starts), length)), period)
 
 
-def _days_or_weeks(prepared: Prepared, length: int, allowed: LengthRange) -> Calendar | None:
+def _days_or_weeks(
+    prepared: Prepared, length: int, allowed: LengthRange, period: int | None
+) -> Calendar | None:
     times, lasts = prepared.dataset.times, duration_of(length, prepared.dataset) or 0
     span = next((one for one in (DAY, WEEK) if abs(lasts / one - 1) <= _ABOUT), None)
     if not (times and span):
@@ -88,7 +95,7 @@ def _days_or_weeks(prepared: Prepared, length: int, allowed: LengthRange) -> Cal
     changes = np.flatnonzero(np.diff((ticks - MONDAY) // span)) + 1
     edges = np.union1d(changes, data.offsets)
     starts, lengths = edges[:-1], np.diff(edges)
-    period = round(float(np.median(lengths)))
+    period = period or round(float(np.median(lengths)))
     gaps = np.add.reduceat(np.isnan(data.values).any(axis=0), starts)
     # A change of the clock leaves a day whole, but a series' first or last may be only a part.
     is_inside = ~np.isin(starts, data.offsets) & ~np.isin(edges[1:], data.offsets)

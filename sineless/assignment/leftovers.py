@@ -1,0 +1,120 @@
+"""The stretches of new data that no member covers, in pieces of about a shape's length."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sineless.assignment.parts import compare_parts, per_value
+from sineless.assignment.shapes import Shapes, first_steps
+from sineless.assignment.task import Plan
+from sineless.clustering.fitted import Fitted
+from sineless.data.gaps import with_bridges
+from sineless.data.members import NOISE, REASONS, Members, take
+from sineless.data.recordings import Recordings, ranges
+from sineless.distances.metric import make_metric, to_centers
+from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.kernels.progress import Progress
+from sineless.motifs.stretching import Pool, Reader
+from sineless.motifs.task import SHORTEST_MOTIF
+
+_SLIVER = 1 / 4  # of a shape: less than this between members is the play in their edges
+_MOST = 3 / 4
+
+
+class _Pieces(NamedTuple):
+    positions: Ints
+    lengths: Ints
+    is_cut: Flags  # by a gap or an end of its series, so that it may be part of a shape
+
+
+def is_tiled(source: Fitted) -> bool:
+    """Whether any stretch is expected to be of some cluster, as with days or heartbeats."""
+    members, data = source.members, source.prepared.data
+    return source.parameters.windows.mode != "motif" or bool(
+        members["length"][members["cluster"] >= 0].sum() >= _MOST * data.gapless_runs[1].sum()
+    )
+
+
+def list_leftovers(plan: Plan, members: Members, keeps_whole: bool, progress: Progress) -> Members:
+    """If the clustering `keeps_whole` windows, no part of one joins a cluster beside them."""
+    source, data = plan.source, plan.new.data
+    if not len((pieces := _cut(plan, members)).positions):
+        return {}
+    shapes, tiles = source.derived(Shapes.of), source.derived(is_tiled)
+    series, starts = data.locate(pieces.positions)
+    rest = {"series": series, "start": starts, "length": pieces.lengths}
+    reader, is_alone = (
+        Reader(data, shapes.reader.normalization),
+        ~np.isin(series, members["series"]),
+    )
+    is_part = pieces.is_cut & (tiles | is_alone)
+    clusters, distances = np.empty(len(series), np.int64), np.empty(len(series))
+    fits, has_shape = np.zeros((2, len(series)), dtype=bool)
+    whole, parts = take(rest, ~is_part), take(rest, is_part)
+    clusters[~is_part], distances[~is_part], has_shape[~is_part] = _compare_whole(
+        source, reader, whole, progress
+    )
+    clusters[is_part], distances[is_part], has_shape[is_part], fits[is_part] = compare_parts(
+        plan, reader, parts, progress
+    )
+    # Between sparse shapes, some background would pass for a part of one.
+    joins = fits & tiles if plan.rejects else has_shape
+    if plan.rejects and keeps_whole and (is_barred := joins & ~is_alone).any():
+        joins, rest["reason"] = joins & is_alone, is_barred * REASONS.index("too_short")
+    return rest | {"cluster": np.where(joins, clusters, NOISE), "distance": distances}
+
+
+def _cut(plan: Plan, members: Members) -> _Pieces:
+    options, data = plan.source.parameters.windows, plan.new.data
+    lengths = [one for one in plan.source.result.lengths if one]
+    length = plan.source.derived(Shapes.of).length if len(set(lengths)) > 1 else lengths[0]
+    if options.mode == "motif":
+        data = with_bridges(data, length)
+    firsts, sizes = _uncovered(data, members, length, options.step or 1)
+    runs, run_sizes = data.gapless_runs
+    opens, closes = np.isin(firsts, runs), np.isin(firsts + sizes, runs + run_sizes)
+    # However little a series has, it gets an answer.
+    least = np.where(opens & closes, 0, _SLIVER * min(lengths)).clip(min(SHORTEST_MOTIF, length))
+    counts = np.rint(sizes / length).astype(np.int64).clip(1) * (sizes >= least)
+    owners, ranks = np.repeat(np.arange(len(counts)), counts), ranges(0 * counts, counts)
+    begins, ends = (sizes[owners] * (ranks + one) // counts[owners] for one in (0, 1))
+    is_cut = (opens[owners] & (begins == 0)) | (closes[owners] & (ends == sizes[owners]))
+    return _Pieces(firsts[owners] + begins, ends - begins, is_cut)
+
+
+def _uncovered(data: Recordings, members: Members, length: int, step: int) -> tuple[Ints, Ints]:
+    """The first position and the size of each stretch that has values and is in no member."""
+    steps, starts = data.values.shape[1], data.offsets[members["series"]] + members["start"]
+    begun, ended = (
+        np.bincount(one, minlength=steps + 1) for one in (starts, starts + members["length"])
+    )
+    is_left = np.cumsum(begun - ended)[:steps] == 0
+    if step > length:  # what lies between such windows was left out on purpose
+        is_left &= data.locate(np.arange(steps))[1] % step < length
+    left = np.where(is_left, data.values.sum(axis=0, keepdims=True), np.nan)
+    return Recordings(left, data.offsets).gapless_runs
+
+
+def _compare_whole(
+    source: Fitted, reader: Reader, pieces: Members, progress: Progress
+) -> tuple[Ints, Floats, Flags]:
+    """Stretched to each center's length: the nearest, its distance, and whether there is a shape."""
+    shapes, starts = source.derived(Shapes.of), first_steps(reader.data, pieces)
+    clusters, (distances, least) = 0 * starts, np.full((2, len(starts)), np.inf)
+    has_shape, form = np.zeros(len(starts), dtype=bool), None
+    for cluster, motif in enumerate(shapes.motifs if len(starts) else ()):
+        center = shapes.centers[cluster]
+        if form != (form := (center.shape, motif.channels.tolist(), motif.season)):
+            pool = Pool.of([motif._replace(starts=starts, lengths=pieces["length"])])
+            windows = reader.windows(pool, center.shape[1], motif.channels)
+        members = shapes.reader.windows(Pool.of([motif]), center.shape[1], motif.channels)
+        metric, row = make_metric(source.parameters.distance, members), center.reshape(1, -1)
+        own = to_centers(
+            windows.in_units_of(members), members.from_user_units(row), 0 * starts, metric
+        )
+        own *= members.unit if metric.traits.has_units else 1
+        is_nearer = (score := own * per_value(metric.traits, center.size)) < least
+        clusters[is_nearer], distances[is_nearer] = cluster, own[is_nearer]
+        least[is_nearer], has_shape[is_nearer] = score[is_nearer], ~windows.flat[is_nearer]
+        progress(0.9)
+    return clusters, distances, has_shape

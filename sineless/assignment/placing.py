@@ -1,0 +1,191 @@
+"""Which cluster is nearest to a newcomer of the members' length, and whether it is near enough."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sineless.assignment.limits import ROUNDING, Limits, calibrate
+from sineless.assignment.rhythm import Rhythms
+from sineless.clustering.options import Parameters
+from sineless.clustering.partition import groups
+from sineless.clustering.voting import elect, find_voters, most_faithful
+from sineless.data.members import NOISE
+from sineless.data.options import Normalization
+from sineless.data.windows import Windows, windows_of_rows
+from sineless.distances.blend import Blend
+from sineless.distances.metric import Metric, make_metric, nearest, to_centers
+from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.kernels.parallel import parallel_map, spans
+from sineless.kernels.progress import Progress, silent
+from sineless.motifs.motif import spread_out
+
+_MOST_LEFT_OUT = 1000  # members whose nearest fellow is sought, if clusters are few
+_ENOUGH = 50  # members, to show a cluster's spread
+_MOST_RIVALS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    """Members of one length, with their centers. The rule for -1 is worked out on first use."""
+
+    known: Windows
+    labels: Ints
+    centers: Floats
+    metric: Metric
+    normalization: Normalization
+    are_series: bool = True  # unlike points, they have an order of steps
+
+    @classmethod
+    def one(cls, members: Windows, center: Floats, parameters: Parameters) -> Clusters:
+        metric, labels = make_metric(parameters.distance, members), np.zeros(members.size, np.int64)
+        return cls(members, labels, center.reshape(1, -1), metric, parameters.normalization or "z")
+
+    def measure(self, windows: Windows) -> tuple[Floats, Flags]:
+        """To the only center, in the user's units, and whether that is near enough."""
+        windows, clusters = windows.in_units_of(self.known), np.zeros(windows.size, np.int64)
+        distances = to_centers(windows, self.centers, clusters, self.metric)
+        fits = self.is_near(windows, clusters, distances) & self.is_in_rhythm(windows, clusters)
+        return self.in_user_units(distances), fits & ~windows.flat
+
+    def in_user_units(self, distances: Floats) -> Floats:
+        return distances * (self.known.unit if self.metric.traits.has_units else 1)
+
+    def is_near(
+        self, windows: Windows, clusters: Ints, distances: Floats, is_moved: Flags | bool = False
+    ) -> Flags:
+        """By their `distances` to these clusters' centers. What `is_moved` is of another year."""
+        distances, limits = self.as_lengths(distances), self._limits[clusters]
+        if len(far := np.flatnonzero((distances > limits) & np.isnan(windows.energy))):
+            limits[far] = np.maximum(
+                limits[far], self._on_own_steps(windows.rows(far), clusters[far])
+            )
+        # Members share their year's chance events with their center, which another year does not.
+        if len(far := np.flatnonzero((distances > limits) & is_moved)):
+            unrelated = self._to_unrelated(windows.rows(far), self.centers[clusters[far]])
+            limits[far] = np.maximum(limits[far], (limits[far] + unrelated) / 2)
+        return distances <= limits
+
+    def is_in_rhythm(self, windows: Windows, clusters: Ints) -> Flags:
+        if not self.are_series:
+            return np.ones(windows.size, dtype=bool)
+        return self._rhythms.admit(windows, clusters)
+
+    def as_lengths(self, distances: Floats) -> Floats:
+        """One less a correlation grows with the square of a difference."""
+        traits = self.metric.traits
+        is_square = not traits.has_units and traits.error_power == 1
+        return np.sqrt(np.maximum(distances, 0)) if is_square else distances
+
+    def with_room(self, limits: Limits) -> Floats:
+        """For newcomers. Only small clusters need to know how far off anything else lies."""
+        separations, rivals = np.zeros(len(self.centers)), self.centers[:_MOST_RIVALS]
+        small = np.flatnonzero(limits.counts < _ENOUGH)
+
+        def separate(span: tuple[int, int]) -> None:
+            own = self.centers[some := small[slice(*span)]]
+            table = self.as_lengths(self.metric.between(own, rivals))
+            table[some[:, None] == np.arange(len(rivals))] = np.inf
+            if self.are_series:
+                table = np.column_stack([table, self._to_unrelated(own, own)])
+            least = np.where(table > ROUNDING, table, np.inf).min(axis=1)
+            separations[some] = np.nan_to_num(least, posinf=0)
+
+        parallel_map(separate, spans(len(small), 32))
+        return limits.with_room(separations)
+
+    @cached_property
+    def _rhythms(self) -> Rhythms:
+        return Rhythms(self.known, self.labels)
+
+    @cached_property
+    def _sizes(self) -> Ints:
+        return np.bincount(self.labels + 1, minlength=len(self.centers) + 1)[1:]
+
+    @cached_property
+    def _limits(self) -> Floats:
+        distances = to_centers(self.known, self.centers, self.labels, self.metric)
+        return self.with_room(self._calibrated(distances, self.labels))
+
+    def _calibrated(self, distances: Floats, labels: Ints) -> Limits:
+        # Members drew their center towards themselves, as no newcomer has. For a mean this undoes it.
+        undoing = np.sqrt((self._sizes + 1) / np.maximum(self._sizes - 1, 1))
+        distances = self.as_lengths(distances) * (undoing * (self._sizes > 1))[labels]
+        return calibrate(distances, labels, len(self.centers))
+
+    def _to_unrelated(self, rows: Floats, centers: Floats) -> Floats:
+        """From each row to its center with the steps shuffled."""
+        order = np.random.default_rng(0).permutation(self.known.length)
+        shuffled = centers.reshape(len(centers), -1, len(order))[..., order].reshape(centers.shape)
+        return self.as_lengths(self.metric.paired(rows, shuffled))
+
+    def _on_own_steps(self, rows: Floats, clusters: Ints) -> Floats:
+        """The limits, had the members just the span that each row has.
+
+        Part of a shape may be mostly noise, as the winter is for a product that sells in summer.
+        """
+        known, has_value, members = self.known, ~np.isnan(rows), groups(self.labels)
+        ends = [clusters, has_value.argmax(axis=1), has_value[:, ::-1].argmax(axis=1)]
+        _, examples, kinds = np.unique(ends, axis=1, return_index=True, return_inverse=True)
+
+        def limit(row: int) -> float:
+            cluster = clusters[row]
+            seen = known.to_user_units(known.rows(spread_out(members[cluster], _ENOUGH)))
+            seen[:, ~has_value[row]] = np.nan
+            seen = seen[~np.isnan(seen).all(axis=1)].reshape(-1, len(known.values), known.length)
+            if not len(seen):
+                return 0
+            parts = windows_of_rows(seen, self.normalization).in_units_of(known)
+            distances = self.metric.between(parts.rows(), self.centers[cluster, None])[:, 0]
+            limits = self._calibrated(distances, np.full(len(seen), cluster))
+            return float(limits.newcomers[cluster])
+
+        return np.array(list(map(limit, examples)))[kinds]
+
+
+class _Reach(NamedTuple):
+    limits: Floats  # for each cluster
+    vouches: Flags  # for each member: it is no outlier
+
+
+class Neighbors:
+    """For clusters that are not balls around their centers: some members, which stand for them."""
+
+    def __init__(self, clusters: Clusters, sample: Ints) -> None:
+        self._clusters, self._metric = clusters, clusters.metric
+        self._known, self._labels = clusters.known.take(sample), clusters.labels[sample]
+        self._rows, self._view = self._known.rows(), None
+        if isinstance(self._metric, Blend):  # its own distance may be blind to what parts them
+            views = self._metric.views(self._rows, with_shifts=False)
+            self._view = most_faithful(views, self._labels)
+
+    def place(self, windows: Windows, progress: Progress) -> tuple[Ints, Flags]:
+        """Each one's cluster, which is -1 beside noise, and whether a member is near enough."""
+        closest, distances = nearest(windows, self._rows, self._metric, progress)
+        clusters, (limits, vouches) = self._labels[closest], self._reach
+        is_near = vouches[closest] & (self._clusters.as_lengths(distances) <= limits[clusters])
+        if self._view:
+            clusters = elect(find_voters(windows, self._view, silent), self._labels)
+        return clusters, is_near
+
+    @cached_property
+    def _reach(self) -> _Reach:
+        labels, count = self._labels, len(self._clusters.centers)
+        gaps, each = np.full(len(labels), np.nan), max(_MOST_LEFT_OUT // count, _ENOUGH)
+        tried = [(spread_out(one, each), one) for one in groups(labels) if len(one) > 1]
+
+        def measure(pair: tuple[Ints, Ints]) -> None:
+            some, fellows = pair
+            rows, starts = self._rows[fellows], self._known.starts
+            for span in spans(len(some), 64):
+                own = some[slice(*span)]
+                table = self._metric.between(self._rows[own], rows)
+                # A window is left out with all that overlap it, which no newcomer does.
+                table[np.abs(starts[own, None] - starts[fellows]) < self._known.length] = np.inf
+                gaps[own] = self._clusters.as_lengths(table.min(axis=1))
+
+        parallel_map(measure, tried)
+        limits = calibrate(gaps, labels, count)
+        is_outlier = np.isfinite(gaps) & (gaps > limits.members[labels] + ROUNDING)
+        return _Reach(self._clusters.with_room(limits), (labels != NOISE) & ~is_outlier)

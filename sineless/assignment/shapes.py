@@ -1,0 +1,55 @@
+"""A stored clustering of windows, as shapes that each have a length and channels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sineless.clustering.fitted import Fitted
+from sineless.clustering.partition import groups
+from sineless.data.members import Members
+from sineless.data.recordings import Recordings
+from sineless.kernels.arrays import Floats, Ints
+from sineless.motifs.motif import Motif
+from sineless.motifs.stretching import Pool, Reader, separated_steps
+
+
+@dataclass(frozen=True)
+class Shapes:
+    motifs: list[Motif]  # the members of each listed cluster
+    centers: list[Floats]  # (its own channels, steps), in the user's units
+    reader: Reader  # of the clustered data
+
+    @classmethod
+    def of(cls, source: Fitted) -> Shapes:
+        data, members, clusters = source.prepared.data, source.members, source.result.clusters
+        steps, every = first_steps(data, members), range(data.channels)
+        motifs = [
+            Motif(steps[rows], members["length"][rows], np.array(one.channels or every), one.season)
+            for one, rows in zip(clusters, groups(members["cluster"]), strict=False)
+        ]
+        centers = [
+            np.atleast_2d(np.array(one.center, np.float64))[motif.channels]
+            for one, motif in zip(clusters, motifs, strict=True)
+        ]
+        return cls(motifs, centers, Reader(data, source.parameters.normalization or "z"))
+
+    @cached_property
+    def length(self) -> int:
+        """Of the median member."""
+        return round(float(np.median(np.concatenate([one.lengths for one in self.motifs]))))
+
+    @cached_property
+    def levels_and_sizes(self) -> list[Members]:
+        return [self.reader.levels_and_sizes(Pool.of([one])) for one in self.motifs]
+
+
+def first_steps(data: Recordings, members: Members) -> Ints:
+    """As motifs count them."""
+    return separated_steps(data, data.offsets[members["series"]] + members["start"])
+
+
+def levels_and_sizes(data: Recordings, members: Members) -> Members:
+    """Over all channels. The members are in the order of time."""
+    every = Motif(first_steps(data, members), members["length"], np.arange(data.channels))
+    return Reader(data, "none").levels_and_sizes(Pool.of([every]))
