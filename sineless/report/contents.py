@@ -11,14 +11,13 @@ from sineless.anomalies.result import AnomaliesResult
 from sineless.assignment.task import AssignmentResult
 from sineless.clustering.result import ClusteringResult
 from sineless.meaningfulness.result import MeaningfulnessResult
-from sineless.report import facts, places, shapes
+from sineless.report import facts, places, shapes, strays
 from sineless.report.anomalies import anomaly_findings
 from sineless.report.calendar import calendar_picture, shares_table
 from sineless.report.curves import MOST_CHANNELS
 from sineless.report.explanations.experiment import about_the_ratio
 from sineless.report.headlines import headline
 from sineless.report.ratios import ratio_panels
-from sineless.report.strays import strays
 from sineless.report.subject import Subject
 from sineless.report.templating import templates
 from sineless.report.timeline import timelines
@@ -77,7 +76,7 @@ def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> dict[st
         "quality": facts.quality_figures(result.quality),
         "other_lengths": result.other_lengths,
         "sections": [*_ON_CLUSTERS[:2], "strays.html", "divisions.html", *_ON_CLUSTERS[2:]],
-        "strays": strays(subject),
+        "strays": strays.left_by_shapes(subject),
         "chance": shapes.beside_chance(subject),
         "dendrogram": dendrogram_chart(result.dendrogram),
     }
@@ -86,7 +85,11 @@ def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> dict[st
 @_findings.register
 def _of_assignment(result: AssignmentResult, finished: Finished[Any]) -> dict[str, Any]:
     subject = Subject.of(finished)
-    return _about_clusters(subject) | {"figures": facts.key_figures(subject, result)}
+    return _about_clusters(subject) | {
+        "figures": facts.key_figures(subject, result),
+        "sections": ["strays.html", *_ON_CLUSTERS],
+        "strays": strays.unmatched(subject),
+    }
 
 
 @_findings.register

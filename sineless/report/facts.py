@@ -51,7 +51,10 @@ def data_label(dataset: Dataset) -> str:
 
 def key_figures(subject: Subject, result: ClusteringResult | AssignmentResult) -> list[Fact]:
     facts: list[Fact] = [("Clusters", f"{subject.clustering.cluster_count:,}", None)]
-    if result.member_count:
+    if subject.mode == "motif" and isinstance(result, AssignmentResult):
+        facts.append(("Occurrences", f"{result.member_count - result.noise_count:,}", None))
+        facts.append(("Other stretches", f"{result.noise_count:,}", "in no cluster"))
+    elif result.member_count:
         left = f"{result.noise_count:,} in no cluster" if result.noise_count else None
         facts.append((plural(subject.noun).capitalize(), f"{result.member_count:,}", left))
     own = result if isinstance(result, ClusteringResult) else None

@@ -98,14 +98,11 @@ def _of_anomalies(result: AnomaliesResult, finished: Finished[Any]) -> Headline:
 def _of_assignment(result: AssignmentResult, finished: Finished[Any]) -> Headline:
     subject, total, left = Subject.of(finished), result.member_count, result.noise_count
     if total == left:
-        sentence = "Nothing in the new data fits the stored clusters: cluster it afresh."
+        sentence = (
+            "Nothing in the new data fits the stored clusters: look into it, or cluster it afresh."
+        )
         return Headline("no", "No match", sentence, "The centers that were sought are below.")
-    found = counted(total, subject.noun)
-    sentence = (
-        f"Of {found} in the new data, the stored clusters fit all but {left:,}: check what is left."
-        if left
-        else f"The new data holds {found}, and none falls outside the stored clusters."
-    )
+    sentence = _how_it_fits(subject, total, left)
     if not (real := real_clusters(subject.clustering)):
         detail = (
             "Those clusters were not shown to be meaningful, so a place in one may mean nothing."
@@ -120,6 +117,20 @@ def _of_assignment(result: AssignmentResult, finished: Finished[Any]) -> Headlin
         f"cluster{'s' * (len(real) > 1)} {shorten(', '.join(map(str, sorted(real))), 200)}."
     )
     return Headline("open", "Assigned", sentence, detail)
+
+
+def _how_it_fits(subject: Subject, total: int, left: int) -> str:
+    found, placed = counted(total, subject.noun), counted(total - left, subject.noun)
+    if not subject.finished.request.get("reject", True):
+        return f"{placed} went to the nearest cluster, however far: check the distances."
+    if not left:
+        return f"The new data holds {found}, and none falls outside the stored clusters."
+    if subject.mode == "motif":  # what lies between the occurrences may be mere background
+        rest = f"{counted(left, 'stretch')} that {'fits' if left == 1 else 'fit'} none"
+        return f"The new data holds {placed} of the stored shapes, and {rest}."
+    return (
+        f"Of {found} in the new data, the stored clusters fit all but {left:,}: check what is left."
+    )
 
 
 @_headline.register

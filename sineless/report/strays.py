@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from sineless.data.members import Members, take
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.report.palette import UNUSUAL
 from sineless.report.stretches import Stretch, stretch_chart, stretch_label
@@ -15,32 +16,55 @@ _VISIBLE = 0.1  # of the center's own variation. In data without noise, far may 
 _MOST_SHOWN = 6
 
 
-def strays(subject: Subject) -> dict[str, Any] | None:
+def left_by_shapes(subject: Subject) -> dict[str, Any] | None:
     """Those between the occurrences, and the occurrences that are little like their shape."""
-    clustering, members, data = subject.clustering, subject.own_members, subject.prepared.data
-    rows = np.flatnonzero(members["cluster"] >= 0)
-    is_refuted = clustering.verdict and not clustering.verdict.meaningful
-    if subject.mode != "motif" or is_refuted or not len(rows):
+    is_left, covered = _uncovered(subject)
+    if covered < _MOSTLY:
         return None
-    firsts = data.offsets[members["series"][rows]] + members["start"][rows]
-    changes = np.zeros(data.offsets[-1] + 1, np.int32)
-    np.add.at(changes, firsts, 1)
-    np.add.at(changes, (firsts + members["length"][rows]).clip(max=data.offsets[-1]), -1)
-    is_known = ~np.isnan(data.values[subject.leading_channels[0]])
-    is_left = (changes.cumsum()[:-1] == 0) & is_known
-    if (covered := 1 - is_left.sum() / is_known.sum()) < _MOSTLY:
-        return None
-    between = _runs(subject, is_left, int(np.median(members["length"][rows])))
+    members = subject.own_members
+    between = _runs(subject, is_left, int(np.median(members["length"])))
     ratios = _times_as_far(subject)
     poor = np.argsort(-ratios, kind="stable")[: np.count_nonzero(ratios >= _FAR)].tolist()
     shown = between[: max(_MOST_SHOWN - len(poor), _MOST_SHOWN // 2)]
     cards = [_card(subject, f"between{i}", one, None) for i, one in enumerate(shown)]
     for row in poor[: _MOST_SHOWN - len(cards)]:
-        stretch = Stretch(*(int(members[name][row]) for name in Stretch._fields))
+        stretch = _stretch_of(members, row)
         cluster = int(members["cluster"][row])
         cards.append(_card(subject, f"poor{row}", stretch, cluster) | {"ratio": ratios[row]})
     count = len(between) + len(poor)
     return {"cards": cards, "count": count, "covered": covered} if cards else None
+
+
+def unmatched(subject: Subject) -> dict[str, Any] | None:
+    """Those of an assignment, the farthest from any shape first."""
+    assert subject.finished.source
+    members = subject.own_members
+    rows = np.flatnonzero(members["cluster"] < 0)
+    if not len(rows) or _uncovered(Subject.of(subject.finished.source))[1] < _MOSTLY:
+        return None
+    shown = rows[np.argsort(-members["distance"][rows], kind="stable")[:_MOST_SHOWN]]
+    cards = [_card(subject, f"left{row}", _stretch_of(members, row), None) for row in shown]
+    return {"cards": cards, "count": len(rows), "covered": _uncovered(subject)[1]}
+
+
+def _stretch_of(members: Members, row: int) -> Stretch:
+    return Stretch(*(int(members[name][row]) for name in Stretch._fields))
+
+
+def _uncovered(subject: Subject) -> tuple[Flags, float]:
+    """The steps with a value that no shape covers, and the share that is covered."""
+    verdict = subject.clustering.verdict
+    if subject.mode != "motif" or (verdict and not verdict.meaningful):
+        return np.zeros(0, np.bool_), 0
+    data, members = subject.prepared.data, subject.own_members
+    members = take(members, members["cluster"] >= 0)
+    firsts = data.offsets[members["series"]] + members["start"]
+    changes = np.zeros(data.offsets[-1] + 1, np.int32)
+    np.add.at(changes, firsts, 1)
+    np.add.at(changes, (firsts + members["length"]).clip(max=data.offsets[-1]), -1)
+    is_known = ~np.isnan(data.values[subject.leading_channels[0]])
+    is_left = (changes.cumsum(dtype=np.int32)[:-1] == 0) & is_known
+    return is_left, 1 - is_left.sum() / is_known.sum()
 
 
 def _runs(subject: Subject, is_left: Flags, usual: int) -> list[Stretch]:

@@ -100,6 +100,17 @@ def test_a_motif_report_shows_the_day_that_fits_no_shape():
     assert "What fits no shape" not in ordinary.report()
 
 
+def test_an_assignment_tells_matches_from_what_fits_no_shape():
+    readings = with_outage()
+    model = sineless.cluster(readings[:"2024-01-31"], windows={"length": "1d"})
+    week = readings["2024-02-05":"2024-02-11"]
+    found = Report(model.assign(week).report())
+    assert "6 occurrences of the stored shapes, and 1 stretch that fits none" in found.headline
+    assert "2024-02-07 00:00 to 2024-02-07 23:00 24 hours · in no cluster" in found.text
+    assert found.charts.count("A stretch that fits no shape") == 1
+    assert "7 occurrences went to the nearest" in model.assign(week, reject=False).headline.sentence
+
+
 def test_the_background_between_rare_shapes_is_not_shown(rng):
     values = rng.normal(0, 0.2, 3000)
     for start in range(100, 3000, 370):
