@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from sineless.anomalies.result import AnomaliesResult
 from sineless.assignment.task import AssignmentResult
 from sineless.clustering.result import ClusteringResult
 from sineless.meaningfulness.result import MeaningfulnessResult
-from sineless.report import facts, places, shapes
+from sineless.report import facts, places, shapes, strays
+from sineless.report.anomalies import anomaly_findings
 from sineless.report.calendar import calendar_picture, shares_table
 from sineless.report.curves import MOST_CHANNELS
 from sineless.report.explanations.experiment import about_the_ratio
@@ -73,7 +75,8 @@ def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> dict[st
         "figures": facts.key_figures(subject, result),
         "quality": facts.quality_figures(result.quality),
         "other_lengths": result.other_lengths,
-        "sections": [*_ON_CLUSTERS[:2], "divisions.html", *_ON_CLUSTERS[2:]],
+        "sections": [*_ON_CLUSTERS[:2], "strays.html", "divisions.html", *_ON_CLUSTERS[2:]],
+        "strays": strays.left_by_shapes(subject),
         "chance": shapes.beside_chance(subject),
         "dendrogram": dendrogram_chart(result.dendrogram),
     }
@@ -82,7 +85,16 @@ def _of_clustering(result: ClusteringResult, finished: Finished[Any]) -> dict[st
 @_findings.register
 def _of_assignment(result: AssignmentResult, finished: Finished[Any]) -> dict[str, Any]:
     subject = Subject.of(finished)
-    return _about_clusters(subject) | {"figures": facts.key_figures(subject, result)}
+    return _about_clusters(subject) | {
+        "figures": facts.key_figures(subject, result),
+        "sections": ["strays.html", *_ON_CLUSTERS],
+        "strays": strays.unmatched(subject),
+    }
+
+
+@_findings.register
+def _of_anomalies(_result: AnomaliesResult, finished: Finished[Any]) -> dict[str, Any]:
+    return anomaly_findings(finished)
 
 
 @_findings.register

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from sineless.anomalies.result import AnomaliesResult
 from sineless.assignment.task import AssignmentResult
 from sineless.clustering.result import ClusteringResult, Quality
 from sineless.data.dataset import Dataset
@@ -50,7 +51,10 @@ def data_label(dataset: Dataset) -> str:
 
 def key_figures(subject: Subject, result: ClusteringResult | AssignmentResult) -> list[Fact]:
     facts: list[Fact] = [("Clusters", f"{subject.clustering.cluster_count:,}", None)]
-    if result.member_count:
+    if subject.mode == "motif" and isinstance(result, AssignmentResult):
+        facts.append(("Occurrences", f"{result.member_count - result.noise_count:,}", None))
+        facts.append(("Other stretches", f"{result.noise_count:,}", "in no cluster"))
+    elif result.member_count:
         left = f"{result.noise_count:,} in no cluster" if result.noise_count else None
         facts.append((plural(subject.noun).capitalize(), f"{result.member_count:,}", left))
     own = result if isinstance(result, ClusteringResult) else None
@@ -82,16 +86,16 @@ def quality_figures(quality: Quality) -> list[Fact]:
     ]
 
 
-def settings_used(clustering: ClusteringResult) -> list[Fact]:
+def settings_used(result: ClusteringResult | AnomaliesResult) -> list[Fact]:
     flat: dict[str, Any] = {}
-    for name, value in clustering.parameters.model_dump(exclude_none=True).items():
+    for name, value in result.parameters.model_dump(exclude_none=True).items():
         inner = value if isinstance(value, dict) else {"": value}
         flat |= {f"{name}.{key}".rstrip("."): one for key, one in inner.items()}
     return [
         (
             name,
             shorten(value if isinstance(value, str) else json.dumps(_cut(value))),
-            "chosen from the data" if name in clustering.chosen else None,
+            "chosen from the data" if name in result.chosen else None,
         )
         for name, value in flat.items()
     ]
