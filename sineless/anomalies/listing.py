@@ -16,7 +16,9 @@ from sineless.anomalies.result import (
     Trace,
 )
 from sineless.anomalies.task import Plan
+from sineless.data.dataset import Scalar
 from sineless.data.recordings import means_by_cell
+from sineless.data.time.times import Times
 from sineless.kernels.arrays import Floats, Ints
 from sineless.significance.verdict import ALPHA
 from sineless.task import Outcome
@@ -66,8 +68,11 @@ def _anomaly(plan: Plan, found: Found, is_traced: bool) -> Anomaly:
     own = {name: np.array([getattr(found, name)]) for name in ("series", "start", "length")}
     placed = prepared.given_members(own, are_whole=False)
     series, start, length = (int(placed[name][0]) for name in own)
-    ends: Ints = np.array([start, start + length - 1])
-    times = given.times and given.times.take(given.times.firsts[series] + ends, ends[:0]).as_json()
+    # Filled zeros are steps that the given data has no times for.
+    if (plan.normal or plan).parameters.fill in ("zero", "zero_between"):
+        times = _ends(prepared.dataset.times, found.series, found.start, found.length)
+    else:
+        times = _ends(given.times, series, start, length)
     p_value = found.p_value if plan.parameters.verdict else None
     shown = found.channels[: MOST_TRACED_CHANNELS * is_traced]
     return Anomaly(
@@ -89,6 +94,11 @@ def _anomaly(plan: Plan, found: Found, is_traced: bool) -> Anomaly:
             )
         ],
     )
+
+
+def _ends(times: Times | None, series: int, start: int, length: int) -> list[Scalar] | None:
+    steps: Ints = np.array([start, start + length - 1])
+    return times and times.take(times.firsts[series] + steps, steps[:0]).as_json()
 
 
 def _thinned(values: Floats) -> list[float | None]:
