@@ -4,6 +4,7 @@ from typing import Any
 
 from sineless.anomalies import task as anomalies
 from sineless.anomalies.stretches import task as stretches
+from sineless.anomalies.whole import task as whole
 from sineless.assignment import task as assignment
 from sineless.clustering import task as clustering
 from sineless.meaningfulness import task as meaningfulness
@@ -28,6 +29,7 @@ TASKS: list[Task[Any, Any, Any]] = [
     Task(
         "anomalies.stretches", anomalies.KIND, stretches.plan, of_anomalies, stretches.is_asked_for
     ),
+    Task("anomalies.whole", anomalies.KIND, whole.plan, of_anomalies),
     Task("rules", rules.KIND, rules.plan, of_rules),
 ]
 KINDS = {task.kind.name: task.kind for task in TASKS}

@@ -85,7 +85,7 @@ def settle_data(options: ClusteringOptions, dataset: Dataset, default: Mode) -> 
     mode = options.windows.mode or default
     if options.windows.mode is None and options.align is None:
         checks.refuse_unchosen_columns(dataset, "set windows.mode")
-    _check_align(options.align, mode, dataset)
+    check_align(options.align, mode, dataset)
     chosen = choose_open(dataset, options, mode == "whole" and options.align is None)
     if isinstance(getattr(options.algorithm, "init", None), list):
         chosen.pop("transform", None)  # given centers are of the values as they are
@@ -117,7 +117,7 @@ def _settle_matrix(options: ClusteringOptions, dataset: Dataset) -> Plan:
     return Plan(parameters, uncut(dataset, parameters), [], False)
 
 
-def _check_align(align: Align | None, mode: Mode, dataset: Dataset) -> None:
+def check_align(align: Align | None, mode: Mode, dataset: Dataset) -> None:
     if align and (mode != "whole" or dataset.kind == "points"):
         raise InvalidError("align", "is for a collection of whole series. Leave it out.")
     if align == "dates" and dataset.times is None:

@@ -14,15 +14,15 @@ _QUANTILES = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
 _LEAST_SPREAD = 1e-3  # of the mean spread; a feature that varies less is rounding
 
 
-def responses(series: Floats, sees_level: bool) -> Singles:
+def responses(series: Floats, sees_level: bool, banks: int = _BANKS) -> Singles:
     """From (series, channels, steps). The same filters serve any series of those channels and steps."""
     count, channels, length = series.shape
     rng, used = np.random.default_rng(0), min(channels, _MOST_CHANNELS)
-    weights = rng.standard_normal((_BANKS, _FILTERS, used, _TAPS), dtype=np.float32)
+    weights = rng.standard_normal((banks, _FILTERS, used, _TAPS), dtype=np.float32)
     if not sees_level:
         weights -= weights.mean(axis=3, keepdims=True)
-    read = np.resize(rng.permutation(channels), (_BANKS, used))
-    dilations = np.geomspace(1, max((length - 1) / (_TAPS - 1), 1), _BANKS).astype(np.int64)
+    read = np.resize(rng.permutation(channels), (banks, used))
+    dilations = np.geomspace(1, max((length - 1) / (_TAPS - 1), 1), banks).astype(np.int64)
     picked = np.rint(_QUANTILES * (length - 1)).astype(np.int64)
 
     def respond(span: tuple[int, int]) -> Singles:

@@ -1,0 +1,129 @@
+"""Holding series against ordinary ones, in each of the ways in which they may differ."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sineless.anomalies.whole.neighborhood import Deviations, Judged, Neighborhood, median_of
+from sineless.anomalies.whole.yardstick import Yardstick
+from sineless.anomalies.whole.shapes import Filler, Parts, mean_where
+from sineless.anomalies.whole.traits import LEVEL, ROUGHNESS, SIZE, Traits
+from sineless.distances.filters import Scaler, responses
+from sineless.kernels.arrays import Floats, Ints, Singles
+from sineless.kernels.parallel import parallel_map, spans
+
+_BANKS = 6  # of filters; more rank no better
+_PLACING = [LEVEL, SIZE, ROUGHNESS]  # the traits that help to choose neighbours
+_SLIGHT_TRAIT = 0.06
+# In the residual's size, peak and bump, and in the distances of filter responses and spectra.
+_SLIGHT = (0.01, 0.1, 0.1, 0.1, 0.1)
+_CLEARLY = 3  # standard deviations
+
+
+class _Described(NamedTuple):
+    parts: Parts
+    traits: Floats
+    spaces: list[Floats]  # in each of which it has neighbours. The first says what is expected
+
+
+class OrdinarySeries:
+    """Series are (series, channels, steps)."""
+
+    def __init__(self, series: Floats, cluster_sizes: Ints, meets_gaps: bool) -> None:
+        self._filler = Filler(series) if meets_gaps else None
+        parts = self._parts(series)
+        self._traits = Traits(parts)
+        traits, filtered = self._traits(parts), responses(parts.shape, False, _BANKS)
+        self._scaler = Scaler(filtered)
+        self._middle, self._weights = _placing(parts.shape, traits[..., _PLACING])
+        self._own = own = _Described(parts, traits, self._spaces(parts, traits, filtered))
+        self._neighborhoods = [Neighborhood(one, cluster_sizes) for one in own.spaces]
+        neighbors = [one.own for one in self._neighborhoods]
+        residuals = self._residuals(parts, neighbors[0])
+        # More is allowed at the steps where ordinary series vary more.
+        by_step = np.abs(residuals).sum(axis=0) / np.maximum(parts.known.sum(axis=0), 1)
+        self._leeway = by_step + by_step.mean(axis=1, keepdims=True) / 2 + _SLIGHT[0]
+        deviations = self._deviations(own, neighbors, residuals)
+        count = traits.shape[2]
+        self._yardsticks = [Yardstick(one, _SLIGHT_TRAIT, True) for one in deviations[:count]]
+        self._yardsticks += map(Yardstick, deviations[count:], _SLIGHT)
+        self.judged = self._judged(deviations)
+
+    def judge(self, series: Floats) -> Judged:
+        """Series that are not among the ordinary ones."""
+        parts = self._parts(series)
+        traits = self._traits(parts)
+        spaces = self._spaces(parts, traits, responses(parts.shape, False, _BANKS))
+        neighbors = [one.of(rows) for one, rows in zip(self._neighborhoods, spaces, strict=True)]
+        residuals = self._residuals(parts, neighbors[0])
+        return self._judged(
+            self._deviations(_Described(parts, traits, spaces), neighbors, residuals)
+        )
+
+    def examples(self, series: Floats, neighbors: Ints) -> Floats:
+        """(series, neighbours, ...): their shapes at its level and size, unless those are odd."""
+        parts, ordinary = self._parts(series), self._own.parts
+        apart = self._traits.apart(self._traits(parts), median_of(self._own.traits, neighbors))
+
+        def usual(trait: int, own: Floats, theirs: Floats) -> Floats:
+            scores = self._yardsticks[trait](Deviations(apart[..., trait], neighbors))
+            is_odd = (scores[..., None] > _CLEARLY) | (parts.size == 0)
+            return np.where(is_odd, median_of(theirs, neighbors), own)[:, None]
+
+        size = usual(SIZE, parts.size, ordinary.size)
+        return usual(LEVEL, parts.level, ordinary.level) + size * ordinary.shape[neighbors]
+
+    def _parts(self, series: Floats) -> Parts:
+        parts = Parts.of(series)
+        return self._filler(parts) if self._filler else parts
+
+    def _spaces(self, parts: Parts, traits: Floats, filtered: Singles) -> list[Floats]:
+        """Step by step; and by filter responses and spectrum, which ignore when things happen."""
+        places = np.nan_to_num(traits[..., _PLACING] - self._middle) * self._weights
+        spectra = np.sqrt(np.abs(np.fft.rfft(parts.shape, norm="ortho")))
+        spaces = np.concatenate([parts.shape, places], axis=2), self._scaler(filtered), spectra
+        return [one.reshape(len(one), -1) for one in spaces]
+
+    def _residuals(self, parts: Parts, neighbors: Ints) -> Floats:
+        shapes = self._own.parts.shape
+        pieces = spans(len(neighbors), (1 << 17) // shapes[0].size + 1)
+        usual = parallel_map(lambda span: median_of(shapes, neighbors[slice(*span)]), pieces)
+        return np.asarray((parts.shape - np.concatenate(usual)) * parts.known)
+
+    def _deviations(
+        self, described: _Described, neighbors: list[Ints], residuals: Floats
+    ) -> list[Deviations]:
+        known, weighed = described.parts.known, residuals / self._leeway
+        totals, width = weighed.cumsum(axis=2), max(residuals.shape[2] // 12, 2)
+        apart = self._traits.apart(described.traits, median_of(self._own.traits, neighbors[0]))
+        by_channel = [
+            *np.moveaxis(apart, 2, 0),
+            np.sqrt(mean_where(residuals**2, known))[..., 0],
+            np.abs(weighed).max(axis=2),
+            np.abs(totals[..., width:] - totals[..., :-width]).max(axis=2),
+        ]
+        found = [Deviations(one, neighbors[0]) for one in by_channel]
+        for space in (1, 2):
+            found.append(self._neighborhoods[space].distances(described.spaces[space], neighbors[space]))
+            found[-1].amounts[~known.all(axis=(1, 2))] = np.nan  # filled steps are too smooth
+        return found
+
+    def _judged(self, deviations: list[Deviations]) -> Judged:
+        """By the 4-norm: nearly the largest deviation, but several count for more than one."""
+        views = [one(own) ** 4 for one, own in zip(self._yardsticks, deviations, strict=True)]
+        by_channel = np.sum(views[:-2], axis=0)
+        scores = np.hstack([by_channel, *views[-2:]]).sum(axis=1)
+        return Judged(scores**0.25, by_channel**0.25, deviations[0].neighbors)
+
+
+def _placing(shapes: Floats, traits: Floats) -> tuple[Floats, Floats]:
+    """The traits' middles, and weights that make them count for less than a usual shape's distance.
+
+    So the largest of many shops still has neighbours of its own shape.
+    """
+    rows = shapes[:: len(shapes) // 200 + 1].reshape(-1, shapes[0].size)
+    some = Neighborhood(rows, np.full(len(rows), len(rows)))
+    usual = np.median(some.distances(rows, some.own).amounts) / np.sqrt(shapes.shape[1])
+    middle = np.median(np.nan_to_num(traits), axis=0)
+    spread = np.median(np.nan_to_num(np.abs(traits - middle)), axis=0)
+    return middle, 0.3 * (usual + 0.02 * np.sqrt(shapes.shape[2])) / np.maximum(spread, 0.02)

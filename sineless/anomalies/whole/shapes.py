@@ -1,0 +1,78 @@
+"""Series taken apart into level, size and shape, with their gaps filled from similar series."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sineless.data.windows import windows_of_rows
+from sineless.distances.euclidean import Euclidean
+from sineless.distances.shared import Shared
+from sineless.kernels.arrays import Flags, Floats
+
+_FLAT = 1e-14  # of the level; less variation is rounding
+_MOST_DONORS, _ROUNDS = 400, 3
+_STEEPNESS = 8  # a donor at twice the distance has 1/256 of the weight
+
+
+class Parts(NamedTuple):
+    """A series is level + size * shape. Each is (series, channels, ...)."""
+
+    level: Floats
+    size: Floats  # 0 if it is flat
+    shape: Floats
+    known: Flags  # the steps that have a value of their own
+
+    @classmethod
+    def of(cls, series: Floats) -> Parts:
+        """Each on its own steps. The shape keeps its gaps."""
+        known = ~np.isnan(series)
+        level = mean_where(series, known)
+        size = np.sqrt(mean_where(np.square(series - level), known))
+        size[size <= _FLAT * np.abs(level)] = 0
+        return cls(level, size, (series - level) / np.where(size, size, np.inf), known)
+
+
+def mean_where(values: Floats, known: Flags) -> Floats:
+    """Over the steps, whose axis is kept."""
+    counts = np.maximum(np.count_nonzero(known, axis=-1, keepdims=True), 1)
+    return np.asarray(np.where(known, values, 0).sum(axis=-1, keepdims=True) / counts)
+
+
+class Filler:
+    """Gives a series the level, size and shape that it would have over all steps.
+
+    Those of its own steps mislead: a shop that opened in winter is small and has no summer peak.
+    """
+
+    def __init__(self, series: Floats) -> None:
+        own = Parts.of(series[:: len(series) // _MOST_DONORS + 1])
+        self._rows, self._known = own.shape.reshape(len(own.shape), -1), own.known
+        windows = windows_of_rows(own.shape, "z")
+        self._metric = Shared(windows, Euclidean(windows), "z")
+        self._shapes = np.nan_to_num(own.shape)
+        if not own.known.all():
+            weights = self._weights(own)
+            for _ in range(_ROUNDS):
+                self._shapes = self._filled(own, weights).shape
+
+    def __call__(self, parts: Parts) -> Parts:
+        return self._filled(parts, self._weights(parts))
+
+    def _weights(self, parts: Parts) -> Floats:
+        distances = self._metric.between(parts.shape.reshape(len(parts.shape), -1), self._rows)
+        distances[~(distances > 1e-4)] = 1e4  # a series tells nothing new about itself
+        return np.asarray((distances.min(axis=1, keepdims=True) / distances) ** _STEEPNESS)
+
+    def _filled(self, parts: Parts, weights: Floats) -> Parts:
+        def total(values: Floats) -> Floats:
+            return np.tensordot(weights, values * self._known, 1)
+
+        present = total(np.ones(1)) + 1e-300
+        usual, square = total(self._shapes) / present, total(self._shapes**2) / present
+        shift = mean_where(usual, parts.known)
+        scale = np.sqrt(np.maximum(mean_where(square, parts.known) - shift**2, 1e-4))
+        is_whole = parts.known.all(axis=2, keepdims=True)
+        shift, scale = np.where(is_whole, 0, shift), np.where(is_whole, 1, scale)
+        shape = np.where(parts.known, shift + scale * parts.shape, usual) * (parts.size > 0)
+        size = parts.size / scale
+        return Parts(parts.level - shift * size, size, shape, parts.known)

@@ -1,0 +1,61 @@
+"""Settling a ranking of whole series, and refusing what cannot work."""
+
+from sineless.anomalies.options import AnomaliesOptions, AnomaliesParameters
+from sineless.anomalies.task import Plan, settle_data
+from sineless.assignment import task as assignment
+from sineless.clustering.task import check_align, source_clustering
+from sineless.data.preparation.alignment import side_by_side
+from sineless.errors import InvalidError
+from sineless.task import Inputs
+
+
+def plan(options: AnomaliesOptions, inputs: Inputs) -> Plan:
+    dataset = inputs.datasets["data"]
+    if options.length is not None:
+        raise InvalidError(
+            "length", "is for stretches, but whole series are ranked here. Leave it out."
+        )
+    if dataset.kind == "distances":
+        raise InvalidError(
+            "data", "holds distances, which do not show how an object differs. Send its values."
+        )
+    check_align(options.align, "whole", dataset)
+    if inputs.source:
+        return _against_clusters(options, inputs)
+    draft = settle_data(options, inputs)
+    if draft.prepared.data.count < 2:
+        raise InvalidError(
+            "data",
+            "has a single series or point, and nothing to compare it with. Send more, give a "
+            "`job_id`, or set `mode` to 'stretches' to search within a series.",
+        )
+    if (align := draft.parameters.align) is None or align == "stretch":
+        return draft
+    return draft._replace(prepared=side_by_side(draft.prepared, align))
+
+
+def _against_clusters(options: AnomaliesOptions, inputs: Inputs) -> Plan:
+    stored = source_clustering(inputs).result.parameters
+    if stored.windows.mode != "whole":
+        raise InvalidError(
+            "mode", "is 'whole', but the job clustered pieces of series. Leave it out."
+        )
+    if stored.is_precomputed:
+        raise InvalidError(
+            "job_id", "names a clustering of distances, which has no values to compare with."
+        )
+    for name in options.model_dump(include={"since", "until"}, exclude_none=True):
+        raise InvalidError(name, "does not apply with a `job_id`. Send only the wanted times.")
+    used = {name: getattr(stored, name) for name in ("fill", "transform", "resample")}
+    for name, theirs in used.items():
+        if getattr(options, name) not in (None, theirs or "none"):
+            raise InvalidError(
+                name, "differs from the clustering's, whose preparation is used. Leave it out."
+            )
+    asked = assignment.AssignmentOptions(align=options.align, time_zone=options.time_zone)
+    placed = assignment.plan(asked, inputs)
+    if (placed.source.members["cluster"] >= 0).sum() < 2:
+        raise InvalidError("job_id", "names a job with one clustered series. Give one with more.")
+    used |= {name: getattr(asked, name) or getattr(stored, name) for name in ("align", "time_zone")}
+    parameters = AnomaliesParameters.model_construct(**dict(options) | used | {"mode": "whole"})
+    return Plan(parameters, placed.new, [], placed.source)
