@@ -1,6 +1,6 @@
 """Ranking the unusual series, or points, of a collection."""
 
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,69 +30,84 @@ _FEWEST_STEPS = 4  # fewer have no shape beside their level and size
 # hide that another view's is heavy. For the same reason the tail's scale has a floor.
 _NEARLY_LINEAR, _LEAST_SCALE = 10, 0.08
 _INVOLVED = 0.6  # of the most unusual channel's score
-_PIECE = 1 << 18  # values that are judged at once
+_QUICK = 1 << 16  # values of members, which take some tens of milliseconds
+_FARTHEST = 1e12  # of the clustered data's largest value
 
 Ordinary = OrdinarySeries | OrdinaryPoints
 
 
+class _Ranking(NamedTuple):
+    series: Floats  # (series, channels, steps)
+    judged: Judged
+    ordinary: Ordinary
+    unit: float  # of the values, which are held near 1 so that no square overflows
+    notes: list[str]
+
+
 def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AnomaliesResult]:
-    rng = np.random.default_rng(plan.parameters.seed)
+    rng, comparing = np.random.default_rng(plan.parameters.seed), portion(progress, 0.05, 0.9)
     if plan.normal:
-        series, ordinary, judged, notes = _beside_clusters(plan.prepared, plan.normal, rng, progress)
+        ranking = _beside_clusters(plan.prepared, plan.normal, rng, comparing)
     else:
-        series, ordinary, judged, notes = _among_themselves(plan.prepared, rng, progress)
+        ranking = _among_themselves(plan.prepared, rng, comparing)
+    series, judged, ordinary, unit, notes = ranking
     listed = np.argsort(-judged.scores, kind="stable")[: plan.parameters.count or _LISTED]
-    p_values = _p_values(judged.scores, listed, ordinary.judged.scores, bool(plan.normal))
-    lengths, found = plan.prepared.data.lengths, list[Found]()
-    for span in spans(len(listed), _PIECE // series[0].size + 1):
+    p_values = _p_values(ranking, listed, are_new=bool(plan.normal))
+    lengths, found = plan.prepared.data.lengths.tolist(), list[Found]()
+    for span in _pieces(len(listed), series):
         some = listed[slice(*span)]
-        examples = ordinary.examples(series[some], judged.neighbors[some])
-        expected = np.sort(examples, axis=1)[:, examples.shape[1] // 2]
-        for i, theirs, usual in zip(some.tolist(), examples, expected, strict=True):
-            channels = _involved(judged.by_channel[i])
-            first, score = channels[0], float(judged.scores[i])
-            differs = contrast(series[i, first], usual[first], theirs[:, first])
-            shown = series[i, channels], usual[channels]
-            p_value = p_values[len(found)]
-            found.append(Found(i, 0, int(lengths[i]), score, p_value, channels, differs, *shown))
+        examples = ordinary.examples(series[some], judged.neighbors[some]) * unit
+        for index, theirs in zip(some.tolist(), examples, strict=True):
+            channels = _involved(judged.by_channel[index])
+            observed = series[index, channels] * unit
+            expected = np.sort(theirs[:, channels], axis=0)[len(theirs) // 2]
+            differs = contrast(observed[0], expected[0], theirs[:, channels[0]])
+            verdict = float(judged.scores[index]), p_values[len(found)]
+            found.append(
+                Found(index, 0, lengths[index], *verdict, channels, differs, observed, expected)
+            )
+        progress(0.9 + 0.1 * len(found) / len(listed))
     return outcome_of(plan, found, notes)
 
 
-def _among_themselves(
-    prepared: Prepared, rng: np.random.Generator, progress: Progress
-) -> tuple[Floats, Ordinary, Judged, list[str]]:
+def _among_themselves(prepared: Prepared, rng: np.random.Generator, progress: Progress) -> _Ranking:
     series, unit, notes = _side_by_side(prepared)
-    count = len(series)
-    sample = sample_indices(count, _MOST_ORDINARY, rng)
-    ordinary = _ordinary(series[sample], np.full(len(sample), count), prepared, series)
-    if len(sample) == count:
-        return series, ordinary, ordinary.judged, notes
+    sample = sample_indices(len(series), _MOST_ORDINARY, rng)
+    ordinary = _ordinary(series[sample], np.full(len(sample), len(sample)), prepared, series)
+    if len(sample) == len(series):
+        return _Ranking(series, ordinary.judged, ordinary, unit, notes)
     judged = _judge(ordinary, series, progress)
     for column, own in zip(judged, ordinary.judged, strict=True):
-        column[sample] = own  # in which none is its own neighbour
-    return series, ordinary, judged, [*notes, f"Each was compared with a sample of {len(sample):,} of them."]
+        column[sample] = own  # where none is its own neighbour
+    note = f"Each of the {len(series):,} was compared with a sample of {len(sample):,} of them."
+    return _Ranking(series, judged, ordinary, unit, [*notes, note])
 
 
 def _beside_clusters(
     new: Prepared, normal: Fitted, rng: np.random.Generator, progress: Progress
-) -> tuple[Floats, Ordinary, Judged, list[str]]:
-    known, labels = _side_by_side(normal.prepared)[0], normal.members["cluster"]
-    series, _, notes = _side_by_side(new, known.shape[2])
+) -> _Ranking:
+    known, unit, _ = _side_by_side(normal.prepared)
+    series, own_unit, notes = _side_by_side(new, known.shape[2])
+    series = np.clip(series * (own_unit / unit), -_FARTHEST, _FARTHEST)
+    labels = normal.members["cluster"]
     members = np.flatnonzero(labels >= 0)
-    if len(members) > _MOST_ORDINARY:
-        drawn = members[sample_indices(len(members), _MOST_ORDINARY, rng)]
-        members = np.union1d(drawn, np.concatenate([one[:_FEWEST_OF_CLUSTER] for one in groups(labels)]))
+    # A few new series should not wait for thousands of members to be measured against each other.
+    most = min(max(_QUICK // known[0].size, 300, 4 * len(series)), _MOST_ORDINARY)
+    if len(members) > most:
+        few_of_each = np.concatenate([one[:_FEWEST_OF_CLUSTER] for one in groups(labels)])
+        members = np.union1d(members[sample_indices(len(members), most, rng)], few_of_each)
         notes = [*notes, f"The new data was compared with a sample of {len(members):,} members."]
     sizes = np.bincount(labels[members])[labels[members]]
     ordinary = _ordinary(known[members], sizes, normal.prepared, series)
-    return series, ordinary, _judge(ordinary, series, progress), notes
+    return _Ranking(series, _judge(ordinary, series, progress), ordinary, unit, notes)
 
 
 def _side_by_side(prepared: Prepared, length: int | None = None) -> tuple[Floats, float, list[str]]:
+    """The series, their unit, and what was done to them."""
     objects = whole_series(prepared, "none", length)
-    windows = objects.windows
-    block = windows.values.reshape(len(windows.values), windows.size, -1).transpose(1, 0, 2)
-    return block * windows.unit, windows.unit, objects.notes
+    values, count = objects.windows.values, objects.windows.size
+    series = values.reshape(len(values), count, -1).transpose(1, 0, 2)
+    return series, objects.windows.unit, objects.notes
 
 
 def _ordinary(series: Floats, cluster_sizes: Ints, source: Prepared, others: Floats) -> Ordinary:
@@ -101,22 +116,28 @@ def _ordinary(series: Floats, cluster_sizes: Ints, source: Prepared, others: Flo
     return OrdinarySeries(series, cluster_sizes, bool(np.isnan(series.sum() + others.sum())))
 
 
+def _pieces(count: int, series: Floats) -> list[tuple[int, int]]:
+    return spans(count, min((1 << 18) // series[0].size + 1, 512))
+
+
 def _judge(ordinary: Ordinary, series: Floats, progress: Progress) -> Judged:
-    pieces = spans(len(series), min(_PIECE // series[0].size + 1, 512))
+    pieces = _pieces(len(series), series)
     found = tracked_map(lambda span: ordinary.judge(series[slice(*span)]), pieces, progress)
     return Judged(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _p_values(scores: Floats, listed: Ints, ordinary: Floats, are_new: bool) -> list[float | None]:
-    if len(ordinary) < FEWEST_PEAKS:
+def _p_values(ranking: _Ranking, listed: Ints, are_new: bool) -> list[float | None]:
+    peaks, usual = (
+        np.log(one.scores + _NEARLY_LINEAR) for one in (ranking.judged, ranking.ordinary.judged)
+    )
+    if len(usual) < FEWEST_PEAKS:
         return [None] * len(listed)
-    scores, ordinary = np.log(scores + _NEARLY_LINEAR), np.log(ordinary + _NEARLY_LINEAR)
     if are_new:
         # A stray that some cluster took in must not excuse what is as far out.
-        usual = ordinary[tail_evidence(ordinary, _LEAST_SCALE) < -np.log(ALPHA)]
-        evidence = newcomer_evidence(scores[listed], usual, len(scores) / len(usual), _LEAST_SCALE)
+        usual = usual[tail_evidence(usual, _LEAST_SCALE) < -np.log(ALPHA)]
+        evidence = newcomer_evidence(peaks[listed], usual, len(peaks) / len(usual), _LEAST_SCALE)
     else:
-        evidence = tail_evidence(scores, _LEAST_SCALE)[listed]
+        evidence = tail_evidence(peaks, _LEAST_SCALE)[listed]
     return list(np.exp(-evidence).tolist())
 
 

@@ -17,6 +17,7 @@ _PLACING = [LEVEL, SIZE, ROUGHNESS]  # the traits that help to choose neighbours
 _SLIGHT_TRAIT = 0.06
 # In the residual's size, peak and bump, and in the distances of filter responses and spectra.
 _SLIGHT = (0.01, 0.1, 0.1, 0.1, 0.1)
+_BUMP = 1 / 12  # of the steps
 _CLEARLY = 3  # standard deviations
 
 
@@ -37,9 +38,10 @@ class OrdinarySeries:
         self._scaler = Scaler(filtered)
         self._middle, self._weights = _placing(parts.shape, traits[..., _PLACING])
         self._own = own = _Described(parts, traits, self._spaces(parts, traits, filtered))
-        self._neighborhoods = [Neighborhood(one, cluster_sizes) for one in own.spaces]
+        self._neighborhoods = parallel_map(lambda one: Neighborhood(one, cluster_sizes), own.spaces)
         neighbors = [one.own for one in self._neighborhoods]
         residuals = self._residuals(parts, neighbors[0])
+        self._power = _size_power(traits[..., SIZE], _spread(residuals, parts))
         # More is allowed at the steps where ordinary series vary more.
         by_step = np.abs(residuals).sum(axis=0) / np.maximum(parts.known.sum(axis=0), 1)
         self._leeway = by_step + by_step.mean(axis=1, keepdims=True) / 2 + _SLIGHT[0]
@@ -93,19 +95,22 @@ class OrdinarySeries:
     def _deviations(
         self, described: _Described, neighbors: list[Ints], residuals: Floats
     ) -> list[Deviations]:
-        known, weighed = described.parts.known, residuals / self._leeway
-        totals, width = weighed.cumsum(axis=2), max(residuals.shape[2] // 12, 2)
-        apart = self._traits.apart(described.traits, median_of(self._own.traits, neighbors[0]))
+        parts, traits, spaces = described
+        usual = median_of(self._own.traits, neighbors[0])
+        log_size = np.maximum(traits, usual)[..., SIZE] - self._middle[:, SIZE]
+        residuals = residuals * np.exp(self._power * log_size)[..., None]
+        weighed = residuals / self._leeway
+        totals, width = weighed.cumsum(axis=2), max(int(_BUMP * residuals.shape[2]), 2)
         by_channel = [
-            *np.moveaxis(apart, 2, 0),
-            np.sqrt(mean_where(residuals**2, known))[..., 0],
+            *np.moveaxis(self._traits.apart(traits, usual), 2, 0),
+            _spread(residuals, parts),
             np.abs(weighed).max(axis=2),
             np.abs(totals[..., width:] - totals[..., :-width]).max(axis=2),
         ]
         found = [Deviations(one, neighbors[0]) for one in by_channel]
         for space in (1, 2):
-            found.append(self._neighborhoods[space].distances(described.spaces[space], neighbors[space]))
-            found[-1].amounts[~known.all(axis=(1, 2))] = np.nan  # filled steps are too smooth
+            found.append(self._neighborhoods[space].distances(spaces[space], neighbors[space]))
+            found[-1].amounts[~parts.known.all(axis=(1, 2))] = np.nan  # filled steps are too smooth
         return found
 
     def _judged(self, deviations: list[Deviations]) -> Judged:
@@ -114,6 +119,24 @@ class OrdinarySeries:
         by_channel = np.sum(views[:-2], axis=0)
         scores = np.hstack([by_channel, *views[-2:]]).sum(axis=1)
         return Judged(scores**0.25, by_channel**0.25, deviations[0].neighbors)
+
+
+def _spread(residuals: Floats, parts: Parts) -> Floats:
+    return np.sqrt(mean_where(residuals**2, parts.known))[..., 0]
+
+
+def _size_power(log_sizes: Floats, spreads: Floats) -> Floats:
+    """For each channel, the power of a series' size that makes the residuals of shapes comparable.
+
+    It is 0 where noise grows with the series, and 1 where all have the same noise.
+    """
+    order, third = np.argsort(log_sizes, axis=0), max(len(log_sizes) // 3, 1)
+
+    def rise(values: Floats) -> Floats:
+        values = np.take_along_axis(values, order, axis=0)
+        return np.asarray(np.median(values[-third:], axis=0) - np.median(values[:third], axis=0))
+
+    return np.clip(-rise(np.log(spreads + _SLIGHT[0])) / (rise(log_sizes) + _SLIGHT_TRAIT), 0, 1)
 
 
 def _placing(shapes: Floats, traits: Floats) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from sineless.kernels.arrays import Floats
 
 LEVEL, SIZE, ROUGHNESS, SHARPEST_BEND, LONGEST_STILL, LEVEL_BY_SIZE = range(6)
 _NEGLIGIBLE = 1e-3  # of a series' size
-_BRIEF = 8  # steps; rounded values stand still for a few by chance
+_BRIEF = 3  # steps; rounded values stand still for a few by chance
 
 
 class Traits:
@@ -34,7 +34,7 @@ class Traits:
             np.log(size),
             live * np.log(mean_where(bends, ~np.isnan(bends)) + _NEGLIGIBLE),
             live * np.log(np.fmax.reduce(bends, axis=2, keepdims=True) + _NEGLIGIBLE),
-            np.log(still.max(axis=2, keepdims=True) + _BRIEF) / 2,
+            np.log(still.max(axis=2, keepdims=True, initial=_BRIEF)) / 8,
             live * np.arcsinh(parts.level / size),
         ]
         return np.concatenate(columns, axis=2)

@@ -23,14 +23,14 @@ class Yardstick:
         self._is_usable = is_known.mean(axis=0) >= 0.5
         amounts = np.where(self._is_usable, ordinary.amounts, 0)
         share = float(np.clip(1 - 5 / len(amounts), 0.7, 0.9))  # which leaves out the odd ones
-        middle, upper = np.nanquantile(amounts, [0.5, share], axis=0)
+        middle, upper = _quantiles(amounts, share)
         # Unlike a distance, the difference in one trait is often near 0, and so a poor divisor.
         self._offset = slight + 1.5 * upper * is_trait
         self._typical = middle + self._offset
         own = np.where(is_known, amounts, middle) + self._offset
         self._allowances = np.maximum(np.sqrt(own / self._typical), _LEAST_ALLOWANCE)
         ratios = self._ratios(Deviations(amounts, ordinary.neighbors))
-        self._middle, upper = np.nanquantile(ratios, [0.5, share], axis=0)
+        self._middle, upper = _quantiles(ratios, share)
         spread = np.maximum((upper - self._middle) / ndtri(share), 0.05 if is_trait else 0.025)
         doubt = _WORTH / (_WORTH + len(amounts))
         self._spread = np.sqrt((1 - doubt) * spread**2 + doubt * _USUAL_SPREAD**2)
@@ -44,3 +44,9 @@ class Yardstick:
         """Their root, which is less skewed."""
         usual = self._typical * median_of(self._allowances, deviations.neighbors)
         return np.asarray(np.sqrt((deviations.amounts + self._offset) / usual))
+
+
+def _quantiles(values: Floats, share: float) -> Floats:
+    """Each column's median, and its quantile at `share`. NumPy's way of skipping NaN is slow."""
+    quantile = np.nanquantile if np.isnan(values).any() else np.quantile
+    return np.asarray(quantile(values, [0.5, share], axis=0))
