@@ -98,7 +98,7 @@ def _anomaly(plan: Plan, found: Found, is_traced: bool) -> Anomaly:
 
 def _ends(times: Times | None, series: int, start: int, length: int) -> list[Scalar] | None:
     steps: Ints = np.array([start, start + length - 1])
-    return times and times.take(times.firsts[series] + steps, steps[:0]).as_json()
+    return times.take(times.firsts[series] + steps, steps[:0]).as_json() if times else None
 
 
 def _thinned(values: Floats) -> list[float | None]:
