@@ -1,5 +1,6 @@
 """What a report on anomalies shows: where they lie, their list, and each beside what was expected."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,12 @@ from sineless.anomalies.result import AnomaliesResult, Anomaly, Trace
 from sineless.anomalies.table import own_times
 from sineless.clustering.other_data import prepare_new
 from sineless.clustering.preparing import prepare
+from sineless.data.dataset import Dataset
+from sineless.data.preparation.alignment import side_by_side
 from sineless.data.preparation.cleaning import cleaned
 from sineless.data.preparation.prepared import Prepared
 from sineless.kernels.arrays import Floats
-from sineless.report.chart import Chart, make_chart
+from sineless.report.chart import Chart, Ticks, make_chart
 from sineless.report.curves import curves_chart, limits_of, step_ticks
 from sineless.report.dates import time_ticks
 from sineless.report.explanations.anomalies import noun_of, whereabouts
@@ -26,7 +29,7 @@ from sineless.report.timeline import MOST_SERIES, draw_trace
 from sineless.task import Finished
 
 _MOST_ROWS, _MOST_CARDS, _LEAST_CARDS = 100, 12, 4
-_MOST_FAINT = 60
+_MOST_FAINT, _MOST_DOTS = 60, 2000
 _PIN_ROOM = 7.5  # per cent of the chart's width, which a pin takes on a phone
 
 
@@ -44,7 +47,7 @@ def anomaly_findings(finished: Finished[AnomaliesResult]) -> dict[str, Any]:
     ]
     # What may be chance is drawn too, so that the reader sees where the list turns ordinary.
     for index, one in enumerate(listed[: int(np.clip(passed + 2, _LEAST_CARDS, _MOST_CARDS))]):
-        for trace in one.traces if dataset.kind != "distances" else ():
+        for trace in one.traces if not _is_planar(dataset) else ():
             name, expected = f"anomaly{index}-{trace.channel}", np.array(trace.expected, float)
             chart = (
                 _series_chart(name, one, trace, prepared)
@@ -72,10 +75,9 @@ def anomaly_findings(finished: Finished[AnomaliesResult]) -> dict[str, Any]:
 def _prepared(finished: Finished[AnomaliesResult]) -> Prepared:
     """The data as it was searched."""
     if not (source := finished.source):
-        parameters = finished.result.parameters
-        return cleaned(finished.dataset, parameters, parameters.align)
-    if source.result.parameters.is_precomputed:
-        return Prepared.of(finished.dataset)
+        align = finished.result.parameters.align
+        prepared = cleaned(finished.dataset, finished.result.parameters, align)
+        return prepared if align in (None, "stretch") else side_by_side(prepared, align)
     clustered = prepare(source.dataset, source.result.parameters)
     return prepare_new(finished.dataset, source.result, clustered, finished.request)
 
@@ -154,12 +156,15 @@ def _marked(
 
 def _among_others(anomalies: list[Anomaly], prepared: Prepared) -> list[dict[str, Any]]:
     """The meaningful series, or else the first, over a sample of all."""
-    if not anomalies or prepared.given.kind == "distances":
+    if not anomalies:
         return []
     data = prepared.aligned.data if prepared.aligned else prepared.data
     channel = anomalies[0].channels[0]
     numbers = {name: number for number, name in enumerate(prepared.dataset.names)}
     shown = [one for one in anomalies[:_MOST_CARDS] if one.meaningful] or anomalies[:1]
+
+    if _is_planar(prepared.given):
+        return [_on_a_plane(shown, [numbers[one.series] for one in shown], prepared.given)]
 
     def curve(series: int) -> Floats:
         return data.series(series)[[channel]]
@@ -171,12 +176,37 @@ def _among_others(anomalies: list[Anomaly], prepared: Prepared) -> list[dict[str
     return [{"caption": _channel(prepared, channel), "chart": chart, "pins": []}]
 
 
-def _ticks(prepared: Prepared, series: int, width: int) -> Any:
+def _is_planar(dataset: Dataset) -> bool:
+    return dataset.kind == "points" and dataset.recordings.common_length == 2
+
+
+def _on_a_plane(shown: list[Anomaly], rows: list[int], dataset: Dataset) -> dict[str, Any]:
+    points = dataset.recordings.values.reshape(-1, 2)
+
+    def draw(axes: Axes) -> None:
+        axes.plot(
+            *points[spread(len(points), _MOST_DOTS)].T, "o", color=CHANCE, ms=3, alpha=0.5, mew=0
+        )
+        axes.plot(*points[rows].T, "o", color=_color(shown[0]), ms=8)
+
+    across, up = coordinate_names(dataset)
+    return {
+        "caption": f"{up} against {across}",
+        "chart": make_chart("overview", draw),
+        "pins": [],
+        "are_dots": True,
+    }
+
+
+def _ticks(prepared: Prepared, series: int, width: int) -> Ticks:
     """For a whole series that is drawn over so many steps."""
     if prepared.given.kind == "points" and width <= 6:
         return [(i, shorten(name, 14)) for i, name in enumerate(coordinate_names(prepared.given))]
-    length = int(prepared.data.lengths[series])
-    ticks = time_ticks(prepared.dataset, series, 3) or step_ticks(length)
+    dataset = prepared.dataset
+    if aligned := prepared.aligned:
+        dataset, series = replace(dataset, recordings=aligned.data, times=aligned.times), 0
+    length = int(dataset.recordings.lengths[series])
+    ticks = time_ticks(dataset, series, 3) or step_ticks(length)
     return [(step * (width - 1) / max(length - 1, 1), label) for step, label in ticks]
 
 

@@ -26,7 +26,7 @@ def noun_of(parameters: AnomaliesParameters, dataset: Dataset) -> str:
     """What one anomaly is called."""
     if parameters.mode == "stretches":
         return "stretch"
-    return {"points": "point", "distances": "object"}.get(dataset.kind, "series")
+    return "point" if dataset.kind == "points" else "series"
 
 
 def of_anomalies(plan: Plan, outcome: Outcome[AnomaliesResult]) -> AnomaliesResult:
@@ -123,8 +123,6 @@ def _description(anomaly: Anomaly, dataset: Dataset, transform: Transform | None
 
 def _how(anomaly: Anomaly, dataset: Dataset, transform: Transform | None) -> str:
     difference, figures = anomaly.difference, (anomaly.value, anomaly.expected_value)
-    if dataset.kind == "distances":
-        return f"far from the others, at {_against(*figures, None)} as a rule"
     needs_trace = anomaly.traces and (difference == "shape" or dataset.kind == "points")
     if needs_trace and (widest := _widest_gap(anomaly.traces[0], dataset, transform)):
         return widest
