@@ -5,6 +5,7 @@ import tempfile
 import warnings
 
 from benchmarks import (
+    assignment_accuracy,
     collection_accuracy,
     dates,
     deployment,
@@ -39,6 +40,7 @@ OTHERS = {
     "collection-calibration": collection_accuracy.calibration,
     "collection-power": collection_accuracy.power,
     "collection-real-cases": collection_accuracy.real_cases,
+    "assignment-accuracy": assignment_accuracy.accuracy,
     "point-accuracy": point_accuracy.accuracy,
     "point-calibration": point_accuracy.calibration,
     "dates-accuracy": dates.accuracy,

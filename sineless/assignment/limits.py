@@ -13,7 +13,7 @@ from scipy.special import ndtri, stdtrit
 from sineless.clustering.partition import groups
 from sineless.kernels.arrays import Floats, Ints
 
-_REFUSED = 0.005  # of newcomers like the members, by each of the two views
+_REFUSED = 0.004  # of newcomers like the members, in each view. Together that is about 1%
 _OUTLYING = 1e-4  # a member that lies so improbably far out vouches for nobody
 _UPPER = 0.8  # the quantile that gives the spread: only the far side matters
 _EFFICIENCY = 0.5  # of that estimate, beside a standard deviation
@@ -24,10 +24,11 @@ ROUNDING = 1e-7  # a distance that makes a copy
 
 
 class Limits(NamedTuple):
-    """For each cluster. Both are 0 if no member of any cluster differs from its fellows."""
+    """For each cluster. The distances are 0 if no member of any cluster differs from its fellows."""
 
     newcomers: Floats
     members: Floats  # beyond which a member is an outlier
+    usual: Floats  # within which most members lie
     counts: Ints  # of the distances that they rest on
 
     def with_room(self, separations: Floats) -> Floats:
@@ -46,7 +47,7 @@ def calibrate(distances: Floats, labels: Ints, count: int) -> Limits:
     logs, labels = np.log(distances[is_telling]), labels[is_telling]
     counts = np.bincount(labels, minlength=count)
     if not len(logs):
-        return Limits(np.zeros(count), np.zeros(count), counts)
+        return Limits(np.zeros(count), np.zeros(count), np.zeros(count), counts)
     middles, uppers = np.zeros((2, count))
     for cluster, own in enumerate(groups(labels)):
         if len(own):
@@ -69,4 +70,4 @@ def calibrate(distances: Floats, labels: Ints, count: int) -> Limits:
     distances = distances[is_telling]
     is_ordinary = distances <= members[labels]
     np.maximum.at(newcomers, labels[is_ordinary], distances[is_ordinary])
-    return Limits(newcomers, members, counts)
+    return Limits(newcomers, members, np.exp(uppers) * (counts > 0), counts)

@@ -14,8 +14,9 @@ from sineless.clustering.voting import elect, find_voters, most_faithful
 from sineless.data.members import NOISE
 from sineless.data.options import Normalization
 from sineless.data.windows import Windows, windows_of_rows
-from sineless.distances.blend import Blend
+from sineless.distances.blend import Blend, View
 from sineless.distances.metric import Metric, make_metric, nearest, to_centers
+from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.parallel import parallel_map, spans
 from sineless.kernels.progress import Progress, silent
@@ -23,6 +24,7 @@ from sineless.motifs.motif import spread_out
 
 _MOST_LEFT_OUT = 1000  # members whose nearest fellow is sought, if clusters are few
 _ENOUGH = 50  # members, to show a cluster's spread
+_MOST_NEIGHBORS = 500  # that stand for a cluster which has a center
 _MOST_RIVALS = 1000
 
 
@@ -56,7 +58,7 @@ class Clusters:
         self, windows: Windows, clusters: Ints, distances: Floats, is_moved: Flags | bool = False
     ) -> Flags:
         """By their `distances` to these clusters' centers. What `is_moved` is of another year."""
-        distances, limits = self.as_lengths(distances), self._limits[clusters]
+        distances, limits = self.as_lengths(distances), self._limits.newcomers[clusters]
         if len(far := np.flatnonzero((distances > limits) & np.isnan(windows.energy))):
             limits[far] = np.maximum(
                 limits[far], self._on_own_steps(windows.rows(far), clusters[far])
@@ -65,7 +67,12 @@ class Clusters:
         if len(far := np.flatnonzero((distances > limits) & is_moved)):
             unrelated = self._to_unrelated(windows.rows(far), self.centers[clusters[far]])
             limits[far] = np.maximum(limits[far], (limits[far] + unrelated) / 2)
-        return distances <= limits
+        is_near = distances <= limits
+        # A ball around a long or bent cluster is mostly empty, so its outskirts need a member nearby.
+        is_outer = is_near & (distances > self._limits.usual[clusters]) & np.logical_not(is_moved)
+        if not isinstance(self.metric, Shared) and len(outer := np.flatnonzero(is_outer)):
+            is_near[outer] = self._neighbors.are_near(windows.take(outer), clusters[outer])
+        return is_near
 
     def is_in_rhythm(self, windows: Windows, clusters: Ints) -> Flags:
         if not self.are_series:
@@ -104,9 +111,17 @@ class Clusters:
         return np.bincount(self.labels + 1, minlength=len(self.centers) + 1)[1:]
 
     @cached_property
-    def _limits(self) -> Floats:
+    def _limits(self) -> Limits:
         distances = to_centers(self.known, self.centers, self.labels, self.metric)
-        return self.with_room(self._calibrated(distances, self.labels))
+        limits = self._calibrated(distances, self.labels)
+        return limits._replace(newcomers=self.with_room(limits))
+
+    @cached_property
+    def _neighbors(self) -> Neighbors:
+        each = int(np.clip(np.sqrt(1e9 / self.metric.cost), _ENOUGH, _MOST_NEIGHBORS))
+        return Neighbors(
+            self, np.concatenate([spread_out(one, each) for one in groups(self.labels)])
+        )
 
     def _calibrated(self, distances: Floats, labels: Ints) -> Limits:
         # Members drew their center towards themselves, as no newcomer has. For a mean this undoes it.
@@ -150,15 +165,12 @@ class _Reach(NamedTuple):
 
 
 class Neighbors:
-    """For clusters that are not balls around their centers: some members, which stand for them."""
+    """Some members, which stand for their clusters."""
 
     def __init__(self, clusters: Clusters, sample: Ints) -> None:
         self._clusters, self._metric = clusters, clusters.metric
         self._known, self._labels = clusters.known.take(sample), clusters.labels[sample]
-        self._rows, self._view = self._known.rows(), None
-        if isinstance(self._metric, Blend):  # its own distance may be blind to what parts them
-            views = self._metric.views(self._rows, with_shifts=False)
-            self._view = most_faithful(views, self._labels)
+        self._rows = self._known.rows()
 
     def place(self, windows: Windows, progress: Progress) -> tuple[Ints, Flags]:
         """Each one's cluster, which is -1 beside noise, and whether a member is near enough."""
@@ -168,6 +180,25 @@ class Neighbors:
         if self._view:
             clusters = elect(find_voters(windows, self._view, silent), self._labels)
         return clusters, is_near
+
+    def are_near(self, windows: Windows, clusters: Ints) -> Flags:
+        """Whether a member of each one's own cluster is near enough."""
+        (limits, vouches), is_near = self._reach, np.zeros(windows.size, dtype=bool)
+        for cluster, (own, fellows) in enumerate(
+            zip(groups(clusters), groups(self._labels), strict=False)
+        ):
+            if len(own) and len(fellows):
+                closest, distances = nearest(windows.take(own), self._rows[fellows], self._metric)
+                is_within = self._clusters.as_lengths(distances) <= limits[cluster]
+                is_near[own] = vouches[fellows[closest]] & is_within
+        return is_near
+
+    @cached_property
+    def _view(self) -> View | None:
+        """In which members vote, since a blend's own distance may be blind to what parts them."""
+        if not isinstance(self._metric, Blend):
+            return None
+        return most_faithful(self._metric.views(self._rows, with_shifts=False), self._labels)
 
     @cached_property
     def _reach(self) -> _Reach:

@@ -48,7 +48,7 @@ class AssignmentResult(TaskResult):
     clusters: list[ClusterCount] = Field(description="In the clustering job's order.")
     member_count: int = Field(description="Objects listed as members.")
     noise_count: int = Field(
-        description="Members that fit no cluster, listed with -1. They include what lies between matches."
+        description="Members with cluster -1: what fits none, or lies between matches."
     )
     notes: list[str] = Field(description="What was left out, filled in or sampled, in plain words.")
 
