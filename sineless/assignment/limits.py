@@ -1,7 +1,7 @@
 """The rule for -1: how far out a newcomer may lie, and still belong to a cluster.
 
-Members show what to expect by their leave-one-out distances, whose logarithms are taken to be
-about normal. The limit is the upper end of a prediction interval for one more. It rests on
+Members show what to expect by their leave-one-out distances, whose square roots are about
+normal. The limit is the upper end of a prediction interval for one more. It rests on
 quantiles, so that a few odd members, such as holidays among days, do not widen it.
 """
 
@@ -13,12 +13,12 @@ from scipy.special import ndtri, stdtrit
 from sineless.clustering.partition import groups
 from sineless.kernels.arrays import Floats, Ints
 
-_REFUSED = 0.004  # of newcomers like the members, in each view. Together that is about 1%
+_REFUSED = 0.002  # of newcomers like the members, in each of three views
 _OUTLYING = 1e-4  # a member that lies so improbably far out vouches for nobody
 _UPPER = 0.8  # the quantile that gives the spread: only the far side matters
 _EFFICIENCY = 0.5  # of that estimate, beside a standard deviation
-_PRIOR_SPREAD, _PRIOR_FREEDOM = 0.25, 4  # where no cluster has members enough to show one
-_MOST_BORROWED = 10  # degrees of freedom, from the other clusters
+_PRIOR_SPREAD, _PRIOR_FREEDOM = 0.15, 4  # where no cluster has members enough to show one
+_MOST_BORROWED = 40  # degrees of freedom, from the other clusters
 _FAR_NEARER = 1 / 3
 ROUNDING = 1e-7  # a distance that makes a copy
 
@@ -44,30 +44,25 @@ class Limits(NamedTuple):
 def calibrate(distances: Floats, labels: Ints, count: int) -> Limits:
     """From members' leave-one-out distances. Copies say nothing of the spread, and are left out."""
     is_telling = (labels >= 0) & (distances > ROUNDING) & np.isfinite(distances)
-    logs, labels = np.log(distances[is_telling]), labels[is_telling]
+    roots, labels = np.sqrt(distances[is_telling]), labels[is_telling]
     counts = np.bincount(labels, minlength=count)
-    if not len(logs):
+    if not len(roots):
         return Limits(np.zeros(count), np.zeros(count), np.zeros(count), counts)
-    middles, uppers = np.zeros((2, count))
+    middles, uppers = np.full((2, count), typical := np.median(roots))
     for cluster, own in enumerate(groups(labels)):
         if len(own):
-            middles[cluster], uppers[cluster] = np.quantile(logs[own], [0.5, _UPPER])
+            middles[cluster], uppers[cluster] = np.quantile(roots[own], [0.5, _UPPER])
+    # Spreads are relative to the median, so each cluster can borrow from the others and the prior.
     freedom = _EFFICIENCY * np.maximum(counts - 1, 0)
-    squares = freedom * np.square((uppers - middles) / ndtri(_UPPER))
-    # Each cluster borrows from the others, and all of them from the prior.
+    squares = freedom * np.square((uppers / middles - 1) / ndtri(_UPPER))
     elsewhere = _PRIOR_FREEDOM + freedom.sum() - freedom
     usual = (_PRIOR_FREEDOM * _PRIOR_SPREAD**2 + squares.sum() - squares) / elsewhere
     borrowed = np.minimum(elsewhere, _MOST_BORROWED)
     spreads = np.sqrt((squares + borrowed * usual) / (freedom + borrowed) * (1 + 1 / (counts + 1)))
-    # A few members may lie close by chance, so the usual distance counts as one more of them.
-    drawn = (counts * middles + np.median(logs)) / (counts + 1)
-    middles = np.where(counts > 0, np.maximum(middles, drawn), drawn)
+    # A few members may lie close by chance, so the typical distance counts as one more of them.
+    middles *= np.maximum(typical / middles, 1) ** (1 / (counts + 1))
     newcomers, members = (
-        np.exp(middles + spreads * stdtrit(freedom + borrowed, 1 - share))
+        np.square(middles * (1 + spreads * stdtrit(freedom + borrowed, 1 - share)))
         for share in (_REFUSED, _OUTLYING)
     )
-    # A member that is sent again keeps its cluster, unless it is an outlier there.
-    distances = distances[is_telling]
-    is_ordinary = distances <= members[labels]
-    np.maximum.at(newcomers, labels[is_ordinary], distances[is_ordinary])
-    return Limits(newcomers, members, np.exp(uppers) * (counts > 0), counts)
+    return Limits(newcomers, members, np.square(uppers) * (counts > 0), counts)

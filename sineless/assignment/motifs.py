@@ -2,15 +2,13 @@
 
 import numpy as np
 
+from sineless.assignment.parts import per_value
 from sineless.assignment.placing import Clusters
 from sineless.assignment.shapes import Shapes
 from sineless.assignment.task import Plan
 from sineless.clustering.fitted import Fitted
-from sineless.clustering.options import Parameters
 from sineless.data.members import NOISE, Members
-from sineless.data.objects import resample
-from sineless.distances.metric import make_metric
-from sineless.kernels.arrays import Flags, Floats, Ints
+from sineless.kernels.arrays import Flags
 from sineless.kernels.progress import Progress
 from sineless.motifs.calendar import Calendar, calendar_for, side_by_side
 from sineless.motifs.matching import expected_lengths, find_own_matches
@@ -40,11 +38,11 @@ def is_on_calendar(plan: Plan) -> bool:
 def assign_motifs(plan: Plan, progress: Progress) -> Members:
     """Shapes are found by correlation, and then placed by the clustering's own distance."""
     source, new, rejects = plan
-    parameters, shapes, allowed = source.parameters, source.derived(Shapes.of), _allowed(source)
+    shapes, allowed = source.derived(Shapes.of), _allowed(source)
     known, reader = shapes.motifs, Reader(new.data, shapes.reader.normalization)
     pool = Pool.of(_occurrences(plan, known))
     progress(0.8)
-    distances = np.full((len(known), len(pool.starts)), np.nan)
+    distances, scores = np.full((2, len(known), len(pool.starts)), np.inf)
     fits, is_usual, has_shape = np.zeros((3, *distances.shape), dtype=bool)
     for index, (motif, stored) in enumerate(zip(known, source.derived(_each_alone), strict=True)):
         is_rival = np.array([not may_overlap(motif, one) for one in pool.motifs])[pool.owners]
@@ -52,25 +50,23 @@ def assign_motifs(plan: Plan, progress: Progress) -> Members:
         tried = Pool.of([motif._replace(starts=pool.starts[rows], lengths=pool.lengths[rows])])
         newcomers = reader.windows(tried, stored.known.length, motif.channels)
         distances[index, rows], fits[index, rows] = stored.measure(newcomers)
+        scores[index] = distances[index] * per_value(stored.metric.traits, newcomers.width)
         has_shape[index, rows] = ~newcomers.flat
         is_usual[index, rows] = _is_usual(
             reader.levels_and_sizes(tried), shapes.levels_and_sizes[index]
         )
-    if not rejects:
-        fits |= has_shape & ~fits.any(axis=0)
     # Clusters of one shape may differ in level or size, which the normalization hides.
-    fits &= is_usual | ~(fits & is_usual).any(axis=0)
-    centers = [np.atleast_2d(np.array(one.center, np.float64)) for one in source.result.clusters]
-    labels = _nearest(reader, pool, centers, fits, parameters)
+    is_likely = fits & is_usual
+    nearest = np.where(is_likely | ~is_likely.any(axis=0), scores, np.inf).argmin(axis=0)
+    own = nearest, np.arange(len(nearest))
+    labels = np.where((fits if rejects else has_shape)[own], nearest, NOISE)
     series, starts = new.data.locate(unseparated(new.data, pool.starts))
     return {
         "series": series,
         "start": starts,
         "length": pool.lengths,
         "cluster": labels,
-        "distance": np.where(
-            labels < 0, np.fmin.reduce(distances), distances[labels, np.arange(len(labels))]
-        ),
+        "distance": distances[own],
     } | reader.levels_and_sizes(pool.placed_in(known, labels))
 
 
@@ -130,19 +126,3 @@ def _is_usual(new: Members, members: Members) -> Flags:
     is_level = np.abs(new["level"] - np.median(levels)) <= 2 * np.ptp(levels) + np.median(sizes)
     least, most = sizes.min() / _SIZE_LEEWAY, sizes.max() * _SIZE_LEEWAY
     return np.asarray(is_level & (new["size"] >= least) & (new["size"] <= most))
-
-
-def _nearest(
-    reader: Reader, pool: Pool, centers: list[Floats], fits: Flags, parameters: Parameters
-) -> Ints:
-    """Of the clusters that each occurrence `fits`. Distances compare only at one length."""
-    labels = np.where(fits.any(axis=0), fits.argmax(axis=0), NOISE)
-    if (is_open := fits.sum(axis=0) > 1).any():
-        unsure = pool.take(is_open)
-        length, channels = round(unsure.lengths.mean()), unsure.channels
-        windows = reader.windows(unsure, length, channels)
-        rows = np.array([resample(one[channels], length).ravel() for one in centers])
-        metric = make_metric(parameters.distance, windows)
-        table = metric.between(windows.from_user_units(rows), windows.rows())
-        labels[is_open] = np.where(fits[:, is_open], table, np.inf).argmin(axis=0)
-    return labels

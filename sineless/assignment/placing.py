@@ -57,6 +57,17 @@ class Clusters:
     def is_near(
         self, windows: Windows, clusters: Ints, distances: Floats, is_moved: Flags | bool = False
     ) -> Flags:
+        """To the center and, since a ball around a long or bent cluster is mostly empty, a member."""
+        is_near = self.is_within(windows, clusters, distances, is_moved)
+        is_outer = is_near & (self.as_lengths(distances) > self._limits.usual[clusters])
+        outer = np.flatnonzero(is_outer & np.logical_not(is_moved))
+        if len(outer) and not isinstance(self.metric, Shared):
+            is_near[outer] = self._neighbors.are_near(windows.take(outer), clusters[outer])
+        return is_near
+
+    def is_within(
+        self, windows: Windows, clusters: Ints, distances: Floats, is_moved: Flags | bool
+    ) -> Flags:
         """By their `distances` to these clusters' centers. What `is_moved` is of another year."""
         distances, limits = self.as_lengths(distances), self._limits.newcomers[clusters]
         if len(far := np.flatnonzero((distances > limits) & np.isnan(windows.energy))):
@@ -67,12 +78,7 @@ class Clusters:
         if len(far := np.flatnonzero((distances > limits) & is_moved)):
             unrelated = self._to_unrelated(windows.rows(far), self.centers[clusters[far]])
             limits[far] = np.maximum(limits[far], (limits[far] + unrelated) / 2)
-        is_near = distances <= limits
-        # A ball around a long or bent cluster is mostly empty, so its outskirts need a member nearby.
-        is_outer = is_near & (distances > self._limits.usual[clusters]) & np.logical_not(is_moved)
-        if not isinstance(self.metric, Shared) and len(outer := np.flatnonzero(is_outer)):
-            is_near[outer] = self._neighbors.are_near(windows.take(outer), clusters[outer])
-        return is_near
+        return distances <= limits
 
     def is_in_rhythm(self, windows: Windows, clusters: Ints) -> Flags:
         if not self.are_series:

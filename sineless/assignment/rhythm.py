@@ -18,7 +18,7 @@ from sineless.kernels.parallel import parallel_map, spans
 from sineless.motifs.motif import spread_out
 
 _MOST_MEMBERS = 200  # of each cluster
-_ALIKE = 0.25  # of the variance; to stretch a pure wave by a third moves less across any scale
+_ALIKE = 0.15  # of the variance; to stretch a pure wave by a fifth moves less across any scale
 
 
 def slow_shares(windows: Windows) -> Floats:

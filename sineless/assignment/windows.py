@@ -98,6 +98,9 @@ def _place(
             notes = [f"The new data was compared with a sample of {most} of the clustered objects."]
         neighbors = plan.source.derived(_stored_neighbors, stored, most, plan.rejects)
         clusters, is_near = neighbors.place(windows, progress)
+        if stored.are_series:  # points may lie along a line or a ring, far from its center
+            distances = to_centers(windows, stored.centers, clusters, metric)
+            is_near &= stored.is_within(windows, clusters, distances, is_moved)
     if plan.rejects:
         clusters[~(is_near & stored.is_in_rhythm(windows, clusters))] = NOISE
     return clusters, notes
