@@ -13,7 +13,7 @@ from scipy.special import ndtri, stdtrit
 from sineless.clustering.partition import groups
 from sineless.kernels.arrays import Floats, Ints
 
-_REFUSED = 0.002  # of newcomers like the members, in each of three views
+_REFUSED = 0.01  # of newcomers like the members
 _OUTLYING = 1e-4  # a member that lies so improbably far out vouches for nobody
 _UPPER = 0.8  # the quantile that gives the spread: only the far side matters
 _EFFICIENCY = 0.5  # of that estimate, beside a standard deviation

@@ -26,6 +26,7 @@ _MOST_LEFT_OUT = 1000  # members whose nearest fellow is sought, if clusters are
 _ENOUGH = 50  # members, to show a cluster's spread
 _MOST_NEIGHBORS = 500  # that stand for a cluster which has a center
 _MOST_RIVALS = 1000
+_FAR = 1e9  # times a limit; unlike infinity, it can be multiplied by 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,17 +59,17 @@ class Clusters:
         self, windows: Windows, clusters: Ints, distances: Floats, is_moved: Flags | bool = False
     ) -> Flags:
         """To the center and, since a ball around a long or bent cluster is mostly empty, a member."""
-        is_near = self.is_within(windows, clusters, distances, is_moved)
-        is_outer = is_near & (self.as_lengths(distances) > self._limits.usual[clusters])
+        ratios = self.to_limit(windows, clusters, distances, is_moved)
+        is_outer = self.as_lengths(distances) > self._limits.usual[clusters]
         outer = np.flatnonzero(is_outer & np.logical_not(is_moved))
         if len(outer) and not isinstance(self.metric, Shared):
-            is_near[outer] = self._neighbors.are_near(windows.take(outer), clusters[outer])
-        return is_near
+            ratios[outer] *= self._neighbors.to_limit(windows.take(outer), clusters[outer])
+        return ratios <= 1
 
-    def is_within(
+    def to_limit(
         self, windows: Windows, clusters: Ints, distances: Floats, is_moved: Flags | bool
-    ) -> Flags:
-        """By their `distances` to these clusters' centers. What `is_moved` is of another year."""
+    ) -> Floats:
+        """Their `distances` to these centers, as shares of the limit. What `is_moved` is of another year."""
         distances, limits = self.as_lengths(distances), self._limits.newcomers[clusters]
         if len(far := np.flatnonzero((distances > limits) & np.isnan(windows.energy))):
             limits[far] = np.maximum(
@@ -78,7 +79,7 @@ class Clusters:
         if len(far := np.flatnonzero((distances > limits) & is_moved)):
             unrelated = self._to_unrelated(windows.rows(far), self.centers[clusters[far]])
             limits[far] = np.maximum(limits[far], (limits[far] + unrelated) / 2)
-        return distances <= limits
+        return distances / limits
 
     def is_in_rhythm(self, windows: Windows, clusters: Ints) -> Flags:
         if not self.are_series:
@@ -106,7 +107,7 @@ class Clusters:
             separations[some] = np.nan_to_num(least, posinf=0)
 
         parallel_map(separate, spans(len(small), 32))
-        return limits.with_room(separations)
+        return limits.with_room(separations) * self.metric.inflation
 
     @cached_property
     def _rhythms(self) -> Rhythms:
@@ -178,26 +179,27 @@ class Neighbors:
         self._known, self._labels = clusters.known.take(sample), clusters.labels[sample]
         self._rows = self._known.rows()
 
-    def place(self, windows: Windows, progress: Progress) -> tuple[Ints, Flags]:
-        """Each one's cluster, which is -1 beside noise, and whether a member is near enough."""
+    def place(self, windows: Windows, progress: Progress) -> tuple[Ints, Floats]:
+        """Each one's cluster, which is -1 beside noise, and its distance as a share of the limit."""
         closest, distances = nearest(windows, self._rows, self._metric, progress)
-        clusters, (limits, vouches) = self._labels[closest], self._reach
-        is_near = vouches[closest] & (self._clusters.as_lengths(distances) <= limits[clusters])
+        clusters = self._labels[closest]
         if self._view:
             clusters = elect(find_voters(windows, self._view, silent), self._labels)
-        return clusters, is_near
+        return clusters, self._to_limit(closest, distances)
 
-    def are_near(self, windows: Windows, clusters: Ints) -> Flags:
-        """Whether a member of each one's own cluster is near enough."""
-        (limits, vouches), is_near = self._reach, np.zeros(windows.size, dtype=bool)
-        for cluster, (own, fellows) in enumerate(
-            zip(groups(clusters), groups(self._labels), strict=False)
-        ):
+    def to_limit(self, windows: Windows, clusters: Ints) -> Floats:
+        """The same share, for the nearest member of each one's own cluster."""
+        ratios = np.full(windows.size, _FAR)
+        for own, fellows in zip(groups(clusters), groups(self._labels), strict=False):
             if len(own) and len(fellows):
                 closest, distances = nearest(windows.take(own), self._rows[fellows], self._metric)
-                is_within = self._clusters.as_lengths(distances) <= limits[cluster]
-                is_near[own] = vouches[fellows[closest]] & is_within
-        return is_near
+                ratios[own] = self._to_limit(fellows[closest], distances)
+        return ratios
+
+    def _to_limit(self, members: Ints, distances: Floats) -> Floats:
+        limits, vouches = self._reach
+        ratios = self._clusters.as_lengths(distances) / limits[self._labels[members]]
+        return np.where(vouches[members], ratios, _FAR)
 
     @cached_property
     def _view(self) -> View | None:

@@ -18,6 +18,7 @@ from sineless.kernels.parallel import parallel_map, spans
 from sineless.motifs.motif import spread_out
 
 _MOST_MEMBERS = 200  # of each cluster
+_UNLIKE = 0.4  # however little a cluster has shown of its spread
 _ALIKE = 0.15  # of the variance; to stretch a pure wave by a fifth moves less across any scale
 
 
@@ -57,7 +58,7 @@ class Rhythms:
                 gaps = _to_nearest(shares[own], some)
                 own, gaps = own[gaps > _ALIKE], gaps[gaps > _ALIKE]
             if len(own):
-                is_alike[own] = gaps <= self._limits[cluster]
+                is_alike[own] = gaps <= min(self._limits[cluster], _UNLIKE)
         return is_alike
 
     @cached_property

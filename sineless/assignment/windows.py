@@ -97,10 +97,11 @@ def _place(
         if most < stored.known.size:
             notes = [f"The new data was compared with a sample of {most} of the clustered objects."]
         neighbors = plan.source.derived(_stored_neighbors, stored, most, plan.rejects)
-        clusters, is_near = neighbors.place(windows, progress)
+        clusters, ratios = neighbors.place(windows, progress)
         if stored.are_series:  # points may lie along a line or a ring, far from its center
             distances = to_centers(windows, stored.centers, clusters, metric)
-            is_near &= stored.is_within(windows, clusters, distances, is_moved)
+            ratios *= stored.to_limit(windows, clusters, distances, is_moved)
+        is_near = ratios <= 1
     if plan.rejects:
         clusters[~(is_near & stored.is_in_rhythm(windows, clusters))] = NOISE
     return clusters, notes

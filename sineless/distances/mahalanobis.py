@@ -25,6 +25,8 @@ class Mahalanobis(Euclidean):
             _, sizes, axes = np.linalg.svd((rows - rows.mean(axis=0)) / spread, full_matrices=False)
             kept = sizes > 1e-7 * sizes[0]
             self._whitening = (axes[kept] / spread).T / sizes[kept] * np.sqrt(len(rows) - 1)
+            if (freedom := len(rows) - kept.sum() - 2) > 0:  # from the inverse Wishart's mean
+                self.inflation = float(np.sqrt((len(rows) - 1) / freedom))
 
     def embed(self, rows: Floats) -> Floats:
         return rows @ self._whitening

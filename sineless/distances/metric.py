@@ -18,6 +18,8 @@ class Metric(ABC):
     """A distance between rows of some windows. Its methods run in the caller's thread."""
 
     traits: Traits
+    # How much farther off new rows lie than the own, if the distance was fitted to those.
+    inflation = 1.0
 
     def __init__(self, windows: Windows) -> None:
         self.channels, self.length = len(windows.values), windows.length
