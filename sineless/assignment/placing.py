@@ -14,8 +14,9 @@ from sineless.clustering.voting import elect, find_voters, most_faithful
 from sineless.data.members import NOISE
 from sineless.data.options import Normalization
 from sineless.data.windows import Windows, windows_of_rows
-from sineless.distances.blend import Blend
+from sineless.distances.blend import Blend, View
 from sineless.distances.metric import Metric, make_metric, nearest, to_centers
+from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.parallel import parallel_map, spans
 from sineless.kernels.progress import Progress, silent
@@ -23,7 +24,9 @@ from sineless.motifs.motif import spread_out
 
 _MOST_LEFT_OUT = 1000  # members whose nearest fellow is sought, if clusters are few
 _ENOUGH = 50  # members, to show a cluster's spread
+_MOST_NEIGHBORS = 500  # that stand for a cluster which has a center
 _MOST_RIVALS = 1000
+_FAR = 1e9  # times a limit; unlike infinity, it can be multiplied by 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +58,19 @@ class Clusters:
     def is_near(
         self, windows: Windows, clusters: Ints, distances: Floats, is_moved: Flags | bool = False
     ) -> Flags:
-        """By their `distances` to these clusters' centers. What `is_moved` is of another year."""
-        distances, limits = self.as_lengths(distances), self._limits[clusters]
+        """To the center and, since a ball around a long or bent cluster is mostly empty, a member."""
+        ratios = self.to_limit(windows, clusters, distances, is_moved)
+        is_outer = self.as_lengths(distances) > self._limits.usual[clusters]
+        outer = np.flatnonzero(is_outer & np.logical_not(is_moved))
+        if len(outer) and not isinstance(self.metric, Shared):
+            ratios[outer] *= self._neighbors.to_limit(windows.take(outer), clusters[outer])
+        return ratios <= 1
+
+    def to_limit(
+        self, windows: Windows, clusters: Ints, distances: Floats, is_moved: Flags | bool
+    ) -> Floats:
+        """Their `distances` to these centers, as shares of the limit. What `is_moved` is of another year."""
+        distances, limits = self.as_lengths(distances), self._limits.newcomers[clusters]
         if len(far := np.flatnonzero((distances > limits) & np.isnan(windows.energy))):
             limits[far] = np.maximum(
                 limits[far], self._on_own_steps(windows.rows(far), clusters[far])
@@ -65,7 +79,7 @@ class Clusters:
         if len(far := np.flatnonzero((distances > limits) & is_moved)):
             unrelated = self._to_unrelated(windows.rows(far), self.centers[clusters[far]])
             limits[far] = np.maximum(limits[far], (limits[far] + unrelated) / 2)
-        return distances <= limits
+        return distances / limits
 
     def is_in_rhythm(self, windows: Windows, clusters: Ints) -> Flags:
         if not self.are_series:
@@ -93,7 +107,7 @@ class Clusters:
             separations[some] = np.nan_to_num(least, posinf=0)
 
         parallel_map(separate, spans(len(small), 32))
-        return limits.with_room(separations)
+        return limits.with_room(separations) * self.metric.inflation
 
     @cached_property
     def _rhythms(self) -> Rhythms:
@@ -104,9 +118,17 @@ class Clusters:
         return np.bincount(self.labels + 1, minlength=len(self.centers) + 1)[1:]
 
     @cached_property
-    def _limits(self) -> Floats:
+    def _limits(self) -> Limits:
         distances = to_centers(self.known, self.centers, self.labels, self.metric)
-        return self.with_room(self._calibrated(distances, self.labels))
+        limits = self._calibrated(distances, self.labels)
+        return limits._replace(newcomers=self.with_room(limits))
+
+    @cached_property
+    def _neighbors(self) -> Neighbors:
+        each = int(np.clip(np.sqrt(1e9 / self.metric.cost), _ENOUGH, _MOST_NEIGHBORS))
+        return Neighbors(
+            self, np.concatenate([spread_out(one, each) for one in groups(self.labels)])
+        )
 
     def _calibrated(self, distances: Floats, labels: Ints) -> Limits:
         # Members drew their center towards themselves, as no newcomer has. For a mean this undoes it.
@@ -150,24 +172,41 @@ class _Reach(NamedTuple):
 
 
 class Neighbors:
-    """For clusters that are not balls around their centers: some members, which stand for them."""
+    """Some members, which stand for their clusters."""
 
     def __init__(self, clusters: Clusters, sample: Ints) -> None:
         self._clusters, self._metric = clusters, clusters.metric
         self._known, self._labels = clusters.known.take(sample), clusters.labels[sample]
-        self._rows, self._view = self._known.rows(), None
-        if isinstance(self._metric, Blend):  # its own distance may be blind to what parts them
-            views = self._metric.views(self._rows, with_shifts=False)
-            self._view = most_faithful(views, self._labels)
+        self._rows = self._known.rows()
 
-    def place(self, windows: Windows, progress: Progress) -> tuple[Ints, Flags]:
-        """Each one's cluster, which is -1 beside noise, and whether a member is near enough."""
+    def place(self, windows: Windows, progress: Progress) -> tuple[Ints, Floats]:
+        """Each one's cluster, which is -1 beside noise, and its distance as a share of the limit."""
         closest, distances = nearest(windows, self._rows, self._metric, progress)
-        clusters, (limits, vouches) = self._labels[closest], self._reach
-        is_near = vouches[closest] & (self._clusters.as_lengths(distances) <= limits[clusters])
+        clusters = self._labels[closest]
         if self._view:
             clusters = elect(find_voters(windows, self._view, silent), self._labels)
-        return clusters, is_near
+        return clusters, self._to_limit(closest, distances)
+
+    def to_limit(self, windows: Windows, clusters: Ints) -> Floats:
+        """The same share, for the nearest member of each one's own cluster."""
+        ratios = np.full(windows.size, _FAR)
+        for own, fellows in zip(groups(clusters), groups(self._labels), strict=False):
+            if len(own) and len(fellows):
+                closest, distances = nearest(windows.take(own), self._rows[fellows], self._metric)
+                ratios[own] = self._to_limit(fellows[closest], distances)
+        return ratios
+
+    def _to_limit(self, members: Ints, distances: Floats) -> Floats:
+        limits, vouches = self._reach
+        ratios = self._clusters.as_lengths(distances) / limits[self._labels[members]]
+        return np.where(vouches[members], ratios, _FAR)
+
+    @cached_property
+    def _view(self) -> View | None:
+        """In which members vote, since a blend's own distance may be blind to what parts them."""
+        if not isinstance(self._metric, Blend):
+            return None
+        return most_faithful(self._metric.views(self._rows, with_shifts=False), self._labels)
 
     @cached_property
     def _reach(self) -> _Reach:
