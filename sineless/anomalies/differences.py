@@ -7,6 +7,10 @@ import numpy as np
 from sineless.anomalies.result import Difference
 from sineless.kernels.arrays import Floats
 
+_ONE_SIDED = 0.75  # the mean difference, as a share of the mean absolute one
+_CALM, _ROUGH = 0.4, 1.6  # times the expected variation
+_FEWEST_FOR_TEXTURE = 6  # steps
+
 
 class Contrast(NamedTuple):
     difference: Difference
@@ -14,10 +18,36 @@ class Contrast(NamedTuple):
     expected_value: float
 
 
-def contrast(observed: Floats, expected: Floats, examples: Floats) -> Contrast:
-    """Of one channel. `examples` are rows of ordinary data, with the noise that `expected` lacks."""
-    rest = observed - expected
-    if np.nanmean(rest) ** 2 > np.nanvar(rest):
-        side: Difference = "higher" if np.nanmean(rest) > 0 else "lower"
-        return Contrast(side, float(np.nanmean(observed)), float(np.nanmean(expected)))
-    return Contrast("shape", float(np.nanstd(observed)), float(np.nanstd(expected)))
+def contrast(
+    observed: Floats, expected: Floats, examples: Floats, cycles: bool = False
+) -> Contrast:
+    """Of one channel. `examples` are rows of ordinary data, with the noise that `expected` lacks.
+
+    Only in data that has `cycles` can one be missing.
+    """
+    known = np.isfinite(observed - expected)
+    if not known.any():
+        return Contrast("shape", 0, 0)
+    observed, expected, examples = observed[known], expected[known], examples[:, known]
+    rest, noise = observed - expected, mean_size(examples - expected)
+    levels = float(observed.mean()), float(expected.mean())
+    sizes = float(observed.std()), float(expected.std())
+    moves = mean_size(np.diff(observed)), mean_size(np.diff(examples))
+    has_texture = len(rest) >= _FEWEST_FOR_TEXTURE
+    is_in_range = expected.min() - 3 * noise <= levels[0] <= expected.max() + 3 * noise
+    if has_texture and is_in_range:
+        if cycles and sizes[1] > 2 * noise and sizes[0] < _CALM * sizes[1] + noise:
+            return Contrast("missing_cycle", *sizes)
+        if moves[0] < _CALM * moves[1]:
+            return Contrast("quieter", *moves)
+    if abs(rest.mean()) >= _ONE_SIDED * mean_size(rest) > 0:
+        return Contrast("higher" if rest.mean() > 0 else "lower", *levels)
+    # Noise moves as far in one step as it lies from what was expected; another shape does not.
+    if has_texture and moves[0] > _ROUGH * moves[1] and mean_size(np.diff(rest)) > mean_size(rest):
+        return Contrast("noisier", *moves)
+    return Contrast("shape", *sizes)
+
+
+def mean_size(values: Floats) -> float:
+    known = np.abs(values[np.isfinite(values)])
+    return float(known.mean()) if len(known) else 0.0

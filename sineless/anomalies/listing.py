@@ -39,12 +39,17 @@ class Found(NamedTuple):
 
 
 def outcome_of(
-    plan: Plan, found: Sequence[Found], notes: Sequence[str], cycle: float | None = None
+    plan: Plan,
+    found: Sequence[Found],
+    notes: Sequence[str],
+    cycle: float | None = None,
+    has_enough: bool = True,
 ) -> Outcome[AnomaliesResult]:
     """`found` is ranked. Descriptions and the explanation are still to be written."""
     prepared, is_tested = plan.prepared, plan.parameters.verdict
     anomalies = [_anomaly(plan, one, rank < MOST_TRACED) for rank, one in enumerate(found)]
-    p_value = anomalies[0].p_value if anomalies else 1.0
+    p_values = [one.p_value for one in anomalies if one.p_value is not None]
+    p_value = min(p_values, default=1.0 if has_enough and not anomalies else None)
     result = AnomaliesResult(
         anomalies=anomalies,
         verdict=AnomaliesVerdict(meaningful=_passes(p_value), p_value=p_value)

@@ -60,7 +60,7 @@ class AnomaliesVerdict(BaseModel):
     meaningful: bool | None = Field(
         description="Whether any anomaly is. Null with too little data to tell."
     )
-    p_value: float | None = Field(description="That of the first anomaly.")
+    p_value: float | None = Field(description="The least of the anomalies'.")
     alpha: float = Field(ALPHA, description="The largest p-value that counts as meaningful.")
     explanation: str = Field("", description="What it means, in plain words.")
 

@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 
 from sineless.anomalies.options import AnomaliesOptions, AnomaliesParameters, Scope
 from sineless.anomalies.result import AnomaliesResult
+from sineless.assignment import task as assignment
 from sineless.clustering.fitted import Fitted
 from sineless.clustering.task import source_clustering
 from sineless.data import checks
 from sineless.data.preparation.cleaning import choose_open, cleaned
 from sineless.data.preparation.prepared import Prepared
 from sineless.data.preparation.zeros import notes_on_zeros
+from sineless.errors import InvalidError
 from sineless.task import DATA_HELP, EXAMPLE_JOB_ID, Inputs, JobKind
 
 _DAY = [3, 2, 2, 4, 8, 9, 7, 7, 8, 9, 6, 4]
@@ -79,3 +81,23 @@ def settle_data(options: AnomaliesOptions, inputs: Inputs) -> Plan:
     notes = notes_on_zeros(prepared, chosen.get("fill"), parameters.transform)
     listed = [name for name, value in chosen.items() if (name, value) != ("fill", "gap")]
     return Plan(parameters, replace(prepared, notes=(*prepared.notes, *notes)), listed)
+
+
+def settle_against_clusters(options: AnomaliesOptions, inputs: Inputs) -> Plan:
+    """The data is prepared as the clustering's own was."""
+    stored = source_clustering(inputs).result.parameters
+    for name in options.model_dump(include={"since", "until"}, exclude_none=True):
+        raise InvalidError(name, "does not apply with a `job_id`. Send only the wanted times.")
+    used = {name: getattr(stored, name) for name in ("fill", "transform", "resample")}
+    for name, theirs in used.items():
+        if getattr(options, name) not in (None, theirs or "none"):
+            raise InvalidError(
+                name, "differs from the clustering's, whose preparation is used. Leave it out."
+            )
+    asked = assignment.AssignmentOptions(align=options.align, time_zone=options.time_zone)
+    placed = assignment.plan(asked, inputs)
+    used |= {name: getattr(asked, name) or getattr(stored, name) for name in ("align", "time_zone")}
+    used["mode"] = scope(options, inputs)
+    return Plan(
+        AnomaliesParameters.model_construct(**dict(options) | used), placed.new, [], placed.source
+    )

@@ -12,30 +12,48 @@ from sineless.kernels.arrays import Floats
 FEWEST_PEAKS = 6  # below that, no tail can be fitted
 _SUSPECTS = (1, 3, 8, 20, 50, 100)  # set aside in turn, so that outliers do not mask each other
 _TAIL = 400  # ranks below the suspects
+_HILL = 50  # ranks
 _SHAPES = np.linspace(-0.4, 1.2, 17)[:, None]  # 0 is an exponential tail, and 1 Cauchy's
 _USUAL_SHAPE = 0.1  # the scale of their Laplace prior
 _BEYOND = np.maximum(_SHAPES, 1e-6)  # however thin a tail looks, it is not taken to end
 _SCALES = np.linspace(-3, 8, 16)  # in standard errors of the logarithm
 
 
-def tail_evidence(peaks: Floats, least_scale: float = 0) -> Floats:
+def tail_evidence(peaks: Floats, least_scale: float = 0, heaviest: float = np.inf) -> Floats:
     """For each of these independent scores, -log of the chance that ordinary ones reach it.
 
     Differences far below `least_scale` mean nothing, so that ties are no proof of a thin tail.
+    `heaviest` bounds the tail's shape, where something else has shown it.
     """
     order = np.argsort(-peaks, kind="stable")
     ranked, evidence = peaks[order], np.empty(len(peaks))
     counts = np.searchsorted(-ranked, -ranked, "right")
-    evidence[order] = _evidence(_chance(ranked, ranked, counts, least_scale, 1))
+    evidence[order] = _evidence(_chance(ranked, ranked, counts, 1, least_scale, heaviest))
     return evidence
 
 
-def newcomer_evidence(new: Floats, peaks: Floats, share: float, least_scale: float = 0) -> Floats:
+def newcomer_evidence(
+    new: Floats, peaks: Floats, share: float, least_scale: float = 0, heaviest: float = np.inf
+) -> Floats:
     """The same for scores of other data, of which there is `share` times as much as gave `peaks`."""
     ranked = -np.sort(-peaks)
     as_high = np.searchsorted(-ranked, -new, "right")
-    fitted = _chance(new, ranked, as_high + 1, least_scale, share)
+    fitted = _chance(new, ranked, as_high + 1, share, least_scale, heaviest)
     return _evidence(np.maximum(fitted, -np.expm1(-share * as_high)))  # these are known as ordinary
+
+
+def tail_shape(peaks: Floats, least_scale: float = 0) -> float:
+    """How heavy a tail scores that centre on 0 have: 0 if exponential, and 1 if Cauchy's.
+
+    A fit takes a second mode for a heavy tail, and Hill's estimator is too high for a light one. So
+    the lesser counts. Neither looks at the highest few, which may be outliers.
+    """
+    ranked, suspects = -np.sort(-peaks), _SUSPECTS[1]
+    if len(peaks) < 4 * suspects:
+        return 0
+    fitted = (_posterior(ranked, suspects, least_scale, np.inf)[1] * _SHAPES).sum()
+    top = np.maximum(ranked[suspects : min(len(peaks) // 2, _HILL)], least_scale + 1e-100)
+    return float(max(min(fitted, np.log(top / top[-1]).mean()), 0))
 
 
 def _evidence(chance: Floats) -> Floats:
@@ -43,22 +61,30 @@ def _evidence(chance: Floats) -> Floats:
 
 
 def _chance(
-    scores: Floats, ranked: Floats, counts: Floats, least_scale: float, share: float
+    scores: Floats,
+    ranked: Floats,
+    counts: Floats,
+    share: float,
+    least_scale: float,
+    heaviest: float,
 ) -> Floats:
     """Of at least one so high. Scores below every fitted tail go by the `counts` of those as high."""
     chance = -np.expm1(-share * counts)
     for suspects in _SUSPECTS if len(ranked) >= FEWEST_PEAKS else ():
         if 4 * suspects > len(ranked):
             break
-        scales, weights = _posterior(ranked, suspects, least_scale)
-        above = np.flatnonzero(scores > ranked[suspects])
+        if not len(above := np.flatnonzero(scores > ranked[suspects])):
+            continue
+        scales, weights = _posterior(ranked, suspects, least_scale, heaviest)
         excess = (scores[above] - ranked[suspects])[:, None, None] / scales
         expected = share * (suspects + 1) * (1 + _BEYOND * excess) ** (-1 / _BEYOND)
         chance[above] = np.minimum(chance[above], (-np.expm1(-expected) * weights).sum(axis=(1, 2)))
     return np.asarray(chance)
 
 
-def _posterior(ranked: Floats, suspects: int, least_scale: float) -> tuple[Floats, Floats]:
+def _posterior(
+    ranked: Floats, suspects: int, least_scale: float, heaviest: float
+) -> tuple[Floats, Floats]:
     """A grid of scales for each shape, and their probabilities.
 
     A gap times its rank is exponential, with a mean that goes as the rank to the power -shape.
@@ -73,5 +99,6 @@ def _posterior(ranked: Floats, suspects: int, least_scale: float) -> tuple[Float
         - len(ranks) * (offsets + np.exp(-offsets))
         - np.abs(_SHAPES) / _USUAL_SHAPE
     )
+    logs[_SHAPES[:, 0] > heaviest + 0.05] = -np.inf
     weights = np.exp(logs - logs.max())
     return likeliest * np.exp(offsets), weights / weights.sum()

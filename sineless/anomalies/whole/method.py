@@ -1,6 +1,5 @@
 """Ranking the unusual series, or points, of a collection."""
 
-from functools import partial
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from sineless.data.objects import whole_series
 from sineless.data.preparation.prepared import Prepared
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.kernels.parallel import spans
-from sineless.kernels.progress import Progress, portion, tracked_map
+from sineless.kernels.progress import Progress, tracked_map
 from sineless.significance.extremes import FEWEST_PEAKS, newcomer_evidence, tail_evidence
 from sineless.significance.verdict import ALPHA
 from sineless.task import Inputs, Outcome
@@ -38,7 +37,9 @@ Ordinary = OrdinarySeries | OrdinaryPoints
 def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AnomaliesResult]:
     rng = np.random.default_rng(plan.parameters.seed)
     if plan.normal:
-        series, ordinary, judged, notes = _beside_clusters(plan.prepared, plan.normal, rng, progress)
+        series, ordinary, judged, notes = _beside_clusters(
+            plan.prepared, plan.normal, rng, progress
+        )
     else:
         series, ordinary, judged, notes = _among_themselves(plan.prepared, rng, progress)
     listed = np.argsort(-judged.scores, kind="stable")[: plan.parameters.count or _LISTED]
@@ -70,7 +71,12 @@ def _among_themselves(
     judged = _judge(ordinary, series, progress)
     for column, own in zip(judged, ordinary.judged, strict=True):
         column[sample] = own  # in which none is its own neighbour
-    return series, ordinary, judged, [*notes, f"Each was compared with a sample of {len(sample):,} of them."]
+    return (
+        series,
+        ordinary,
+        judged,
+        [*notes, f"Each was compared with a sample of {len(sample):,} of them."],
+    )
 
 
 def _beside_clusters(
@@ -81,7 +87,9 @@ def _beside_clusters(
     members = np.flatnonzero(labels >= 0)
     if len(members) > _MOST_ORDINARY:
         drawn = members[sample_indices(len(members), _MOST_ORDINARY, rng)]
-        members = np.union1d(drawn, np.concatenate([one[:_FEWEST_OF_CLUSTER] for one in groups(labels)]))
+        members = np.union1d(
+            drawn, np.concatenate([one[:_FEWEST_OF_CLUSTER] for one in groups(labels)])
+        )
         notes = [*notes, f"The new data was compared with a sample of {len(members):,} members."]
     sizes = np.bincount(labels[members])[labels[members]]
     ordinary = _ordinary(known[members], sizes, normal.prepared, series)

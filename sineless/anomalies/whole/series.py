@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.anomalies.whole.neighborhood import Deviations, Judged, Neighborhood, median_of
-from sineless.anomalies.whole.yardstick import Yardstick
 from sineless.anomalies.whole.shapes import Filler, Parts, mean_where
 from sineless.anomalies.whole.traits import LEVEL, ROUGHNESS, SIZE, Traits
+from sineless.anomalies.whole.yardstick import Yardstick
 from sineless.distances.filters import Scaler, responses
 from sineless.kernels.arrays import Floats, Ints, Singles
 from sineless.kernels.parallel import parallel_map, spans
@@ -104,7 +104,9 @@ class OrdinarySeries:
         ]
         found = [Deviations(one, neighbors[0]) for one in by_channel]
         for space in (1, 2):
-            found.append(self._neighborhoods[space].distances(described.spaces[space], neighbors[space]))
+            found.append(
+                self._neighborhoods[space].distances(described.spaces[space], neighbors[space])
+            )
             found[-1].amounts[~known.all(axis=(1, 2))] = np.nan  # filled steps are too smooth
         return found
 

@@ -1,0 +1,162 @@
+"""Every view of every channel at every length, and the price of trying so many."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from sineless.anomalies.stretches.candidates import Candidate, Tail, candidates_in, tail_of
+from sineless.anomalies.stretches.discords import is_thinned
+from sineless.anomalies.stretches.seasons import find_season
+from sineless.anomalies.stretches.track import Track
+from sineless.anomalies.stretches.views import (
+    WIDTH,
+    Channel,
+    Profile,
+    jump_profiles,
+    profiles,
+    relations,
+)
+from sineless.clustering.fitted import Fitted
+from sineless.data.dataset import Dataset
+from sineless.data.recordings import Recordings, ranges
+from sineless.kernels.parallel import parallel_map
+from sineless.kernels.progress import Progress, counter
+from sineless.significance.extremes import tail_shape
+from sineless.significance.monte_carlo import LEAST_P_VALUE
+from sineless.significance.verdict import ALPHA
+
+_FEWEST_WINDOWS = 10  # side by side, at the longest length
+_INDEPENDENT = 0.5  # of the tests: one length sees much of what the next one does
+_MOSTLY = 0.5  # of the data, which stored shapes must cover for the rest not to be normal
+
+
+class Search(NamedTuple):
+    channels: list[Channel]
+    candidates: list[Candidate]
+    tests: int
+    notes: list[str]
+
+    def p_value(self, evidence: float) -> float:
+        """Bonferroni's bound."""
+        return float(np.clip(ALPHA * np.exp(self.needed - evidence), LEAST_P_VALUE, 1))
+
+    @property
+    def needed(self) -> float:
+        """The evidence that is just meaningful."""
+        return float(np.log(max(_INDEPENDENT * self.tests, 1) / ALPHA))
+
+
+class _Normal(NamedTuple):
+    """One channel of stored data, and its tail in each view at each length."""
+
+    channel: Channel
+    tails: dict[tuple[str, int], Tail]
+
+
+def search_within(dataset: Dataset, length: int | None, seed: int, progress: Progress) -> Search:
+    track = Track.of(dataset)
+    channels, lengths = _channels(track, follows_drift=True), _lengths(track, length)
+
+    def tails(channel: Channel) -> Callable[[Profile], Tail | None]:
+        heaviest = _heaviest(channel)
+        return lambda profile: tail_of(profile, heaviest)
+
+    return _search(channels, parallel_map(tails, channels), lengths, seed, progress)
+
+
+def search_against(
+    dataset: Dataset, stored: Fitted, length: int | None, seed: int, progress: Progress
+) -> Search:
+    normals = stored.derived(_normals, length, seed)
+    known = normals[0].channel.normal
+    track = Track.of(dataset, known.units)
+
+    def tails(normal: _Normal) -> Callable[[Profile], Tail | None]:
+        return lambda profile: normal.tails.get((profile.view, profile.length))
+
+    channels = [one.channel._replace(track=track) for one in normals]
+    return _search(channels, list(map(tails, normals)), _lengths(known, length), seed, progress)
+
+
+def _search(
+    channels: list[Channel],
+    tails: Sequence[Callable[[Profile], Tail | None]],
+    lengths: list[int],
+    seed: int,
+    progress: Progress,
+) -> Search:
+    tick = counter(progress, len(channels) * len(lengths))
+
+    def of_channel(channel: Channel) -> list[list[Candidate]]:
+        is_own, tests = channel.track is channel.normal, []
+        for profile in profiles(channel, lengths, seed):
+            if not np.isnan(profile.scores).all() and (tail := tails[channel.row](profile)):
+                tests.append(candidates_in(profile, tail, is_own, channel.row))
+            if profile.view == "shape":  # the dearest
+                tick()
+        return tests
+
+    tests = list(chain.from_iterable(parallel_map(of_channel, channels)))
+    notes = [
+        "Each window was first compared with a random sample of the data. Only those that found "
+        "no close match there were compared with all of it."
+    ]
+    is_sampled = is_thinned(4 * max(channels[0].track.size, channels[0].normal.size) // WIDTH)
+    return Search(channels, list(chain.from_iterable(tests)), len(tests), notes * is_sampled)
+
+
+def _lengths(normal: Track, length: int | None) -> list[int]:
+    """With a `length` given, what is unusual may still fill only part of it."""
+    if length:
+        return sorted({max(length // parts, 1) for parts in (1, 2, 4)})
+    longest = min(normal.size // _FEWEST_WINDOWS, int(normal.data.lengths.max()))
+    return [1 << power for power in range(max(longest, 1).bit_length())]
+
+
+def _channels(normal: Track, follows_drift: bool) -> list[Channel]:
+    seasons = parallel_map(lambda row: find_season(normal, row), range(normal.data.channels))
+    return [
+        Channel(normal, normal, row, season, weights, follows_drift)
+        for row, (season, weights) in enumerate(zip(seasons, relations(normal), strict=True))
+    ]
+
+
+def _heaviest(channel: Channel) -> float:
+    """Chance gives no view a heavier tail than single steps have. What is heavier is incidents."""
+    tails = (tail_of(one, np.inf) for one in jump_profiles(channel))
+    return max((tail_shape(one.peaks, channel.least_scale(1)) for one in tails if one), default=0)
+
+
+def _normals(stored: Fitted, length: int | None, seed: int) -> list[_Normal]:
+    track = Track.of(_clustered(stored))
+
+    def learn(channel: Channel) -> _Normal:
+        heaviest = _heaviest(channel)
+        found = profiles(channel, _lengths(track, length), seed)
+        return _Normal(
+            channel,
+            {(one.view, one.length): tail for one in found if (tail := tail_of(one, heaviest))},
+        )
+
+    return parallel_map(learn, _channels(track, follows_drift=False))
+
+
+def _clustered(stored: Fitted) -> Dataset:
+    """With gaps for what the clusters leave out, unless that is the background of a few shapes."""
+    data, members = stored.prepared.data, stored.members
+    is_in = members["cluster"] >= 0
+    starts = (data.offsets[members["series"]] + members["start"])[is_in]
+    size = data.values.shape[1]
+    ends = np.minimum(starts + members["length"][is_in], size)
+    depth = np.cumsum(np.bincount(starts, None, size + 1) - np.bincount(ends, None, size + 1))
+    is_left = depth[:-1] == 0
+    if is_left.mean() > _MOSTLY or stored.parameters.windows.mode == "random":
+        return stored.prepared.dataset
+    firsts, lasts = np.flatnonzero(np.diff(is_left, prepend=False, append=False)).reshape(-1, 2).T
+    is_long = 2 * (lasts - firsts) >= np.median(ends - starts)  # the others only join two members
+    values = data.values.copy()
+    values[:, ranges(firsts[is_long], (lasts - firsts)[is_long])] = np.nan
+    return replace(stored.prepared.dataset, recordings=Recordings(values, data.offsets))
