@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from benchmarks.collection_data import planted_groups
+from benchmarks.collection_data import ONE_GROUP, planted_groups
+from benchmarks.motif_data import collections
 from sineless.data.generators import cylinder_bell_funnel
 
 MOST_ORDINARY, ODD = 200, 3

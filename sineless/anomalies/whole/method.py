@@ -11,6 +11,7 @@ from sineless.anomalies.task import Plan
 from sineless.anomalies.whole.neighborhood import Judged
 from sineless.anomalies.whole.points import OrdinaryPoints
 from sineless.anomalies.whole.series import OrdinarySeries
+from sineless.anomalies.whole.shapes import Block
 from sineless.clustering.fitted import Fitted
 from sineless.clustering.partition import groups
 from sineless.data.objects import whole_series
@@ -23,21 +24,21 @@ from sineless.significance.verdict import ALPHA
 from sineless.task import Inputs, Outcome
 
 _LISTED = 1000
-_MOST_ORDINARY = 4000
+_FEWEST_SAMPLED, _MOST_ORDINARY = 300, 4000
 _FEWEST_OF_CLUSTER = 8  # in a sample
 _FEWEST_STEPS = 4  # fewer have no shape beside their level and size
-# The tail is fitted to log(score + this). Most scores come from views with thin tails, and would
-# hide that another view's is heavy. For the same reason the tail's scale has a floor.
-_NEARLY_LINEAR, _LEAST_SCALE = 10, 0.08
+# Scores plus this shift are taken to have a Pareto tail, so that their logarithms' is exponential.
+# Its scale has a floor, since most scores come from thin-tailed views and hide any heavy-tailed one.
+_SHIFT, _LEAST_SCALE, _HEAVIEST = 10, 0.13, 0
 _INVOLVED = 0.6  # of the most unusual channel's score
 _QUICK = 1 << 16  # values of members, which take some tens of milliseconds
-_FARTHEST = 1e12  # of the clustered data's largest value
+_MOST_TIMES = 1e40  # the clustered data's largest value, at which a new one is taken
 
 Ordinary = OrdinarySeries | OrdinaryPoints
 
 
 class _Ranking(NamedTuple):
-    series: Floats  # (series, channels, steps)
+    series: Block
     judged: Judged
     ordinary: Ordinary
     unit: float  # of the values, which are held near 1 so that no square overflows
@@ -56,10 +57,10 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AnomaliesResu
     lengths, found = plan.prepared.data.lengths.tolist(), list[Found]()
     for span in _pieces(len(listed), series):
         some = listed[slice(*span)]
-        examples = ordinary.examples(series[some], judged.neighbors[some]) * unit
+        examples = ordinary.examples(series.values[some], judged.neighbors[some]) * unit
         for index, theirs in zip(some.tolist(), examples, strict=True):
             channels = _involved(judged.by_channel[index])
-            observed = series[index, channels] * unit
+            observed = series.values[index, channels] * unit
             expected = np.sort(theirs[:, channels], axis=0)[len(theirs) // 2]
             differs = contrast(observed[0], expected[0], theirs[:, channels[0]])
             verdict = float(judged.scores[index]), p_values[len(found)]
@@ -72,14 +73,15 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AnomaliesResu
 
 def _among_themselves(prepared: Prepared, rng: np.random.Generator, progress: Progress) -> _Ranking:
     series, unit, notes = _side_by_side(prepared)
-    sample = sample_indices(len(series), _MOST_ORDINARY, rng)
-    ordinary = _ordinary(series[sample], np.full(len(sample), len(sample)), prepared, series)
-    if len(sample) == len(series):
+    count = len(series.values)
+    sample = sample_indices(count, _MOST_ORDINARY, rng)
+    ordinary = _ordinary(series.take(sample), np.full(len(sample), len(sample)), prepared, series)
+    if len(sample) == count:
         return _Ranking(series, ordinary.judged, ordinary, unit, notes)
     judged = _judge(ordinary, series, progress)
     for column, own in zip(judged, ordinary.judged, strict=True):
         column[sample] = own  # where none is its own neighbour
-    note = f"Each of the {len(series):,} was compared with a sample of {len(sample):,} of them."
+    note = f"Each of the {count:,} was compared with a sample of {len(sample):,} of them."
     return _Ranking(series, judged, ordinary, unit, [*notes, note])
 
 
@@ -87,57 +89,64 @@ def _beside_clusters(
     new: Prepared, normal: Fitted, rng: np.random.Generator, progress: Progress
 ) -> _Ranking:
     known, unit, _ = _side_by_side(normal.prepared)
-    series, own_unit, notes = _side_by_side(new, known.shape[2])
-    series = np.clip(series * (own_unit / unit), -_FARTHEST, _FARTHEST)
+    series, own_unit, notes = _side_by_side(new, known.values.shape[2])
+    values = np.clip(series.values * own_unit, -_MOST_TIMES * unit, _MOST_TIMES * unit) / unit
+    series = series._replace(values=values)
     labels = normal.members["cluster"]
     members = np.flatnonzero(labels >= 0)
     # A few new series should not wait for thousands of members to be measured against each other.
-    most = min(max(_QUICK // known[0].size, 300, 4 * len(series)), _MOST_ORDINARY)
+    most = min(max(_QUICK // values[0].size, _FEWEST_SAMPLED, 4 * len(values)), _MOST_ORDINARY)
     if len(members) > most:
         few_of_each = np.concatenate([one[:_FEWEST_OF_CLUSTER] for one in groups(labels)])
         members = np.union1d(members[sample_indices(len(members), most, rng)], few_of_each)
         notes = [*notes, f"The new data was compared with a sample of {len(members):,} members."]
     sizes = np.bincount(labels[members])[labels[members]]
-    ordinary = _ordinary(known[members], sizes, normal.prepared, series)
+    ordinary = _ordinary(known.take(members), sizes, normal.prepared, series)
     return _Ranking(series, _judge(ordinary, series, progress), ordinary, unit, notes)
 
 
-def _side_by_side(prepared: Prepared, length: int | None = None) -> tuple[Floats, float, list[str]]:
+def _side_by_side(prepared: Prepared, length: int | None = None) -> tuple[Block, float, list[str]]:
     """The series, their unit, and what was done to them."""
     objects = whole_series(prepared, "none", length)
     values, count = objects.windows.values, objects.windows.size
     series = values.reshape(len(values), count, -1).transpose(1, 0, 2)
-    return series, objects.windows.unit, objects.notes
+    is_stretched = (prepared.data.lengths != series.shape[2]) & (prepared.aligned is None)
+    return Block(series, is_stretched), objects.windows.unit, objects.notes
 
 
-def _ordinary(series: Floats, cluster_sizes: Ints, source: Prepared, others: Floats) -> Ordinary:
-    if source.dataset.kind == "points" or series.shape[2] < _FEWEST_STEPS:
+def _ordinary(series: Block, cluster_sizes: Ints, source: Prepared, others: Block) -> Ordinary:
+    if source.dataset.kind == "points" or series.values.shape[2] < _FEWEST_STEPS:
         return OrdinaryPoints(series, cluster_sizes)
-    return OrdinarySeries(series, cluster_sizes, bool(np.isnan(series.sum() + others.sum())))
+    meets_gaps = bool(np.isnan(series.values.sum() + others.values.sum()))
+    return OrdinarySeries(series, cluster_sizes, meets_gaps)
 
 
-def _pieces(count: int, series: Floats) -> list[tuple[int, int]]:
-    return spans(count, min((1 << 18) // series[0].size + 1, 512))
+def _pieces(count: int, series: Block) -> list[tuple[int, int]]:
+    return spans(count, min((1 << 18) // series.values[0].size + 1, 512))
 
 
-def _judge(ordinary: Ordinary, series: Floats, progress: Progress) -> Judged:
-    pieces = _pieces(len(series), series)
-    found = tracked_map(lambda span: ordinary.judge(series[slice(*span)]), pieces, progress)
+def _judge(ordinary: Ordinary, series: Block, progress: Progress) -> Judged:
+    pieces = _pieces(len(series.values), series)
+    found = tracked_map(lambda span: ordinary.judge(series.take(slice(*span))), pieces, progress)
     return Judged(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def _p_values(ranking: _Ranking, listed: Ints, are_new: bool) -> list[float | None]:
     peaks, usual = (
-        np.log(one.scores + _NEARLY_LINEAR) for one in (ranking.judged, ranking.ordinary.judged)
+        np.log(one.scores + _SHIFT) for one in (ranking.judged, ranking.ordinary.judged)
     )
     if len(usual) < FEWEST_PEAKS:
         return [None] * len(listed)
     if are_new:
         # A stray that some cluster took in must not excuse what is as far out.
-        usual = usual[tail_evidence(usual, _LEAST_SCALE) < -np.log(ALPHA)]
-        evidence = newcomer_evidence(peaks[listed], usual, len(peaks) / len(usual), _LEAST_SCALE)
+        usual = usual[tail_evidence(usual, _LEAST_SCALE, _HEAVIEST) < -np.log(ALPHA)]
+        # Only ordinary newcomers can raise a false alarm, and half of those are below the median
+        # (Storey's estimate). So many copies of one oddity ask for no more evidence than one does.
+        tried = min(2 * np.count_nonzero(peaks <= np.median(usual)) + 2, len(peaks))
+        share = tried / len(usual)
+        evidence = newcomer_evidence(peaks[listed], usual, share, _LEAST_SCALE, _HEAVIEST)
     else:
-        evidence = tail_evidence(peaks, _LEAST_SCALE)[listed]
+        evidence = tail_evidence(peaks, _LEAST_SCALE, _HEAVIEST)[listed]
     return list(np.exp(-evidence).tolist())
 
 

@@ -9,6 +9,7 @@ from sineless.distances.euclidean import Euclidean
 from sineless.distances.neighbors import nearest_neighbors
 from sineless.kernels.arrays import Floats, Ints
 
+FARTHEST = 1e9  # of a row's coordinates, which the search squares in single precision
 _FEWEST, _MOST = 7, 15  # neighbours. An oddity needs most of them to be its twins to pass as usual
 
 

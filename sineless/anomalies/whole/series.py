@@ -4,12 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sineless.anomalies.whole.neighborhood import Deviations, Judged, Neighborhood, median_of
+from sineless.anomalies.whole.neighborhood import (
+    FARTHEST,
+    Deviations,
+    Judged,
+    Neighborhood,
+    median_of,
+)
+from sineless.anomalies.whole.shapes import Block, Filler, Parts, mean_where
+from sineless.anomalies.whole.traits import LEVEL, ROUGHNESS, SHARPEST_BEND, SIZE, Traits
 from sineless.anomalies.whole.yardstick import Yardstick
-from sineless.anomalies.whole.shapes import Filler, Parts, mean_where
-from sineless.anomalies.whole.traits import LEVEL, ROUGHNESS, SIZE, Traits
 from sineless.distances.filters import Scaler, responses
-from sineless.kernels.arrays import Floats, Ints, Singles
+from sineless.kernels.arrays import Flags, Floats, Ints, Singles
 from sineless.kernels.parallel import parallel_map, spans
 
 _BANKS = 6  # of filters; more rank no better
@@ -28,11 +34,12 @@ class _Described(NamedTuple):
 
 
 class OrdinarySeries:
-    """Series are (series, channels, steps)."""
+    """What the ordinary series are like, and how they are `judged` among themselves."""
 
-    def __init__(self, series: Floats, cluster_sizes: Ints, meets_gaps: bool) -> None:
-        self._filler = Filler(series) if meets_gaps else None
-        parts = self._parts(series)
+    def __init__(self, series: Block, cluster_sizes: Ints, meets_gaps: bool) -> None:
+        self._filler = Filler(series.values) if meets_gaps else None
+        self._are_stretched = series.is_stretched.mean() > 0.5
+        parts = self._parts(series.values)
         self._traits = Traits(parts)
         traits, filtered = self._traits(parts), responses(parts.shape, False, _BANKS)
         self._scaler = Scaler(filtered)
@@ -45,22 +52,21 @@ class OrdinarySeries:
         # More is allowed at the steps where ordinary series vary more.
         by_step = np.abs(residuals).sum(axis=0) / np.maximum(parts.known.sum(axis=0), 1)
         self._leeway = by_step + by_step.mean(axis=1, keepdims=True) / 2 + _SLIGHT[0]
-        deviations = self._deviations(own, neighbors, residuals)
+        deviations = self._deviations(own, neighbors, residuals, series.is_stretched)
         count = traits.shape[2]
         self._yardsticks = [Yardstick(one, _SLIGHT_TRAIT, True) for one in deviations[:count]]
         self._yardsticks += map(Yardstick, deviations[count:], _SLIGHT)
         self.judged = self._judged(deviations)
 
-    def judge(self, series: Floats) -> Judged:
+    def judge(self, series: Block) -> Judged:
         """Series that are not among the ordinary ones."""
-        parts = self._parts(series)
+        parts = self._parts(series.values)
         traits = self._traits(parts)
         spaces = self._spaces(parts, traits, responses(parts.shape, False, _BANKS))
         neighbors = [one.of(rows) for one, rows in zip(self._neighborhoods, spaces, strict=True)]
         residuals = self._residuals(parts, neighbors[0])
-        return self._judged(
-            self._deviations(_Described(parts, traits, spaces), neighbors, residuals)
-        )
+        described = _Described(parts, traits, spaces)
+        return self._judged(self._deviations(described, neighbors, residuals, series.is_stretched))
 
     def examples(self, series: Floats, neighbors: Ints) -> Floats:
         """(series, neighbours, ...): their shapes at its level and size, unless those are odd."""
@@ -82,6 +88,7 @@ class OrdinarySeries:
     def _spaces(self, parts: Parts, traits: Floats, filtered: Singles) -> list[Floats]:
         """Step by step; and by filter responses and spectrum, which ignore when things happen."""
         places = np.nan_to_num(traits[..., _PLACING] - self._middle) * self._weights
+        places = places.clip(-FARTHEST, FARTHEST)
         spectra = np.sqrt(np.abs(np.fft.rfft(parts.shape, norm="ortho")))
         spaces = np.concatenate([parts.shape, places], axis=2), self._scaler(filtered), spectra
         return [one.reshape(len(one), -1) for one in spaces]
@@ -93,7 +100,7 @@ class OrdinarySeries:
         return np.asarray((parts.shape - np.concatenate(usual)) * parts.known)
 
     def _deviations(
-        self, described: _Described, neighbors: list[Ints], residuals: Floats
+        self, described: _Described, neighbors: list[Ints], residuals: Floats, is_stretched: Flags
     ) -> list[Deviations]:
         parts, traits, spaces = described
         usual = median_of(self._own.traits, neighbors[0])
@@ -108,9 +115,13 @@ class OrdinarySeries:
             np.abs(totals[..., width:] - totals[..., :-width]).max(axis=2),
         ]
         found = [Deviations(one, neighbors[0]) for one in by_channel]
-        for space in (1, 2):
-            found.append(self._neighborhoods[space].distances(spaces[space], neighbors[space]))
-            found[-1].amounts[~parts.known.all(axis=(1, 2))] = np.nan  # filled steps are too smooth
+        found += [self._neighborhoods[i].distances(spaces[i], neighbors[i]) for i in (1, 2)]
+        # Smoothness that comes from filling or stretching is not the series' own.
+        is_smoothed = is_stretched & (not self._are_stretched)
+        for one in (found[ROUGHNESS], found[SHARPEST_BEND]):
+            one.amounts[is_smoothed] = np.nan
+        for one in found[-2:]:
+            one.amounts[is_smoothed | ~parts.known.all(axis=(1, 2))] = np.nan
         return found
 
     def _judged(self, deviations: list[Deviations]) -> Judged:

@@ -7,11 +7,21 @@ import numpy as np
 from sineless.data.windows import windows_of_rows
 from sineless.distances.euclidean import Euclidean
 from sineless.distances.shared import Shared
-from sineless.kernels.arrays import Flags, Floats
+from sineless.kernels.arrays import Flags, Floats, Ints
 
 _FLAT = 1e-14  # of the level; less variation is rounding
 _MOST_DONORS, _ROUNDS = 400, 3
 _STEEPNESS = 8  # a donor at twice the distance has 1/256 of the weight
+
+
+class Block(NamedTuple):
+    """Series side by side."""
+
+    values: Floats  # (series, channels, steps)
+    is_stretched: Flags  # to these steps, which smooths a series
+
+    def take(self, indices: Ints | slice) -> Block:
+        return Block(self.values[indices], self.is_stretched[indices])
 
 
 class Parts(NamedTuple):

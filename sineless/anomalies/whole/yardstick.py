@@ -4,9 +4,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from sineless.anomalies.whole.neighborhood import Deviations, median_of
-from sineless.kernels.arrays import Floats
+from sineless.kernels.arrays import Floats, unit_rows
 
-_LEAST_ALLOWANCE = 0.6  # copies of one another do not prove that no deviation is usual
+_LEAST_ALLOWANCE = 0.1  # copies of one another do not prove that no deviation is usual
+_LEAST_SPREAD = 0.025
 _USUAL_SPREAD, _WORTH = 0.12, 4  # a prior for small collections, and the objects that it is worth
 
 
@@ -14,7 +15,8 @@ class Yardstick:
     """For one kind of deviation, fitted to the ordinary objects' own.
 
     As in the local outlier factor (Breunig et al.), a deviation is set against the neighbours' own,
-    so that a loose group is allowed more. That counts by half, since their median is itself noisy.
+    so that a loose group is allowed more. Their median is itself noisy, so it counts by half, and
+    for more only as far as neighbours do predict each other's deviations.
     """
 
     def __init__(self, ordinary: Deviations, slight: float, is_trait: bool = False) -> None:
@@ -28,10 +30,13 @@ class Yardstick:
         self._offset = slight + 1.5 * upper * is_trait
         self._typical = middle + self._offset
         own = np.where(is_known, amounts, middle) + self._offset
-        self._allowances = np.maximum(np.sqrt(own / self._typical), _LEAST_ALLOWANCE)
+        logs = np.log(own / self._typical)
+        power = np.maximum(_correlation(logs, median_of(logs, ordinary.neighbors)), 0.5)
+        self._allowances = np.maximum(np.exp(power * logs), _LEAST_ALLOWANCE)
         ratios = self._ratios(Deviations(amounts, ordinary.neighbors))
         self._middle, upper = _quantiles(ratios, share)
-        spread = np.maximum((upper - self._middle) / ndtri(share), 0.05 if is_trait else 0.025)
+        least = _LEAST_SPREAD * (1 + is_trait)
+        spread = np.maximum((upper - self._middle) / ndtri(share), least)
         doubt = _WORTH / (_WORTH + len(amounts))
         self._spread = np.sqrt((1 - doubt) * spread**2 + doubt * _USUAL_SPREAD**2)
 
@@ -44,6 +49,12 @@ class Yardstick:
         """Their root, which is less skewed."""
         usual = self._typical * median_of(self._allowances, deviations.neighbors)
         return np.asarray(np.sqrt((deviations.amounts + self._offset) / usual))
+
+
+def _correlation(first: Floats, second: Floats) -> Floats:
+    """For each column."""
+    a, b = (unit_rows((one - one.mean(axis=0)).T) for one in (first, second))
+    return np.asarray((a * b).sum(axis=1))
 
 
 def _quantiles(values: Floats, share: float) -> Floats:
