@@ -14,6 +14,7 @@ from benchmarks import (
     motif_verdict,
     point_accuracy,
     service,
+    unusual_series,
 )
 from benchmarks.speed import collections, series, transfers
 from benchmarks.speed.interfaces import Http
@@ -43,6 +44,11 @@ OTHERS = {
     "assignment-accuracy": assignment_accuracy.accuracy,
     "point-accuracy": point_accuracy.accuracy,
     "point-calibration": point_accuracy.calibration,
+    "unusual-series-accuracy": unusual_series.accuracy,
+    "unusual-series-calibration": unusual_series.calibration,
+    "unusual-series-monitoring": unusual_series.monitoring,
+    "unusual-series-real-cases": unusual_series.real_cases,
+    "unusual-series-speed": unusual_series.speed,
     "dates-accuracy": dates.accuracy,
     "dates-speed": dates.speed,
 }

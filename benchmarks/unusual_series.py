@@ -1,41 +1,53 @@
 """Ranking the unusual series of a collection: accuracy beside peers, false alarms and speed."""
 
-import numpy as np
+from functools import partial
+from pathlib import Path
 
+import numpy as np
+import polars as pl
+from sklearn.ensemble import IsolationForest
+from sklearn.metrics import average_precision_score
+from sklearn.neighbors import LocalOutlierFactor, NearestNeighbors
+
+import sineless
 from benchmarks.collection_data import ONE_GROUP, planted_groups
+from benchmarks.collection_data_unseen import UNSEEN
 from benchmarks.motif_data import collections
+from benchmarks.point_data import CLOUDS
+from benchmarks.speed.table import fastest
+from benchmarks.tables import header, row
 from sineless.data.generators import cylinder_bell_funnel
 
-MOST_ORDINARY, ODD = 200, 3
+MOST_ORDINARY, ODD, DRAWS = 200, 3, 6
 
 
-def _stretch(rng, row, share):
-    width = max(int(len(row) * share), 1)
-    start = rng.integers(1, len(row) - width)
-    return (np.arange(len(row)) >= start) & (np.arange(len(row)) < start + width)
+def _stretch(rng, one, share):
+    width = max(int(len(one) * share), 1)
+    start = rng.integers(1, len(one) - width)
+    return (np.arange(len(one)) >= start) & (np.arange(len(one)) < start + width)
 
 
-def _stuck(rng, row):
-    where = _stretch(rng, row, 0.25)
-    return np.where(where, row[where][0], row)
+def _stuck(rng, one):
+    where = _stretch(rng, one, 0.25)
+    return np.where(where, one[where][0], one)
 
 
-def _bump(rng, row):
-    where, row = _stretch(rng, row, 0.15), row.copy()
-    row[where] += 1.5 * row.std() * np.hanning(where.sum() + 2)[1:-1]
-    return row
+def _bump(rng, one):
+    where, one = _stretch(rng, one, 0.15), one.copy()
+    one[where] += 1.5 * one.std() * np.hanning(where.sum() + 2)[1:-1]
+    return one
 
 
 FAULTS = {
-    "spike": lambda rng, row: row + 3 * row.std() * _stretch(rng, row, 0),
-    "dropout": lambda rng, row: np.where(_stretch(rng, row, 0.05), row.min() - row.std(), row),
+    "spike": lambda rng, one: one + 3 * one.std() * _stretch(rng, one, 0),
+    "dropout": lambda rng, one: np.where(_stretch(rng, one, 0.05), one.min() - one.std(), one),
     "bump": _bump,
     "stuck": _stuck,
-    "noise": lambda rng, row: row + 0.3 * row.std() * rng.standard_normal(len(row)),
-    "level": lambda _rng, row: row + 1.5 * row.std(),
-    "size": lambda _rng, row: row.mean() + 2.5 * (row - row.mean()),
-    "late": lambda _rng, row: np.append(np.full(len(row) // 6, row[0]), row)[: len(row)],
-    "backwards": lambda _rng, row: row[::-1],
+    "noise": lambda rng, one: one + 0.3 * one.std() * rng.standard_normal(len(one)),
+    "level": lambda _rng, one: one + 1.5 * one.std(),
+    "size": lambda _rng, one: one.mean() + 2.5 * (one - one.mean()),
+    "late": lambda _rng, one: np.append(np.full(len(one) // 6, one[0]), one)[: len(one)],
+    "backwards": lambda _rng, one: one[::-1],
 }
 
 
@@ -79,3 +91,115 @@ SEVERAL_GROUPS = {
     "one shape at two levels": _two_levels,
     "cylinder, bell and funnel": lambda rng, count, _: cylinder_bell_funnel(count // 3, rng)[0],
 }
+
+
+def _ours(rows):
+    result, scores = sineless.anomalies(rows, mode="whole", count=len(rows)), np.empty(len(rows))
+    for one in result.anomalies:
+        scores[int(one.series)] = one.score
+    return scores
+
+
+PEERS = {
+    "Distance to the 5th neighbour": lambda rows: NearestNeighbors().fit(rows).kneighbors()[0][:, -1],
+    "LocalOutlierFactor": lambda rows: -LocalOutlierFactor().fit(rows).negative_outlier_factor_,
+    "IsolationForest": lambda rows: -IsolationForest(random_state=0).fit(rows).score_samples(rows),
+}
+
+
+def accuracy(_server, options):
+    """Average precision. Every third set was left out of development."""
+    rng, methods, found = np.random.default_rng(1), {"Sineless": _ours} | PEERS, []
+    for _, rows, labels in collections(options.data):
+        cases = [with_strangers(rng, rows, labels) for _ in range(DRAWS)]
+        cases += [with_faults(rng, rows, fault) for fault in FAULTS.values()]
+        found.append([[_precision(rank(one)) for rank in methods.values()] for one in cases])
+    found = np.array(found)
+    for name, sets in (("Every third set", found[2::3]), (f"All {len(found)} sets", found)):
+        means = sets.mean(axis=0)
+        lines = {"another class": means[:DRAWS].mean(axis=0), "any fault": means[DRAWS:].mean(axis=0)}
+        yield header(name, methods)
+        for kind, line in (lines | dict(zip(FAULTS, means[DRAWS:], strict=True))).items():
+            yield row(kind, [f"{one:.2f}" for one in line])
+        yield ""
+
+
+def _precision(scores):
+    return average_precision_score(np.arange(len(scores))[::-1] < ODD, scores)
+
+
+def calibration(_server, _options):
+    """The share of collections without an odd member in which one is called meaningful."""
+    rng, counts = np.random.default_rng(2), (30, 100, 400)
+    points = {
+        name: lambda rng, count, length, cloud=cloud: {"points": cloud(rng, (count, length // 16))}
+        for name, cloud in CLOUDS.items()
+    }
+    suites = {
+        "Left out of development": UNSEEN,
+        "Used in development": ONE_GROUP | SEVERAL_GROUPS,
+        "Points": points,
+    }
+    yield header("False alarms, among", [*counts, "Kinds above 10%"])
+    for name, kinds in suites.items():
+        alarms = np.array(
+            [
+                [
+                    np.mean([_is_alarm(make(rng, count, length)) for length in (32, 64, 100) * 4])
+                    for count in counts
+                ]
+                for make in kinds.values()
+            ]
+        )
+        shares = zip(kinds, alarms.mean(axis=1), strict=True)
+        worst = ", ".join(f"{kind} {share:.0%}" for kind, share in shares if share > 0.1)
+        yield row(f"{name} ({len(kinds)} kinds)", [*(f"{one:.1%}" for one in alarms.mean(0)), worst])
+
+
+def _is_alarm(data):
+    return sineless.anomalies(data, mode="whole", count=1).verdict.meaningful
+
+
+def monitoring(_server, options):
+    """New series against clusters of up to 200 others. Each fault comes once, and then ten times."""
+    rng, found = np.random.default_rng(3), []
+    for _, rows, labels in collections(options.data):
+        if len(rows) < 100:
+            continue
+        rows = rng.permutation(rows)[: MOST_ORDINARY + 40]
+        model, new = sineless.cluster(rows[40:], k=int(labels.max()) + 1, algorithm="kmeans", verdict=False), rows[:40]
+        faulty = np.array([fault(rng, one) for fault, one in zip(FAULTS.values(), new, strict=False)])
+        batches = new[:, None], new.reshape(4, 10, -1), faulty[:, None], faulty[:, None].repeat(10, 1)
+        found.append([np.mean([model.anomalies(one).verdict.meaningful for one in some]) for some in batches])
+    yield header("Called meaningful", ["One ordinary", "Ten ordinary", "One fault", "Ten copies of it"])
+    yield row(f"{len(found)} sets", [f"{one:.1%}" for one in np.mean(found, axis=0)])
+
+
+def real_cases(_server, options):
+    folder = Path(options.data, "dated")
+    rides = pl.read_csv(folder / "nyc_taxi.csv", try_parse_dates=True)
+    days = rides.select(
+        id=pl.col("timestamp").dt.date().cast(str), time=pl.int_range(len(rides)) % 48, value="value"
+    )
+    cases = {
+        "Taxi days": days,
+        "Life expectancy": pl.read_csv(folder / "gapminder.csv")["country", "year", "lifeExp"],
+        "Stock prices": folder / "stocks.csv.gz",
+        "Weekly sales": pl.read_csv(folder / "weekly_sales.csv")[:, :53],
+    }
+    yield header("Collection", ["The first five", "p"])
+    for name, data in cases.items():
+        result = sineless.anomalies(data, mode="whole", count=5)
+        names = ", ".join(one.series for one in result.anomalies)
+        yield row(name, [names, f"{result.verdict.p_value:.2f}"])
+
+
+def speed(_server, _options):
+    rng = np.random.default_rng(4)
+    yield header("Seconds, for series of 128 steps", ["Sineless", *PEERS])
+    for count in (500, 5000, 50_000):
+        rows = rng.permutation(cylinder_bell_funnel(count // 3 + 1, rng)[0])[:count]
+        methods = [sineless.anomalies, *PEERS.values()]
+        yield row(f"{count:,}", [f"{fastest(partial(one, rows))[0]:.2f}" for one in methods])
+    model = sineless.cluster(rows[:500], k=3, verdict=False)
+    yield row("One, against clusters of 500", [f"{fastest(partial(model.anomalies, rows[-1:]))[0]:.3f}"])

@@ -27,9 +27,6 @@ _LISTED = 1000
 _FEWEST_SAMPLED, _MOST_ORDINARY = 300, 4000
 _FEWEST_OF_CLUSTER = 8  # in a sample
 _FEWEST_STEPS = 4  # fewer have no shape beside their level and size
-# Scores plus this shift are taken to have a Pareto tail, so that their logarithms' is exponential.
-# Its scale has a floor, since most scores come from thin-tailed views and hide any heavy-tailed one.
-_SHIFT, _LEAST_SCALE, _HEAVIEST = 10, 0.13, 0
 _INVOLVED = 0.6  # of the most unusual channel's score
 _QUICK = 1 << 16  # values of members, which take some tens of milliseconds
 _MOST_TIMES = 1e40  # the clustered data's largest value, at which a new one is taken
@@ -132,21 +129,20 @@ def _judge(ordinary: Ordinary, series: Block, progress: Progress) -> Judged:
 
 
 def _p_values(ranking: _Ranking, listed: Ints, are_new: bool) -> list[float | None]:
-    peaks, usual = (
-        np.log(one.scores + _SHIFT) for one in (ranking.judged, ranking.ordinary.judged)
-    )
+    shift, least_scale = ranking.ordinary.tail
+    peaks, usual = (np.log(one.scores + shift) for one in (ranking.judged, ranking.ordinary.judged))
     if len(usual) < FEWEST_PEAKS:
         return [None] * len(listed)
     if are_new:
         # A stray that some cluster took in must not excuse what is as far out.
-        usual = usual[tail_evidence(usual, _LEAST_SCALE, _HEAVIEST) < -np.log(ALPHA)]
+        usual = usual[tail_evidence(usual, least_scale, heaviest=0) < -np.log(ALPHA)]
         # Only ordinary newcomers can raise a false alarm, and half of those are below the median
         # (Storey's estimate). So many copies of one oddity ask for no more evidence than one does.
         tried = min(2 * np.count_nonzero(peaks <= np.median(usual)) + 2, len(peaks))
         share = tried / len(usual)
-        evidence = newcomer_evidence(peaks[listed], usual, share, _LEAST_SCALE, _HEAVIEST)
+        evidence = newcomer_evidence(peaks[listed], usual, share, least_scale, heaviest=0)
     else:
-        evidence = tail_evidence(peaks, _LEAST_SCALE, _HEAVIEST)[listed]
+        evidence = tail_evidence(peaks, least_scale, heaviest=0)[listed]
     return list(np.exp(-evidence).tolist())
 
 

@@ -10,13 +10,20 @@ from sineless.distances.neighbors import nearest_neighbors
 from sineless.kernels.arrays import Floats, Ints
 
 FARTHEST = 1e9  # of a row's coordinates, which the search squares in single precision
-_FEWEST, _MOST = 7, 15  # neighbours. An oddity needs most of them to be its twins to pass as usual
+_FEWEST, _MOST = 7, 11  # neighbours. An oddity needs most of them to be its twins to pass as usual
 
 
 class Judged(NamedTuple):
     scores: Floats
     by_channel: Floats  # (objects, channels)
     neighbors: Ints
+
+
+class Tail(NamedTuple):
+    """Scores plus a `shift` are taken to have a Pareto tail, so that their logarithms' is exponential."""
+
+    shift: float
+    least_scale: float  # of that exponential
 
 
 class Deviations(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sineless.anomalies.whole.neighborhood import FARTHEST, Deviations, Judged, Neighborhood
+from sineless.anomalies.whole.neighborhood import FARTHEST, Deviations, Judged, Neighborhood, Tail
 from sineless.anomalies.whole.shapes import Block
 from sineless.anomalies.whole.yardstick import Yardstick
 from sineless.kernels.arrays import Floats, Ints
@@ -12,6 +12,9 @@ _SLIGHT = 0.002  # of a coordinate's spread
 
 class OrdinaryPoints:
     """Points are (points, channels, coordinates). Each coordinate may have units of its own."""
+
+    # In few dimensions, the outermost of any cloud lie many times further apart than the rest.
+    tail = Tail(3, 0.28)
 
     def __init__(self, block: Block, cluster_sizes: Ints) -> None:
         points = block.values

@@ -9,6 +9,7 @@ from sineless.anomalies.whole.neighborhood import (
     Deviations,
     Judged,
     Neighborhood,
+    Tail,
     median_of,
 )
 from sineless.anomalies.whole.shapes import Block, Filler, Parts, mean_where
@@ -30,21 +31,26 @@ _CLEARLY = 3  # standard deviations
 class _Described(NamedTuple):
     parts: Parts
     traits: Floats
+    is_plain: Flags  # neither filled nor stretched, which makes a series smoother than it is
     spaces: list[Floats]  # in each of which it has neighbours. The first says what is expected
 
 
 class OrdinarySeries:
     """What the ordinary series are like, and how they are `judged` among themselves."""
 
+    # Most scores come from views with thin tails, and hide from a fit that another's is heavy.
+    tail = Tail(10, 0.13)
+
     def __init__(self, series: Block, cluster_sizes: Ints, meets_gaps: bool) -> None:
         self._filler = Filler(series.values) if meets_gaps else None
         self._are_stretched = series.is_stretched.mean() > 0.5
         parts = self._parts(series.values)
         self._traits = Traits(parts)
-        traits, filtered = self._traits(parts), responses(parts.shape, False, _BANKS)
+        traits, is_plain = self._measured(parts, series)
+        filtered = responses(parts.shape, False, _BANKS)
         self._scaler = Scaler(filtered)
         self._middle, self._weights = _placing(parts.shape, traits[..., _PLACING])
-        self._own = own = _Described(parts, traits, self._spaces(parts, traits, filtered))
+        self._own = own = _Described(parts, traits, is_plain, self._spaces(parts, traits, filtered))
         self._neighborhoods = parallel_map(lambda one: Neighborhood(one, cluster_sizes), own.spaces)
         neighbors = [one.own for one in self._neighborhoods]
         residuals = self._residuals(parts, neighbors[0])
@@ -52,21 +58,21 @@ class OrdinarySeries:
         # More is allowed at the steps where ordinary series vary more.
         by_step = np.abs(residuals).sum(axis=0) / np.maximum(parts.known.sum(axis=0), 1)
         self._leeway = by_step + by_step.mean(axis=1, keepdims=True) / 2 + _SLIGHT[0]
-        deviations = self._deviations(own, neighbors, residuals, series.is_stretched)
+        deviations = self._deviations(own, neighbors, residuals)
         count = traits.shape[2]
         self._yardsticks = [Yardstick(one, _SLIGHT_TRAIT, True) for one in deviations[:count]]
-        self._yardsticks += map(Yardstick, deviations[count:], _SLIGHT)
+        self._yardsticks += map(Yardstick, deviations[count:], _SLIGHT, strict=True)
         self.judged = self._judged(deviations)
 
     def judge(self, series: Block) -> Judged:
         """Series that are not among the ordinary ones."""
         parts = self._parts(series.values)
-        traits = self._traits(parts)
+        traits, is_plain = self._measured(parts, series)
         spaces = self._spaces(parts, traits, responses(parts.shape, False, _BANKS))
         neighbors = [one.of(rows) for one, rows in zip(self._neighborhoods, spaces, strict=True)]
         residuals = self._residuals(parts, neighbors[0])
-        described = _Described(parts, traits, spaces)
-        return self._judged(self._deviations(described, neighbors, residuals, series.is_stretched))
+        described = _Described(parts, traits, is_plain, spaces)
+        return self._judged(self._deviations(described, neighbors, residuals))
 
     def examples(self, series: Floats, neighbors: Ints) -> Floats:
         """(series, neighbours, ...): their shapes at its level and size, unless those are odd."""
@@ -85,6 +91,13 @@ class OrdinarySeries:
         parts = Parts.of(series)
         return self._filler(parts) if self._filler else parts
 
+    def _measured(self, parts: Parts, series: Block) -> tuple[Floats, Flags]:
+        """Their traits, and which are plain. Where most are stretched, they are smoothed alike."""
+        traits, is_smoothed = self._traits(parts), series.is_stretched & (not self._are_stretched)
+        for trait in (ROUGHNESS, SHARPEST_BEND):
+            traits[is_smoothed, :, trait] = np.nan
+        return traits, ~is_smoothed & parts.known.all(axis=(1, 2))
+
     def _spaces(self, parts: Parts, traits: Floats, filtered: Singles) -> list[Floats]:
         """Step by step; and by filter responses and spectrum, which ignore when things happen."""
         places = np.nan_to_num(traits[..., _PLACING] - self._middle) * self._weights
@@ -100,9 +113,9 @@ class OrdinarySeries:
         return np.asarray((parts.shape - np.concatenate(usual)) * parts.known)
 
     def _deviations(
-        self, described: _Described, neighbors: list[Ints], residuals: Floats, is_stretched: Flags
+        self, described: _Described, neighbors: list[Ints], residuals: Floats
     ) -> list[Deviations]:
-        parts, traits, spaces = described
+        parts, traits, is_plain, spaces = described
         usual = median_of(self._own.traits, neighbors[0])
         log_size = np.maximum(traits, usual)[..., SIZE] - self._middle[:, SIZE]
         residuals = residuals * np.exp(self._power * log_size)[..., None]
@@ -116,12 +129,8 @@ class OrdinarySeries:
         ]
         found = [Deviations(one, neighbors[0]) for one in by_channel]
         found += [self._neighborhoods[i].distances(spaces[i], neighbors[i]) for i in (1, 2)]
-        # Smoothness that comes from filling or stretching is not the series' own.
-        is_smoothed = is_stretched & (not self._are_stretched)
-        for one in (found[ROUGHNESS], found[SHARPEST_BEND]):
-            one.amounts[is_smoothed] = np.nan
         for one in found[-2:]:
-            one.amounts[is_smoothed | ~parts.known.all(axis=(1, 2))] = np.nan
+            one.amounts[~is_plain] = np.nan
         return found
 
     def _judged(self, deviations: list[Deviations]) -> Judged:
@@ -158,6 +167,6 @@ def _placing(shapes: Floats, traits: Floats) -> tuple[Floats, Floats]:
     rows = shapes[:: len(shapes) // 200 + 1].reshape(-1, shapes[0].size)
     some = Neighborhood(rows, np.full(len(rows), len(rows)))
     usual = np.median(some.distances(rows, some.own).amounts) / np.sqrt(shapes.shape[1])
-    middle = np.median(np.nan_to_num(traits), axis=0)
+    middle = np.ma.median(np.ma.masked_invalid(traits), axis=0).filled(0)
     spread = np.median(np.nan_to_num(np.abs(traits - middle)), axis=0)
     return middle, 0.3 * (usual + 0.02 * np.sqrt(shapes.shape[2])) / np.maximum(spread, 0.02)
