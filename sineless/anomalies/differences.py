@@ -34,11 +34,11 @@ def contrast(
     sizes = float(observed.std()), float(expected.std())
     moves = mean_size(np.diff(observed)), mean_size(np.diff(examples))
     has_texture = len(rest) >= _FEWEST_FOR_TEXTURE
-    is_in_range = expected.min() - 3 * noise <= levels[0] <= expected.max() + 3 * noise
+    is_in_range = expected.min() - 4 * noise <= levels[0] <= expected.max() + 4 * noise
     if has_texture and is_in_range:
-        if cycles and sizes[1] > 2 * noise and sizes[0] < _CALM * sizes[1] + noise:
+        if cycles and sizes[1] > 2 * noise and sizes[0] < np.hypot(_CALM * sizes[1], 1.5 * noise):
             return Contrast("missing_cycle", *sizes)
-        if moves[0] < _CALM * moves[1]:
+        if moves[0] < _CALM * moves[1] and min(sizes[0], mean_size(rest)) < 2 * noise:
             return Contrast("quieter", *moves)
     if abs(rest.mean()) >= _ONE_SIDED * mean_size(rest) > 0:
         return Contrast("higher" if rest.mean() > 0 else "lower", *levels)

@@ -26,8 +26,8 @@ class AnomaliesOptions(Preparation):
         None,
         ge=1,
         le=MOST_LISTED,
-        description="The most to list. Default: ten stretches, or up to 100 if so many are "
-        "meaningful; up to 1,000 whole series.",
+        description="The most to list. Default: ten stretches and any more that are meaningful, "
+        "up to 100; up to 1,000 whole series.",
     )
     align: Align | None = optional(f"{ALIGN_HELP} Default: chosen.")
     verdict: bool = Field(True, description="Whether to test each against chance.")

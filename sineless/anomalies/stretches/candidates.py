@@ -34,6 +34,7 @@ class Candidate(NamedTuple):
     view: str
     length: int  # of the view's windows
     channel: int
+    size: float  # roughly, the sum of squares by which it is off
 
 
 class _Peaks(NamedTuple):
@@ -109,7 +110,8 @@ def candidates_in(profile: Profile, tail: Tail, is_own: bool, channel: int) -> l
             min(start, peak - profile.length // 2),
             max(last + 1, peak + (profile.length + 1) // 2),
         )
-        found.append(Candidate(evidence[run], start, end, peak, *profile[:2], channel))
+        size = max(peaks[run] - tail.threshold, 0) ** 2 * (end - start)
+        found.append(Candidate(evidence[run], start, end, peak, *profile[:2], channel, size))
     return found
 
 

@@ -1,22 +1,26 @@
 """From the candidates of all views, lengths and channels to one answer for each incident."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from sineless.anomalies.stretches.candidates import STRIKING, Candidate
 from sineless.anomalies.stretches.expectation import Expectation, expectation
-from sineless.anomalies.stretches.views import Channel
-from sineless.kernels.arrays import Floats
+from sineless.anomalies.stretches.search import Search
+from sineless.anomalies.stretches.views import TOO_CALM, WIDTH, Channel
+from sineless.kernels.arrays import Flags, Floats, Ints
 
 _AS_CLEAR = 0.6  # of an incident's evidence, for a candidate to say how far it reaches
+_AS_LONG = 4  # times its length, beyond which a candidate only happens to hold it
+_TOUCHING = 4  # steps
+_ECHO = 12  # steps around an incident, at least, in which nothing counts as another
 _REGIME = 0.2  # of the data. What lasts longer is a state, and only its coming is unusual
-_LEAST_MARGIN = 12  # steps around an incident that are its echo
-_FADED = 0.1  # of the incident's mean squared difference
+_FADED = 0.05  # of the greatest squared difference
 
 
 class Incident(NamedTuple):
+    score: float
     evidence: float
     start: int
     end: int
@@ -24,78 +28,119 @@ class Incident(NamedTuple):
     expectation: Expectation  # of the first of them
 
 
-def incidents(
-    candidates: Sequence[Candidate], channels: Sequence[Channel], length: int | None
-) -> Iterator[Incident]:
-    """By falling evidence. Each takes with it the candidates that it explains."""
-    track = channels[0].track
-    ranked = sorted((_onset(one, channels[0]) for one in candidates), key=lambda one: -one.evidence)
-    evidence, starts, ends, peaks = np.array([one[:4] for one in ranked]).reshape(-1, 4).T
-    lengths = np.array([one.length for one in ranked])
-    is_open, taken = np.ones(len(ranked), bool), list[tuple[int, int]]()
-    while is_open.any():
-        seed = ranked[best := int(is_open.argmax())]
-        overlaps = is_open & (starts < seed.end) & (ends > seed.start)
-        is_clear = overlaps & (evidence >= _AS_CLEAR * seed.evidence)
-        is_clear &= ends - starts <= 4 * max(seed.end - seed.start, 16)
-        if seed.view == "spread below":
-            is_clear = np.arange(len(ranked)) == best
-        involved = _involved([ranked[i] for i in np.flatnonzero(overlaps)])
-        first, last = track.span_of(seed.peak)
+class _Pool(NamedTuple):
+    """Candidates by falling score, and their fields side by side."""
+
+    candidates: list[Candidate]
+    evidence: Floats
+    starts: Ints
+    ends: Ints
+    peaks: Ints
+    lengths: Ints
+    is_open: Flags  # not yet explained by an incident
+
+    def peaking_in(self, start: int, end: int) -> Flags:
+        return np.asarray(self.is_open & (self.peaks >= start) & (self.peaks < end))
+
+
+def incidents(search: Search, length: int | None, least: int) -> Iterator[Incident]:
+    """By falling score: the first `least`, and any more that are meaningful.
+
+    Each takes with it the candidates that it explains.
+    """
+    channels, taken = search.channels, list[tuple[int, int]]()
+    pool = _pool([_onset(one, channels[0]) for one in search.candidates], search.needed)
+    while pool.is_open.any():
+        seed = pool.candidates[best := int(pool.is_open.argmax())]
+        alike = [pool.candidates[i] for i in np.flatnonzero(pool.peaking_in(seed.start, seed.end))]
+        involved, (first, last) = _involved(alike), channels[0].track.span_of(seed.peak)
         first = max([first, *(end for _, end in taken if end <= seed.peak)])
         last = min([last, *(start for start, _ in taken if start > seed.peak)])
-        is_open[best] = False
+        pool.is_open[best] = False
+        if last - first < (length or 1):
+            continue
         if length:
-            if last - first < length:
-                continue
             start = int(np.clip(seed.peak - length // 2, first, last - length))
-            end = start + length
-            usual = expectation(channels[involved[0]], start, end)
+            usual = expectation(channels[involved[0]], start, start + length)
         else:
-            start, end = (
-                max(int(starts[is_clear].min()), first),
-                min(int(ends[is_clear].max()), last),
-            )
-            usual = expectation(channels[involved[0]], start, end)
-            kept = _core(usual, max(seed.start - 1 - start, 0), seed.end - start)
-            if seed.view != "spread below":  # what is too calm lies no farther from the expected
-                usual, (start, end) = usual.part(*kept), (start + kept[0], start + kept[1])
+            start, end = _hull(seed, pool, search.needed)
+            start, usual = _core(seed, channels[involved[0]], max(start, first), min(end, last))
+        end = start + len(usual.observed)
         taken.append((start, end))
-        margin = np.maximum(np.maximum(lengths, end - start) // 2, _LEAST_MARGIN)
-        is_near = (starts - margin < end) & (ends + margin > start)
-        is_open &= ~(is_clear & (peaks >= seed.start) & (peaks < seed.end)) & ~is_near
-        yield Incident(seed.evidence, start, end, involved, usual)
+        evidence = pool.evidence[pool.peaking_in(start, end)].max(initial=seed.evidence)
+        margin = 0 if length else np.maximum(np.maximum(pool.lengths, end - start) // 2, _ECHO)
+        pool.is_open[(pool.starts - margin < end) & (pool.ends + margin > start)] = False
+        if len(taken) >= least:
+            pool.is_open[pool.evidence < search.needed] = False
+        yield Incident(_score(seed, search.needed), evidence, start, end, involved, usual)
+
+
+def _score(one: Candidate, needed: float) -> float:
+    """How much is off, discounted by how far the evidence falls short of what is `needed`.
+
+    More evidence than that says that the data around it is quiet, not that it matters more.
+    """
+    return float(min(one.evidence / needed, 1) * one.size**0.25)
+
+
+def _pool(candidates: list[Candidate], needed: float) -> _Pool:
+    ranked = sorted((one for one in candidates if one.size), key=lambda one: -_score(one, needed))
+    columns = (
+        np.array([getattr(one, name) for one in ranked])
+        for name in ("evidence", "start", "end", "peak", "length")
+    )
+    evidence, starts, ends, peaks, lengths = columns
+    return _Pool(ranked, evidence, starts, ends, peaks, lengths, np.ones(len(ranked), bool))
 
 
 def _onset(one: Candidate, channel: Channel) -> Candidate:
-    """A stretch that has not ended may be only half over. New data may be unusual throughout."""
+    """What is cut off by an end may be only half of it. New data may be unusual throughout."""
     first, last = channel.track.span_of(one.peak)
-    is_cut = one.start - first < one.length or last - one.end < one.length
-    is_state = (one.end - one.start) * (1 + is_cut) > _REGIME * channel.track.size
+    is_first, is_last = one.start - first < one.length, last - one.end < one.length
+    is_state = (one.end - one.start) * (1 + (is_first or is_last)) > _REGIME * channel.track.size
     if not is_state or channel.track is not channel.normal:
         return one
-    start = one.end - one.length if one.start - first < one.length else one.start
-    return one._replace(start=start, end=start + one.length, peak=start + one.length // 2)
+    start, share = (
+        one.end - one.length if is_first else one.start,
+        one.length / (one.end - one.start),
+    )
+    return one._replace(
+        start=start, end=start + one.length, peak=start + one.length // 2, size=one.size * share
+    )
 
 
-def _involved(overlapping: list[Candidate]) -> list[int]:
+def _involved(alike: list[Candidate]) -> list[int]:
     """A fault in one channel also breaks the others' relations to it, so those count last."""
-    least = min(max(STRIKING, _AS_CLEAR**2 * overlapping[0].evidence), overlapping[0].evidence)
-    striking = [one for one in overlapping if one.evidence >= least]
+    least = min(max(STRIKING, _AS_CLEAR**2 * alike[0].evidence), alike[0].evidence)
+    striking = [one for one in alike if one.evidence >= least]
     own = [one for one in striking if not one.view.startswith("relation")]
     return list(dict.fromkeys(one.channel for one in own or striking))
 
 
-def _core(usual: Expectation, first: int, end: int) -> tuple[int, int]:
-    """The part around the greatest difference between `first` and `end` that differs beyond noise."""
+def _hull(seed: Candidate, pool: _Pool, needed: float) -> tuple[int, int]:
+    """With the clear candidates that it touches, and those that they touch in turn."""
+    start, end, reached = seed.start, seed.end, 0
+    is_clear = pool.is_open & (pool.evidence >= _AS_CLEAR * min(seed.evidence, 2 * needed))
+    is_clear &= pool.ends - pool.starts <= _AS_LONG * max(end - start, WIDTH)
+    while end - start > reached and seed.view != TOO_CALM:
+        reached = end - start
+        joins = is_clear & (pool.starts < end + _TOUCHING) & (pool.ends > start - _TOUCHING)
+        start, end = pool.starts[joins].min(initial=start), pool.ends[joins].max(initial=end)
+    return int(start), int(end)
+
+
+def _core(seed: Candidate, channel: Channel, start: int, end: int) -> tuple[int, Expectation]:
+    """The part of a hull, around the seed's greatest difference, in which many steps are off."""
+    usual = expectation(channel, start, end)
+    if seed.view == TOO_CALM:  # that lies no farther from the expected than noise does
+        return start, usual
     squares = np.nan_to_num(np.square(usual.observed - usual.expected))
     noise = np.nan_to_num(np.square(usual.examples - usual.expected)).mean()
-    if squares[first:end].mean() < 2 * noise:
-        return first, min(end, len(squares))
-    peak = first + int(squares[first:end].argmax())
-    gains = squares - max(2 * noise, _FADED * squares[first:end].mean())
-    return peak + 1 - _reach(gains[peak::-1]), peak + _reach(gains[peak:])
-
-
-def _reach(gains: Floats) -> int:
-    return int(np.cumsum(gains).argmax()) + 1
+    # The fall after a spike is a jump too.
+    first, last = max(seed.start - _TOUCHING - start, 0), seed.end - start
+    if squares[first:last].mean() < 2 * noise:
+        return max(seed.start, start), usual.part(max(seed.start - start, 0), last)
+    peak = first + int(squares[first:last].argmax())
+    gains = np.where(squares > max(4 * noise, _FADED * squares[peak]), 2, -1)
+    before, after = (int(np.cumsum(side).argmax()) for side in (gains[peak::-1], gains[peak:]))
+    return start + peak - before, usual.part(peak - before, peak + after + 1)

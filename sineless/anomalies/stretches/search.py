@@ -1,6 +1,6 @@
 """Every view of every channel at every length, and the price of trying so many."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from sineless.anomalies.stretches.views import (
     jump_profiles,
     profiles,
     relations,
+    season_profiles,
 )
 from sineless.clustering.fitted import Fitted
 from sineless.data.dataset import Dataset
@@ -126,8 +127,13 @@ def _channels(normal: Track, follows_drift: bool) -> list[Channel]:
 
 def _heaviest(channel: Channel) -> float:
     """Chance gives no view a heavier tail than single steps have. What is heavier is incidents."""
-    tails = (tail_of(one, np.inf) for one in jump_profiles(channel))
-    return max((tail_shape(one.peaks, channel.least_scale(1)) for one in tails if one), default=0)
+
+    def of_view(both_sides: Iterable[Profile]) -> float:
+        tails = ((tail_of(one, np.inf), one.least_scale) for one in both_sides)
+        return max((tail_shape(tail.peaks, least) for tail, least in tails if tail), default=0)
+
+    jumps = of_view(jump_profiles(channel))  # which may be only the edges of a cycle
+    return min(jumps, of_view(season_profiles(channel, [1]))) if channel.season else jumps
 
 
 def _normals(stored: Fitted, length: int | None, seed: int) -> list[_Normal]:

@@ -19,7 +19,7 @@ _FEWEST_CYCLES = 4
 _FEWEST_STEPS = 4  # in a cycle
 _BETTER = 0.9  # of the error without it, or with a shorter one, for a cycle to be used
 _STEADY = 0.1  # of the spread: how much worse the fourth cycle on may match than the next
-_JITTER = 0.015  # of a cycle that no clock keeps on time
+_JITTER = 0.025  # of a cycle that no clock keeps on time
 _EXAMINED = 100_000  # steps, or as many as hold the cycles that are compared
 
 

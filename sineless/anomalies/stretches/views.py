@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-from sineless.anomalies.differences import mean_size
 from sineless.anomalies.stretches.discords import neighbor_distances
 from sineless.anomalies.stretches.seasons import Season, drift, usual_values
 from sineless.anomalies.stretches.track import Track
@@ -15,9 +14,11 @@ from sineless.kernels.arrays import Floats, Ints
 from sineless.motifs.pyramid import Pyramid, make_pyramid
 
 WIDTH = 16  # samples in a window that is compared with others
+TOO_CALM = "spread below"
 _PRECISION = 0.003  # of a channel's spread, below which differences mean nothing
 _GRAIN = 0.3  # of its resolution: about the deviation that rounding adds
-_SHAPE_PRECISION = 0.01
+_SHAPE_PRECISIONS = 0.02, 0.15  # where most windows are flat, any other has a shape of its own
+_ALIASING = 0.1  # of what a shift by one step changes
 _QUIET = 0.1  # of the usual variance, below which a window has too little shape to be scaled up
 _RELATED = 0.5  # the share of a channel's variance that the others have to explain
 
@@ -60,8 +61,7 @@ def profiles(channel: Channel, lengths: Sequence[int], seed: int) -> Iterator[Pr
         yield from jump_profiles(channel)
     if channel.weights is not None:
         yield from _means(channel, "relation", channel.weights @ track.values, lengths)
-    if channel.season:
-        yield from _season_profiles(channel, channel.season, lengths)
+    yield from season_profiles(channel, lengths)
     for one in _means(channel, "spread", np.abs(_innovations(row, 1, track.data.offsets)), longer):
         # The root varies about as much at every level, as for counts.
         yield one._replace(scores=np.sign(one.scores) * np.sqrt(np.abs(one.scores)))
@@ -89,13 +89,15 @@ def relations(normal: Track) -> list[Floats | None]:
     ]
 
 
-def _season_profiles(channel: Channel, season: Season, lengths: Sequence[int]) -> Iterator[Profile]:
+def season_profiles(channel: Channel, lengths: Sequence[int]) -> Iterator[Profile]:
     """By how far each value lies from what was usual at about its phase."""
+    if not (season := channel.season):
+        return
     row, usual = channel.values, usual_values(channel.track, channel.normal, channel.row, season)
     if channel.follows_drift:
         usual += drift(row - usual, season)
-    # Steep parts leave nothing here, and must not make the rest look like exceptions.
-    noise = _GRAIN * mean_size(row - usual)
+    # Steep or quiet parts of the cycle leave little, and must not make its noisy parts stand out.
+    noise = _GRAIN * np.quantile(np.nan_to_num(np.abs(row - usual)), 0.95) / 2
     near = 2 * season.slack + 1
     rest = row - row.clip(minimum_filter1d(usual, near), maximum_filter1d(usual, near))
     for one in _means(channel, "season", rest, lengths):
@@ -153,16 +155,20 @@ def _discords(
         asked = starts[0][starts[0] % (width // 4) == 0]
         if not (len(asked) and len(starts[-1])):
             continue
-        memory = _memory(coarse[-1])
+        memory, least = _memory(coarse[-1]), channel.least_scale(length)
         moves = [one - memory * np.roll(one, 1) for one in coarse]
-        for view, (new, known), least in (
-            ("moves", _as_they_are(moves, asked, starts[-1], width), channel.least_scale(length)),
-            ("shape", _as_shapes(coarse, asked, starts[-1], width), _SHAPE_PRECISION),
+        new_shapes, shapes, usual = _as_shapes(coarse, asked, starts[-1], width)
+        for view, (new, known), precision in (
+            ("moves", _as_they_are(moves, asked, starts[-1], width), least),
+            ("shape", (new_shapes, shapes), np.clip(least / usual, *_SHAPE_PRECISIONS)),
         ):
             scores = np.full(asked[-1] // (width // 4) + 1, np.nan)
             distances = neighbor_distances(new, known, len(tracks) == 1, rng)
             scores[asked // (width // 4)] = distances * known.unit
-            yield Profile(view, width * factor, width // 4 * factor, scores, least)
+            if channel.season:  # a sharp cycle falls between the steps in another way each time
+                rows = known.rows(np.arange(0, known.size, known.size // 500 + 1)) * known.unit
+                precision += _ALIASING * np.diff(rows).std() / factor
+            yield Profile(view, width * factor, width // 4 * factor, scores, precision)
 
 
 def _at_level(pyramid: Pyramid, level: int) -> Floats:
@@ -182,12 +188,15 @@ def _as_they_are(rows: list[Floats], asked: Ints, known: Ints, width: int) -> li
     return [make_windows(rows[0][None], asked, width, "none").in_units_of(normal), normal]
 
 
-def _as_shapes(rows: list[Floats], asked: Ints, known: Ints, width: int) -> list[Windows]:
-    """Z-normalised, except that a nearly flat window stays nearly flat."""
+def _as_shapes(
+    rows: list[Floats], asked: Ints, known: Ints, width: int
+) -> tuple[Windows, Windows, float]:
+    """Z-normalised, except that a nearly flat window stays so. With the usual deviation."""
     both = [make_windows(rows[i][None], at, width, "z") for i, at in ((0, asked), (-1, known))]
     variances = [np.divide(1, one.scale**2, out=0 * one.scale, where=one.scale > 0) for one in both]
     floor = _QUIET * np.median(variances[1]) + _PRECISION**2
-    return [
+    new, normal = (
         one._replace(scale=1 / np.sqrt(variance + floor))
         for one, variance in zip(both, variances, strict=True)
-    ]
+    )
+    return new, normal, float(np.sqrt(floor / _QUIET))
