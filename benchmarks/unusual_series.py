@@ -101,7 +101,9 @@ def _ours(rows):
 
 
 PEERS = {
-    "Distance to the 5th neighbour": lambda rows: NearestNeighbors().fit(rows).kneighbors()[0][:, -1],
+    "Distance to the 5th neighbour": lambda rows: (
+        NearestNeighbors().fit(rows).kneighbors()[0][:, -1]
+    ),
     "LocalOutlierFactor": lambda rows: -LocalOutlierFactor().fit(rows).negative_outlier_factor_,
     "IsolationForest": lambda rows: -IsolationForest(random_state=0).fit(rows).score_samples(rows),
 }
@@ -117,7 +119,10 @@ def accuracy(_server, options):
     found = np.array(found)
     for name, sets in (("Every third set", found[2::3]), (f"All {len(found)} sets", found)):
         means = sets.mean(axis=0)
-        lines = {"another class": means[:DRAWS].mean(axis=0), "any fault": means[DRAWS:].mean(axis=0)}
+        lines = {
+            "another class": means[:DRAWS].mean(axis=0),
+            "any fault": means[DRAWS:].mean(axis=0),
+        }
         yield header(name, methods)
         for kind, line in (lines | dict(zip(FAULTS, means[DRAWS:], strict=True))).items():
             yield row(kind, [f"{one:.2f}" for one in line])
@@ -153,7 +158,9 @@ def calibration(_server, _options):
         )
         shares = zip(kinds, alarms.mean(axis=1), strict=True)
         worst = ", ".join(f"{kind} {share:.0%}" for kind, share in shares if share > 0.1)
-        yield row(f"{name} ({len(kinds)} kinds)", [*(f"{one:.1%}" for one in alarms.mean(0)), worst])
+        yield row(
+            f"{name} ({len(kinds)} kinds)", [*(f"{one:.1%}" for one in alarms.mean(0)), worst]
+        )
 
 
 def _is_alarm(data):
@@ -167,11 +174,25 @@ def monitoring(_server, options):
         if len(rows) < 100:
             continue
         rows = rng.permutation(rows)[: MOST_ORDINARY + 40]
-        model, new = sineless.cluster(rows[40:], k=int(labels.max()) + 1, algorithm="kmeans", verdict=False), rows[:40]
-        faulty = np.array([fault(rng, one) for fault, one in zip(FAULTS.values(), new, strict=False)])
-        batches = new[:, None], new.reshape(4, 10, -1), faulty[:, None], faulty[:, None].repeat(10, 1)
-        found.append([np.mean([model.anomalies(one).verdict.meaningful for one in some]) for some in batches])
-    yield header("Called meaningful", ["One ordinary", "Ten ordinary", "One fault", "Ten copies of it"])
+        model, new = (
+            sineless.cluster(rows[40:], k=int(labels.max()) + 1, algorithm="kmeans", verdict=False),
+            rows[:40],
+        )
+        faulty = np.array(
+            [fault(rng, one) for fault, one in zip(FAULTS.values(), new, strict=False)]
+        )
+        batches = (
+            new[:, None],
+            new.reshape(4, 10, -1),
+            faulty[:, None],
+            faulty[:, None].repeat(10, 1),
+        )
+        found.append(
+            [np.mean([model.anomalies(one).verdict.meaningful for one in some]) for some in batches]
+        )
+    yield header(
+        "Called meaningful", ["One ordinary", "Ten ordinary", "One fault", "Ten copies of it"]
+    )
     yield row(f"{len(found)} sets", [f"{one:.1%}" for one in np.mean(found, axis=0)])
 
 
@@ -179,7 +200,9 @@ def real_cases(_server, options):
     folder = Path(options.data, "dated")
     rides = pl.read_csv(folder / "nyc_taxi.csv", try_parse_dates=True)
     days = rides.select(
-        id=pl.col("timestamp").dt.date().cast(str), time=pl.int_range(len(rides)) % 48, value="value"
+        id=pl.col("timestamp").dt.date().cast(str),
+        time=pl.int_range(len(rides)) % 48,
+        value="value",
     )
     cases = {
         "Taxi days": days,
@@ -202,4 +225,6 @@ def speed(_server, _options):
         methods = [sineless.anomalies, *PEERS.values()]
         yield row(f"{count:,}", [f"{fastest(partial(one, rows))[0]:.2f}" for one in methods])
     model = sineless.cluster(rows[:500], k=3, verdict=False)
-    yield row("One, against clusters of 500", [f"{fastest(partial(model.anomalies, rows[-1:]))[0]:.3f}"])
+    yield row(
+        "One, against clusters of 500", [f"{fastest(partial(model.anomalies, rows[-1:]))[0]:.3f}"]
+    )

@@ -116,7 +116,10 @@ ORDINARY = {
     "opened late": lambda rng: opened_late(rng, 5 + two_groups(rng)),
     "ragged": lambda rng: ragged(rng, 60),
     "one is a step short": lambda rng: [*two_groups(rng), noisy(rng, WAVE, 1)[0, :-1]],
-    "one value is repeated": lambda rng: [*two_groups(rng), noisy(rng, WAVE, 1)[0, [0, 0, *range(2, 64)]]],
+    "one value is repeated": lambda rng: [
+        *two_groups(rng),
+        noisy(rng, WAVE, 1)[0, [0, 0, *range(2, 64)]],
+    ],
     "copies": lambda rng: np.tile(WAVE, (20, 1)),
     "flat": lambda rng: np.ones((20, 10)),
     "points": lambda rng: {"points": rng.standard_normal((200, 2))},
