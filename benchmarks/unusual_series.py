@@ -173,11 +173,8 @@ def monitoring(_server, options):
     for _, rows, labels in collections(options.data):
         if len(rows) < 100:
             continue
-        rows = rng.permutation(rows)[: MOST_ORDINARY + 40]
-        model, new = (
-            sineless.cluster(rows[40:], k=int(labels.max()) + 1, algorithm="kmeans", verdict=False),
-            rows[:40],
-        )
+        new, old = np.split(rng.permutation(rows)[: MOST_ORDINARY + 40], [40])
+        model = sineless.cluster(old, k=int(labels.max()) + 1, algorithm="kmeans", verdict=False)
         faulty = np.array(
             [fault(rng, one) for fault, one in zip(FAULTS.values(), new, strict=False)]
         )

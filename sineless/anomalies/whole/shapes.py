@@ -11,6 +11,7 @@ from sineless.kernels.arrays import Flags, Floats, Ints
 
 _FLAT = 1e-14  # of the level; less variation is rounding
 _MOST_DONORS, _ROUNDS = 400, 3
+_SLIGHT_MISMATCH = 0.1
 _STEEPNESS = 8  # a donor at twice the distance has 1/256 of the weight
 
 
@@ -55,27 +56,37 @@ class Filler:
     """
 
     def __init__(self, series: Floats) -> None:
-        own = Parts.of(series[:: len(series) // _MOST_DONORS + 1])
-        self._rows, self._known = own.shape.reshape(len(own.shape), -1), own.known
+        self._donors = own = Parts.of(series[:: len(series) // _MOST_DONORS + 1])
         windows = windows_of_rows(own.shape, "z")
         self._metric = Shared(windows, Euclidean(windows), "z")
-        self._shapes = np.nan_to_num(own.shape)
-        if not own.known.all():
-            weights = self._weights(own)
-            for _ in range(_ROUNDS):
-                self._shapes = self._filled(own, weights).shape
+        by_shape, mismatches = self._likeness(own), self._mismatches(own)
+        nearest = mismatches[:, np.arange(len(by_shape)), by_shape.argmax(axis=1)]
+        self._usual = np.median(nearest, axis=1)[:, None, None] + _SLIGHT_MISMATCH
+        self._shapes, weights = np.nan_to_num(own.shape), self._weights(by_shape, mismatches)
+        for _ in range(_ROUNDS):
+            self._shapes = self._filled(own, weights).shape
 
     def __call__(self, parts: Parts) -> Parts:
-        return self._filled(parts, self._weights(parts))
+        return self._filled(parts, self._weights(self._likeness(parts), self._mismatches(parts)))
 
-    def _weights(self, parts: Parts) -> Floats:
-        distances = self._metric.between(parts.shape.reshape(len(parts.shape), -1), self._rows)
+    def _likeness(self, parts: Parts) -> Floats:
+        """(series, donors), by their shapes on the steps that they share."""
+        rows = (one.shape.reshape(len(one.shape), -1) for one in (parts, self._donors))
+        distances = self._metric.between(*rows)
         distances[~(distances > 1e-4)] = 1e4  # a series tells nothing new about itself
         return np.asarray((distances.min(axis=1, keepdims=True) / distances) ** _STEEPNESS)
 
+    def _mismatches(self, parts: Parts) -> Floats:
+        """In size, and in level by size. They tell whose flat part a stretch of noise could be."""
+        own, theirs = _on_shared_steps(parts, self._donors), _on_shared_steps(self._donors, parts)
+        return np.asarray(np.abs(own - theirs.swapaxes(2, 3)).mean(axis=1))
+
+    def _weights(self, likeness: Floats, mismatches: Floats) -> Floats:
+        return np.asarray(likeness / np.square(1 + np.square(mismatches / self._usual).sum(axis=0)))
+
     def _filled(self, parts: Parts, weights: Floats) -> Parts:
         def total(values: Floats) -> Floats:
-            return np.tensordot(weights, values * self._known, 1)
+            return np.tensordot(weights, values * self._donors.known, 1)
 
         present = total(np.ones(1)) + 1e-300
         usual, square = total(self._shapes) / present, total(self._shapes**2) / present
@@ -86,3 +97,14 @@ class Filler:
         shape = np.where(parts.known, shift + scale * parts.shape, usual) * (parts.size > 0)
         size = parts.size / scale
         return Parts(parts.level - shift * size, size, shape, parts.known)
+
+
+def _on_shared_steps(parts: Parts, others: Parts) -> Floats:
+    """(2, channels, series, others): a series' log size, and level by size, where both have values."""
+    shared = others.known.transpose(1, 2, 0).astype(np.float64)
+    shape = np.nan_to_num(parts.shape)
+    count, total, squares = (one.swapaxes(0, 1) @ shared for one in (parts.known, shape, shape**2))
+    mean, square = total / np.maximum(count, 1), squares / np.maximum(count, 1)
+    level, scale = parts.level.swapaxes(0, 1), parts.size.swapaxes(0, 1)
+    size = scale * np.sqrt(np.maximum(square - mean**2, 0)) + 1e-12
+    return np.stack([np.log(size), np.arcsinh((level + scale * mean) / size)])

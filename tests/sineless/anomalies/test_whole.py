@@ -222,7 +222,7 @@ def test_new_copies_of_an_oddity_do_not_hide_each_other(rng, oddity):
 def test_a_small_stored_cluster_is_normal_and_stored_noise_is_not(rng):
     strays = [ODDITIES["shape"](rng, None), -PEAK]
     rows = np.vstack([two_groups(rng), noisy(rng, RAMP, 3), strays])
-    model = sineless.cluster(rows, algorithm={"name": "dbscan", "eps": 3, "min_points": 3})
+    model = sineless.cluster(rows, algorithm={"name": "dbscan", "radius": 3, "min_points": 3})
     assert (model.labels[-5:] >= 0).tolist() == [True, True, True, False, False]
     assert meaningful(model.anomalies(np.vstack([noisy(rng, RAMP, 2), strays]))) == [2, 3]
 
@@ -234,7 +234,10 @@ def test_a_stray_in_a_stored_cluster_does_not_excuse_its_like(rng):
 
 
 def test_a_large_model_is_sampled_with_all_its_clusters(rng):
-    model = stored(np.vstack([noisy(rng, WAVE, 4000), noisy(rng, PEAK, 5)]))
+    rows = np.vstack([noisy(rng, WAVE, 4000), noisy(rng, PEAK, 5)])
+    algorithm = {"name": "kmeans", "init": [WAVE.tolist(), PEAK.tolist()]}
+    model = stored(rows, algorithm=algorithm, normalization="none")
+    assert [one.size for one in model.clusters] == [4000, 5]
     result = model.anomalies(np.vstack([noisy(rng, PEAK, 1), noisy(rng, RAMP, 1)]))
     assert meaningful(result) == [1]
     assert any("sample" in note for note in result.notes)
