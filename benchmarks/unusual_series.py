@@ -197,7 +197,7 @@ def real_cases(_server, options):
     folder = Path(options.data, "dated")
     rides = pl.read_csv(folder / "nyc_taxi.csv", try_parse_dates=True)
     days = rides.select(
-        id=pl.col("timestamp").dt.date().cast(str),
+        id=pl.col("timestamp").dt.strftime("%a %d %b"),
         time=pl.int_range(len(rides)) % 48,
         value="value",
     )

@@ -27,6 +27,7 @@ _LISTED = 1000
 _FEWEST_SAMPLED, _MOST_ORDINARY = 300, 4000
 _FEWEST_OF_CLUSTER = 8  # in a sample
 _FEWEST_STEPS = 4  # fewer have no shape beside their level and size
+_SMALL = 8  # members
 _INVOLVED = 0.6  # of the most unusual channel's score
 _QUICK = 1 << 16  # values of members, which take some tens of milliseconds
 _MOST_TIMES = 1e40  # the clustered data's largest value, at which a new one is taken
@@ -38,6 +39,7 @@ class _Ranking(NamedTuple):
     series: Block
     judged: Judged
     ordinary: Ordinary
+    usual: Floats  # the scores of the ordinary ones
     unit: float  # of the values, which are held near 1 so that no square overflows
     notes: list[str]
 
@@ -48,7 +50,7 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AnomaliesResu
         ranking = _beside_clusters(plan.prepared, plan.normal, rng, comparing)
     else:
         ranking = _among_themselves(plan.prepared, rng, comparing)
-    series, judged, ordinary, unit, notes = ranking
+    series, judged, ordinary, _, unit, notes = ranking
     listed = np.argsort(-judged.scores, kind="stable")[: plan.parameters.count or _LISTED]
     p_values = _p_values(ranking, listed, are_new=bool(plan.normal))
     lengths, found = plan.prepared.data.lengths.tolist(), list[Found]()
@@ -74,12 +76,12 @@ def _among_themselves(prepared: Prepared, rng: np.random.Generator, progress: Pr
     sample = sample_indices(count, _MOST_ORDINARY, rng)
     ordinary = _ordinary(series.take(sample), np.full(len(sample), len(sample)), prepared, series)
     if len(sample) == count:
-        return _Ranking(series, ordinary.judged, ordinary, unit, notes)
+        return _Ranking(series, ordinary.judged, ordinary, ordinary.judged.scores, unit, notes)
     judged = _judge(ordinary, series, progress)
     for column, own in zip(judged, ordinary.judged, strict=True):
         column[sample] = own  # where none is its own neighbour
     note = f"Each of the {count:,} was compared with a sample of {len(sample):,} of them."
-    return _Ranking(series, judged, ordinary, unit, [*notes, note])
+    return _Ranking(series, judged, ordinary, judged.scores, unit, [*notes, note])
 
 
 def _beside_clusters(
@@ -99,7 +101,12 @@ def _beside_clusters(
         notes = [*notes, f"The new data was compared with a sample of {len(members):,} members."]
     sizes = np.bincount(labels[members])[labels[members]]
     ordinary = _ordinary(known.take(members), sizes, normal.prepared, series)
-    return _Ranking(series, _judge(ordinary, series, progress), ordinary, unit, notes)
+    judged, usual = _judge(ordinary, series, progress), ordinary.judged.scores
+    # A small cluster has few neighbours to choose from, so what belongs to it scores higher.
+    leniency = 1 + _SMALL / np.maximum(sizes, _SMALL / 2)
+    leniency /= leniency.min()
+    judged = judged._replace(scores=judged.scores / leniency[judged.neighbors[:, 0]])
+    return _Ranking(series, judged, ordinary, usual / leniency, unit, notes)
 
 
 def _side_by_side(prepared: Prepared, length: int | None = None) -> tuple[Block, float, list[str]]:
@@ -130,7 +137,7 @@ def _judge(ordinary: Ordinary, series: Block, progress: Progress) -> Judged:
 
 def _p_values(ranking: _Ranking, listed: Ints, are_new: bool) -> list[float | None]:
     shift, least_scale = ranking.ordinary.tail
-    peaks, usual = (np.log(one.scores + shift) for one in (ranking.judged, ranking.ordinary.judged))
+    peaks, usual = (np.log(one + shift) for one in (ranking.judged.scores, ranking.usual))
     if len(usual) < FEWEST_PEAKS:
         return [None] * len(listed)
     if are_new:
@@ -138,7 +145,7 @@ def _p_values(ranking: _Ranking, listed: Ints, are_new: bool) -> list[float | No
         usual = usual[tail_evidence(usual, least_scale, heaviest=0) < -np.log(ALPHA)]
         # Only ordinary newcomers can raise a false alarm, and half of those are below the median
         # (Storey's estimate). So many copies of one oddity ask for no more evidence than one does.
-        tried = min(2 * np.count_nonzero(peaks <= np.median(usual)) + 2, len(peaks))
+        tried = min(2 * int((peaks <= np.median(usual)).sum()) + 2, len(peaks))
         share = tried / len(usual)
         evidence = newcomer_evidence(peaks[listed], usual, share, least_scale, heaviest=0)
     else:

@@ -23,7 +23,7 @@ _BANKS = 6  # of filters; more rank no better
 _PLACING = [LEVEL, SIZE, ROUGHNESS]  # the traits that help to choose neighbours
 _SLIGHT_TRAIT = 0.06
 # In the residual's size, peak and bump, and in the distances of filter responses and spectra.
-_SLIGHT = (0.01, 0.1, 0.1, 0.1, 0.1)
+_SLIGHT = [0.01, 0.1, 0.1, 0.1, 0.1]
 _BUMP = 1 / 12  # of the steps
 _CLEARLY = 3  # standard deviations
 
@@ -59,9 +59,13 @@ class OrdinarySeries:
         by_step = np.abs(residuals).sum(axis=0) / np.maximum(parts.known.sum(axis=0), 1)
         self._leeway = by_step + by_step.mean(axis=1, keepdims=True) / 2 + _SLIGHT[0]
         deviations = self._deviations(own, neighbors, residuals)
-        count = traits.shape[2]
-        self._yardsticks = [Yardstick(one, _SLIGHT_TRAIT, True) for one in deviations[:count]]
-        self._yardsticks += map(Yardstick, deviations[count:], _SLIGHT, strict=True)
+        slight = [_SLIGHT_TRAIT] * traits.shape[2] + _SLIGHT
+        # Neighbours are chosen for their roughness, which hides how much it varies by chance.
+        slight[ROUGHNESS] += 4 / np.sqrt(residuals.shape[2])
+        self._yardsticks = [
+            Yardstick(one, slight[view], is_trait=view < traits.shape[2])
+            for view, one in enumerate(deviations)
+        ]
         self.judged = self._judged(deviations)
 
     def judge(self, series: Block) -> Judged:

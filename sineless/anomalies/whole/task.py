@@ -57,5 +57,5 @@ def _against_clusters(options: AnomaliesOptions, inputs: Inputs) -> Plan:
     if (placed.source.members["cluster"] >= 0).sum() < 2:
         raise InvalidError("job_id", "names a job with one clustered series. Give one with more.")
     used |= {name: getattr(asked, name) or getattr(stored, name) for name in ("align", "time_zone")}
-    parameters = AnomaliesParameters.model_construct(**dict(options) | used | {"mode": "whole"})
+    parameters = AnomaliesParameters.model_validate(dict(options) | used | {"mode": "whole"})
     return Plan(parameters, placed.new, [], placed.source)
