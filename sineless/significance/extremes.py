@@ -15,7 +15,6 @@ _TAIL = 400  # ranks below the suspects
 _HILL = 50  # ranks
 _SHAPES = np.linspace(-0.4, 1.2, 17)[:, None]  # 0 is an exponential tail, and 1 Cauchy's
 _USUAL_SHAPE = 0.1  # the scale of their Laplace prior
-_BEYOND = np.maximum(_SHAPES, 1e-6)  # however thin a tail looks, it is not taken to end
 _SCALES = np.linspace(-3, 8, 16)  # in standard errors of the logarithm
 
 
@@ -51,7 +50,7 @@ def tail_shape(peaks: Floats, least_scale: float = 0) -> float:
     ranked, suspects = -np.sort(-peaks), _SUSPECTS[1]
     if len(peaks) < 4 * suspects:
         return 0
-    fitted = (_posterior(ranked, suspects, least_scale, np.inf)[1] * _SHAPES).sum()
+    fitted = (_posterior(ranked, suspects, least_scale, _SHAPES)[1] * _SHAPES).sum()
     top = np.maximum(ranked[suspects : min(len(peaks) // 2, _HILL)], least_scale + 1e-100)
     return float(max(min(fitted, np.log(top / top[-1]).mean()), 0))
 
@@ -69,36 +68,36 @@ def _chance(
     heaviest: float,
 ) -> Floats:
     """Of at least one so high. Scores below every fitted tail go by the `counts` of those as high."""
-    chance = -np.expm1(-share * counts)
+    chance, shapes = -np.expm1(-share * counts), _SHAPES[_SHAPES[:, 0] < heaviest + 0.05]
+    beyond = np.maximum(shapes, 1e-6)  # however thin a tail looks, it is not taken to end
     for suspects in _SUSPECTS if len(ranked) >= FEWEST_PEAKS else ():
         if 4 * suspects > len(ranked):
             break
         if not len(above := np.flatnonzero(scores > ranked[suspects])):
             continue
-        scales, weights = _posterior(ranked, suspects, least_scale, heaviest)
+        scales, weights = _posterior(ranked, suspects, least_scale, shapes)
         excess = (scores[above] - ranked[suspects])[:, None, None] / scales
-        expected = share * (suspects + 1) * (1 + _BEYOND * excess) ** (-1 / _BEYOND)
+        expected = share * (suspects + 1) * (1 + beyond * excess) ** (-1 / beyond)
         chance[above] = np.minimum(chance[above], (-np.expm1(-expected) * weights).sum(axis=(1, 2)))
     return np.asarray(chance)
 
 
 def _posterior(
-    ranked: Floats, suspects: int, least_scale: float, heaviest: float
+    ranked: Floats, suspects: int, least_scale: float, shapes: Floats
 ) -> tuple[Floats, Floats]:
     """A grid of scales for each shape, and their probabilities.
 
     A gap times its rank is exponential, with a mean that goes as the rank to the power -shape.
     """
     ranks = np.arange(suspects + 1, min(len(ranked) * 2 // 3, suspects + _TAIL) + 1)
-    growth = (ranks / ranks[0]) ** _SHAPES
+    growth = (ranks / ranks[0]) ** shapes
     gaps = ranks * (ranked[ranks - 1] - ranked[ranks]) * growth
     likeliest = np.maximum(gaps.mean(axis=1, keepdims=True), least_scale + 1e-100)
     offsets = _SCALES / np.sqrt(len(ranks))
     logs = (
         np.log(growth / likeliest).sum(axis=1, keepdims=True)
         - len(ranks) * (offsets + np.exp(-offsets))
-        - np.abs(_SHAPES) / _USUAL_SHAPE
+        - np.abs(shapes) / _USUAL_SHAPE
     )
-    logs[_SHAPES[:, 0] > heaviest + 0.05] = -np.inf
     weights = np.exp(logs - logs.max())
     return likeliest * np.exp(offsets), weights / weights.sum()

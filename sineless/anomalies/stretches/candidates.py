@@ -8,12 +8,21 @@ from sineless.anomalies.stretches.views import Profile
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.significance.extremes import FEWEST_PEAKS, newcomer_evidence, tail_evidence
 
+STRIKING = 3.0  # evidence, before allowing for the number of views
 _ABOVE = 0.3  # the share of windows that lie above the threshold
 _ENOUGH_RUNS = 24
-_MOST = 100  # candidates from one profile
-_FEWEST_KEPT = 12
-STRIKING = 3.0  # evidence, before allowing for the number of views
-_ON_TIME = 0.1  # of the usual wait
+_MOST_PEAKS = 800  # no tail is fitted to more
+_FEWEST_KEPT, _MOST_KEPT = 12, 100  # candidates from one profile
+_ON_TIME, _MOSTLY = 0.1, 0.75  # of the wait between peaks; of the peaks
+
+
+class _Peaks(NamedTuple):
+    """The highest window of each block. A run above the threshold has one, however long it is."""
+
+    scores: Floats
+    places: Ints
+    firsts: Ints  # of its run, or its own place
+    ends: Ints
 
 
 class Tail(NamedTuple):
@@ -21,28 +30,20 @@ class Tail(NamedTuple):
 
     threshold: float
     block: int  # windows, beyond which scores are independent
-    peaks: Floats
+    peaks: _Peaks
     windows: int
     heaviest: float  # the most that its shape can be
 
 
 class Candidate(NamedTuple):
     evidence: float  # -log of the chance of such a peak anywhere in one view
+    size: float  # roughly, the sum of squares by which it passes the threshold
     start: int
     end: int
     peak: int  # the middle of its strangest window
     view: str
     length: int  # of the view's windows
     channel: int
-    size: float  # roughly, the sum of squares by which it is off
-
-
-class _Peaks(NamedTuple):
-    """The highest window of each block. A run above the threshold has one, however long it is."""
-
-    places: Ints
-    firsts: Ints  # of its run, or its own place
-    ends: Ints
 
 
 def tail_of(profile: Profile, heaviest: float) -> Tail | None:
@@ -54,10 +55,9 @@ def tail_of(profile: Profile, heaviest: float) -> Tail | None:
     below = int(len(known) - 1 - min(_ABOVE * judged, (1 - _ABOVE) * len(known)))
     threshold = float(np.partition(known, below)[below]) + 1e-9
     block = max(profile.length // profile.stride, _persistence(scores > threshold))
-    peaks = scores[_peaks(profile, threshold, block).places]
-    return (
-        Tail(threshold, block, peaks, int(judged), heaviest) if len(peaks) >= FEWEST_PEAKS else None
-    )
+    peaks = _peaks(profile, threshold, block)
+    has_enough = len(peaks.scores) >= FEWEST_PEAKS
+    return Tail(threshold, block, peaks, int(judged), heaviest) if has_enough else None
 
 
 def _persistence(is_high: Flags) -> int:
@@ -72,58 +72,63 @@ def _peaks(profile: Profile, threshold: float, block: int) -> _Peaks:
     scores = np.append(profile.scores, np.full(-len(profile.scores) % block, -np.inf))
     scores[np.isnan(scores)] = -np.inf
     places = scores.reshape(-1, block).argmax(axis=1) + np.arange(0, len(scores), block)
-    places = places[np.isfinite(scores[places])]
-    low, high = places[scores[places] <= threshold], places[scores[places] > threshold]
-    above = np.flatnonzero(scores > threshold)
-    reach = max(profile.length // profile.stride // 2, 1)
+    above, reach = np.flatnonzero(scores > threshold), max(profile.length // profile.stride // 2, 1)
     firsts = above[np.diff(above, prepend=-reach - 1) > reach]
     ends = above[np.diff(above, append=len(scores) + reach) > reach] + 1
-    high = high[np.argsort(-scores[high], kind="stable")]
+    high = _highest(places[scores[places] > threshold], scores, 16 * _MOST_PEAKS)
     runs, best = np.unique(np.searchsorted(firsts, high, "right") - 1, return_index=True)
-    if len(runs) >= _ENOUGH_RUNS:  # the rest may be all ties, beside which every run stands out
-        low = low[:0]
+    # Low peaks only fill a small sample: they may be all ties, beside which every run stands out.
+    is_low = np.isfinite(scores[places]) & (scores[places] <= threshold)
+    low = _highest(places[is_low & (len(runs) < _ENOUGH_RUNS)], scores, _MOST_PEAKS)
+    runs, best = (one[np.argsort(best)[:_MOST_PEAKS]] for one in (runs, best))
+    places = np.append(high[best], low)
     return _Peaks(
-        np.append(high[best], low), np.append(firsts[runs], low), np.append(ends[runs], low + 1)
+        scores[places], places, np.append(firsts[runs], low), np.append(ends[runs], low + 1)
     )
 
 
+def _highest(places: Ints, scores: Floats, most: int) -> Ints:
+    """By falling score."""
+    if len(places) > most:
+        places = np.sort(places[np.argpartition(-scores[places], most)[:most]])
+    return places[np.argsort(-scores[places], kind="stable")]
+
+
 def candidates_in(profile: Profile, tail: Tail, is_own: bool, channel: int) -> list[Candidate]:
-    runs, least = _peaks(profile, tail.threshold, tail.block), profile.least_scale
-    peaks, heaviest = profile.scores[runs.places], tail.heaviest
+    peaks = tail.peaks if is_own else _peaks(profile, tail.threshold, tail.block)
+    fit = profile.least_scale, tail.heaviest
     if is_own:
-        evidence = tail_evidence(peaks, least, heaviest)
-        if (is_regular := _keep_time(runs, evidence, len(profile.scores))).any():
-            among = tail_evidence(peaks[is_regular], least, heaviest)
-            evidence[is_regular] = np.minimum(evidence[is_regular], among)
+        evidence = tail_evidence(peaks.scores, *fit)
+        is_striking = evidence > STRIKING
+        if _keep_time(peaks.places[is_striking], len(profile.scores)):
+            among = tail_evidence(peaks.scores[is_striking], *fit)
+            evidence[is_striking] = np.minimum(evidence[is_striking], among)
     else:
         share = np.count_nonzero(~np.isnan(profile.scores)) / tail.windows
-        evidence = newcomer_evidence(peaks, tail.peaks, share, least, heaviest)
-    count = int(np.clip(np.count_nonzero(evidence > STRIKING), _FEWEST_KEPT, _MOST))
-    found = []
-    for run in np.argsort(-evidence, kind="stable")[:count]:
-        first, scores = runs.firsts[run], profile.scores[runs.firsts[run] : runs.ends[run]]
+        evidence = newcomer_evidence(peaks.scores, tail.peaks.scores, share, *fit)
+    count = min(max(np.count_nonzero(evidence > STRIKING), _FEWEST_KEPT), _MOST_KEPT)
+    found, half = [], profile.length // 2
+    for odds, score, place, first, end in zip(
+        *(one[:count].tolist() for one in (evidence, *peaks)), strict=True
+    ):
+        if (excess := score - tail.threshold) <= 0:
+            break
         # A window is half as strange when its middle reaches an incident's edge.
-        high = first + np.flatnonzero(scores >= min((peaks[run] + tail.threshold) / 2, peaks[run]))
-        places = np.array([high[0], high[-1], runs.places[run]]) * profile.stride
-        start, last, peak = (places + profile.length // 2).tolist()
-        start, end = (
-            min(start, peak - profile.length // 2),
-            max(last + 1, peak + (profile.length + 1) // 2),
+        high = first + np.flatnonzero(profile.scores[first:end] >= score - excess / 2)
+        left, right, peak = (int(one) * profile.stride + half for one in (high[0], high[-1], place))
+        start, stop = min(left, peak - half), max(right + 1, peak - half + profile.length)
+        size = excess**2 * (stop - start)
+        found.append(
+            Candidate(odds, size, start, stop, peak, profile.view, profile.length, channel)
         )
-        size = max(peaks[run] - tail.threshold, 0) ** 2 * (end - start)
-        found.append(Candidate(evidence[run], start, end, peak, *profile[:2], channel, size))
     return found
 
 
-def _keep_time(runs: _Peaks, evidence: Floats, windows: int) -> Flags:
-    """The striking peaks, if they come at even waits all along, as a nightly job's would."""
-    is_striking = evidence > STRIKING
-    times = np.sort(runs.places[is_striking])
-    if len(times) < 3:
-        return is_striking & False
-    waits = times[:, None] - times
-    for wait in np.unique(np.diff(times)):
-        on_time = (np.abs(np.abs(waits) - wait) <= _ON_TIME * wait).any(axis=1)
-        if on_time.sum() >= max(0.75 * len(times), 0.75 * windows / wait, 3):
-            return is_striking
-    return is_striking & False
+def _keep_time(places: Ints, windows: int) -> bool:
+    """Whether they come at even waits all along, as a nightly job's peaks would."""
+    apart, waits = np.abs(places[:, None] - places), np.unique(np.diff(np.sort(places)))
+    return any(
+        (np.abs(apart - wait) <= _ON_TIME * wait).any(axis=1).sum()
+        >= max(_MOSTLY * len(places), _MOSTLY * windows / wait, 3)
+        for wait in waits
+    )

@@ -28,9 +28,9 @@ def neighbor_distances(
         # One at random from each stride: even steps could meet a cycle at the same phase each time.
         sample = np.arange(known.size // stride) * stride
         sample += rng.integers(stride, size=len(sample))
-        bounds = _measure(asked.take(kept), known.take(sample), are_own)
+        bounds = _measure(asked.take(kept), known.take(sample), are_own, stride)
         kept = np.sort(kept[np.argsort(-bounds, kind="stable")[: _EXACT * _THINNING ** (left - 1)]])
-    distances[kept] = _measure(asked.take(kept), known, are_own)
+    distances[kept] = _measure(asked.take(kept), known, are_own, 1)
     return distances
 
 
@@ -42,10 +42,12 @@ def _rounds(windows: int) -> int:
     return int(np.log(max(windows / _EXACT, 1)) / np.log(_THINNING) + 0.5)
 
 
-def _measure(asked: Windows, known: Windows, are_own: bool) -> Floats:
+def _measure(asked: Windows, known: Windows, are_own: bool, stride: int) -> Floats:
     nearest = np.empty((asked.size, NEIGHBORS), np.float32)
     parallel_map(
-        lambda span: _nearest(asked, *span, known, known.length * are_own, nearest),
+        lambda span: _nearest(
+            asked, *span, known, known.length * stride, known.length * are_own, nearest
+        ),
         spans(asked.size, 4 * _SIDE_BY_SIDE),
     )
     found = np.isfinite(nearest)
@@ -55,9 +57,9 @@ def _measure(asked: Windows, known: Windows, are_own: bool) -> Floats:
 
 @kernel
 def _nearest(
-    asked: Windows, first: int, end: int, known: Windows, apart: int, out: Singles
+    asked: Windows, first: int, end: int, known: Windows, block: int, apart: int, out: Singles
 ) -> None:
-    """The least squared distances, one from each block of a window's length.
+    """The least squared distances, one from each `block` of starts.
 
     So the trivial matches of one neighbour seldom count as several. Windows that start less than
     `apart` from each other do not count at all.
@@ -75,8 +77,8 @@ def _nearest(
     offsets, at = np.empty(width, np.float32), 0
     far, reach = splat(np.inf), splat(apart)
     while at < len(known.starts):
-        origin, count = known.starts[at] // width * width, 0
-        while at < len(known.starts) and known.starts[at] < origin + width:
+        origin, count = known.starts[at] // block * block, 0
+        while at < len(known.starts) and known.starts[at] < origin + block and count < width:
             read_row(known, at, rows, count)
             offsets[count] = known.starts[at] - origin
             at, count = at + 1, count + 1

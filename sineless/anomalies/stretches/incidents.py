@@ -84,7 +84,7 @@ def _score(one: Candidate, needed: float) -> float:
 
 
 def _pool(candidates: list[Candidate], needed: float) -> _Pool:
-    ranked = sorted((one for one in candidates if one.size), key=lambda one: -_score(one, needed))
+    ranked = sorted(candidates, key=lambda one: -_score(one, needed))
     columns = (
         np.array([getattr(one, name) for one in ranked])
         for name in ("evidence", "start", "end", "peak", "length")

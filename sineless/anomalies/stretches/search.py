@@ -130,7 +130,9 @@ def _heaviest(channel: Channel) -> float:
 
     def of_view(both_sides: Iterable[Profile]) -> float:
         tails = ((tail_of(one, np.inf), one.least_scale) for one in both_sides)
-        return max((tail_shape(tail.peaks, least) for tail, least in tails if tail), default=0)
+        return max(
+            (tail_shape(tail.peaks.scores, least) for tail, least in tails if tail), default=0
+        )
 
     jumps = of_view(jump_profiles(channel))  # which may be only the edges of a cycle
     return min(jumps, of_view(season_profiles(channel, [1]))) if channel.season else jumps

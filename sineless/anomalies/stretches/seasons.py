@@ -18,7 +18,7 @@ _AROUND = 4  # cycles on each side
 _FEWEST_CYCLES = 4
 _FEWEST_STEPS = 4  # in a cycle
 _BETTER = 0.9  # of the error without it, or with a shorter one, for a cycle to be used
-_STEADY = 0.1  # of the spread: how much worse the fourth cycle on may match than the next
+_STEADY = 0.1  # of what the next cycle explains, which the fourth may fail to
 _JITTER = 0.025  # of a cycle that no clock keeps on time
 _EXAMINED = 100_000  # steps, or as many as hold the cycles that are compared
 
@@ -67,8 +67,8 @@ def _of_spectrum(row: Floats) -> list[Season]:
         lags = round(cycles * rough) + np.arange(-reach, reach + 1)
         period = float(lags[np.argmin([_change(row, lag) for lag in lags])] / cycles)
         later = round(min(cycles, _AROUND) * period)
-        slip = _change(row, later) - _change(row, round(period))
-        if slip <= _STEADY * mean_size(row - np.nanmean(row)):
+        near, opposite = _change(row, round(period)), _change(row, max(round(min(periods) / 2), 1))
+        if _change(row, later) - near <= _STEADY * (opposite - near):
             steady.append(Season(period, slack=round(1 + _JITTER * min(periods))))
     return steady
 

@@ -65,7 +65,7 @@ def profiles(channel: Channel, lengths: Sequence[int], seed: int) -> Iterator[Pr
     for one in _means(channel, "spread", np.abs(_innovations(row, 1, track.data.offsets)), longer):
         # The root varies about as much at every level, as for counts.
         yield one._replace(scores=np.sign(one.scores) * np.sqrt(np.abs(one.scores)))
-    yield from _discords(channel, longer, np.random.default_rng(seed))
+    yield from _discords(channel, longer, seed)
 
 
 def jump_profiles(channel: Channel) -> Iterator[Profile]:
@@ -137,66 +137,78 @@ def _innovations(row: Floats, memory: float, offsets: Ints) -> Floats:
     return innovations
 
 
-def _discords(
-    channel: Channel, lengths: Sequence[int], rng: np.random.Generator
-) -> Iterator[Profile]:
+def _discords(channel: Channel, lengths: Sequence[int], seed: int) -> Iterator[Profile]:
     """A long window is compared by its outline, so that every length costs less than the last."""
-    tracks = [channel.track] if channel.track is channel.normal else [channel.track, channel.normal]
-    rows = [one.values[channel.row] for one in tracks]
-    pyramids, gaps = (
-        [make_pyramid(row[None]) for row in rows],
-        [np.flatnonzero(np.isnan(row)) for row in rows],
-    )
-    for length in (one for one in lengths if one <= min(map(len, rows)) // 2 * 2):
+    is_own, rng = channel.track is channel.normal, np.random.default_rng(seed)
+    if not (
+        lengths := [one for one in lengths if one <= min(channel.track.size, channel.normal.size)]
+    ):
+        return
+    normal = _Outlines.of(channel.normal, channel.row)
+    new = normal if is_own else _Outlines.of(channel.track, channel.row)
+    for length in lengths:
         level = (length // WIDTH).bit_length() - 1
-        width, factor = length >> level, 1 << level
-        coarse = [_at_level(one, level) for one in pyramids]
-        starts = [_usable(*each, width, factor) for each in zip(tracks, gaps, strict=True)]
-        asked = starts[0][starts[0] % (width // 4) == 0]
-        if not (len(asked) and len(starts[-1])):
+        width, factor, stride = length >> level, 1 << level, (length >> level) // 4
+        asked, known = new.windows(level, width, stride), normal.windows(level, width, 1)
+        if not (len(asked.starts) and len(known.starts)):
             continue
-        memory, least = _memory(coarse[-1]), channel.least_scale(length)
-        moves = [one - memory * np.roll(one, 1) for one in coarse]
-        new_shapes, shapes, usual = _as_shapes(coarse, asked, starts[-1], width)
-        for view, (new, known), precision in (
-            ("moves", _as_they_are(moves, asked, starts[-1], width), least),
-            ("shape", (new_shapes, shapes), np.clip(least / usual, *_SHAPE_PRECISIONS)),
-        ):
-            scores = np.full(asked[-1] // (width // 4) + 1, np.nan)
-            distances = neighbor_distances(new, known, len(tracks) == 1, rng)
-            scores[asked // (width // 4)] = distances * known.unit
+        for view, form in (("moves", _as_moves), ("shape", _as_shapes)):
+            ours, theirs, precision = form(asked, known, channel.least_scale(length))
+            scores = np.full(asked.starts[-1] // stride + 1, np.nan)
+            scores[asked.starts // stride] = (
+                neighbor_distances(ours, theirs, is_own, rng) * theirs.unit
+            )
             if channel.season:  # a sharp cycle falls between the steps in another way each time
-                rows = known.rows(np.arange(0, known.size, known.size // 500 + 1)) * known.unit
-                precision += _ALIASING * np.diff(rows).std() / factor
-            yield Profile(view, width * factor, width // 4 * factor, scores, precision)
+                some = theirs.rows(np.arange(0, theirs.size, theirs.size // 500 + 1))
+                precision += _ALIASING * np.diff(some).std() * theirs.unit / factor
+            yield Profile(view, width * factor, stride * factor, scores, precision)
 
 
-def _at_level(pyramid: Pyramid, level: int) -> Floats:
-    first, end = pyramid.firsts[level : level + 2]
-    return np.ldexp(pyramid.samples[0, first:end], pyramid.powers[0])
+class _Coarse(NamedTuple):
+    """A channel at one resolution, and the windows of it that can be judged."""
+
+    samples: Floats
+    starts: Ints
+    width: int
 
 
-def _usable(track: Track, gaps: Ints, width: int, factor: int) -> Ints:
-    """In coarse samples, each of which is blurred with those beside it."""
-    starts, after = np.arange(max(track.size // factor - width + 1, 0)), factor > 1
-    before = 1 + after
-    return starts[track.holds(gaps, (starts - before) * factor, (before + width + after) * factor)]
+class _Outlines(NamedTuple):
+    track: Track
+    pyramid: Pyramid
+    gaps: Ints
+
+    @classmethod
+    def of(cls, track: Track, row: int) -> _Outlines:
+        values = track.values[row]
+        return cls(track, make_pyramid(values[None]), np.flatnonzero(np.isnan(values)))
+
+    def windows(self, level: int, width: int, stride: int) -> _Coarse:
+        first, end = self.pyramid.firsts[level : level + 2]
+        samples = np.ldexp(self.pyramid.samples[0, first:end], self.pyramid.powers[0])
+        # A move needs the sample before it, and a coarse sample is blurred with both beside it.
+        after = int(level > 0)
+        starts, before = np.arange(0, len(samples) - width + 1, stride), 1 + after
+        reach = (starts - before) << level, (before + width + after) << level
+        return _Coarse(samples, starts[self.track.holds(self.gaps, *reach)], width)
 
 
-def _as_they_are(rows: list[Floats], asked: Ints, known: Ints, width: int) -> list[Windows]:
-    normal = make_windows(rows[-1][None], known, width, "none")
-    return [make_windows(rows[0][None], asked, width, "none").in_units_of(normal), normal]
+def _as_moves(asked: _Coarse, known: _Coarse, least: float) -> tuple[Windows, Windows, float]:
+    """Noise stays as it is, and a walk becomes its steps. With the least scale in those units."""
+    memory = _memory(known.samples)
+    ours, theirs = (
+        make_windows((samples - memory * np.roll(samples, 1))[None], starts, width, "none")
+        for samples, starts, width in (asked, known)
+    )
+    return ours.in_units_of(theirs), theirs, least
 
 
-def _as_shapes(
-    rows: list[Floats], asked: Ints, known: Ints, width: int
-) -> tuple[Windows, Windows, float]:
-    """Z-normalised, except that a nearly flat window stays so. With the usual deviation."""
-    both = [make_windows(rows[i][None], at, width, "z") for i, at in ((0, asked), (-1, known))]
+def _as_shapes(asked: _Coarse, known: _Coarse, least: float) -> tuple[Windows, Windows, float]:
+    """Z-normalised, except that a nearly flat window stays so."""
+    both = [make_windows(one.samples[None], one.starts, one.width, "z") for one in (asked, known)]
     variances = [np.divide(1, one.scale**2, out=0 * one.scale, where=one.scale > 0) for one in both]
-    floor = _QUIET * np.median(variances[1]) + _PRECISION**2
-    new, normal = (
-        one._replace(scale=1 / np.sqrt(variance + floor))
+    usual = np.median(variances[1]) + _PRECISION**2 / _QUIET
+    ours, theirs = (
+        one._replace(scale=1 / np.sqrt(variance + _QUIET * usual))
         for one, variance in zip(both, variances, strict=True)
     )
-    return new, normal, float(np.sqrt(floor / _QUIET))
+    return ours, theirs, float(np.clip(least / np.sqrt(usual), *_SHAPE_PRECISIONS))
