@@ -24,12 +24,13 @@ from sineless.significance.verdict import ALPHA
 from sineless.task import Inputs, Outcome
 
 _LISTED = 1000
-_FEWEST_SAMPLED, _MOST_ORDINARY = 300, 4000
+_FEWEST_SAMPLED, _MOST_ORDINARY = 250, 4000
 _FEWEST_OF_CLUSTER = 8  # in a sample
 _FEWEST_STEPS = 4  # fewer have no shape beside their level and size
 _SMALL = 8  # members
+_IN_SAMPLE = 1.25  # times as often, newcomers reach a score as those that the scales were fitted to
 _INVOLVED = 0.6  # of the most unusual channel's score
-_QUICK = 1 << 16  # values of members, which take some tens of milliseconds
+_QUICK = 1 << 15  # values of members, which take some tens of milliseconds
 _MOST_TIMES = 1e40  # the clustered data's largest value, at which a new one is taken
 
 Ordinary = OrdinarySeries | OrdinaryPoints
@@ -146,7 +147,7 @@ def _p_values(ranking: _Ranking, listed: Ints, are_new: bool) -> list[float | No
         # Only ordinary newcomers can raise a false alarm, and half of those are below the median
         # (Storey's estimate). So many copies of one oddity ask for no more evidence than one does.
         tried = min(2 * int((peaks <= np.median(usual)).sum()) + 2, len(peaks))
-        share = tried / len(usual)
+        share = _IN_SAMPLE * tried / len(usual)
         evidence = newcomer_evidence(peaks[listed], usual, share, least_scale, heaviest=0)
     else:
         evidence = tail_evidence(peaks, least_scale, heaviest=0)[listed]

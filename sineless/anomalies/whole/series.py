@@ -38,10 +38,10 @@ class _Described(NamedTuple):
 class OrdinarySeries:
     """What the ordinary series are like, and how they are `judged` among themselves."""
 
-    # Most scores come from views with thin tails, and hide from a fit that another's is heavy.
-    tail = Tail(10, 0.13)
-
     def __init__(self, series: Block, cluster_sizes: Ints, meets_gaps: bool) -> None:
+        # Most scores come from views with thin tails, and hide from a fit that another's is heavy.
+        # The more series there are, the further out such a tail reaches.
+        self.tail = Tail(10, 0.13 * max(len(cluster_sizes) / 100, 1) ** 0.1)
         self._filler = Filler(series.values) if meets_gaps else None
         self._are_stretched = series.is_stretched.mean() > 0.5
         parts = self._parts(series.values)
