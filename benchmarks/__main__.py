@@ -5,6 +5,7 @@ import tempfile
 import warnings
 
 from benchmarks import (
+    anomaly_accuracy,
     assignment_accuracy,
     collection_accuracy,
     dates,
@@ -40,6 +41,10 @@ OTHERS = {
     "collection-calibration": collection_accuracy.calibration,
     "collection-power": collection_accuracy.power,
     "collection-real-cases": collection_accuracy.real_cases,
+    "anomaly-accuracy": anomaly_accuracy.share_hit,
+    "anomaly-cycles": anomaly_accuracy.distorted_cycles,
+    "anomaly-calibration": anomaly_accuracy.calibration,
+    "anomaly-real-cases": anomaly_accuracy.real_cases,
     "assignment-accuracy": assignment_accuracy.accuracy,
     "point-accuracy": point_accuracy.accuracy,
     "point-calibration": point_accuracy.calibration,

@@ -123,3 +123,14 @@ def twe(a, b, band=np.inf, nu=0.001, lmbda=1.0):
                 table[i, j - 1] + math.dist(y[j], y[j - 1]) + nu + lmbda,
             )
     return table[-1, -1]
+
+
+def discord_distances(asked, known, are_own, neighbors=3):
+    """From each window to its nearest, of which a block of a window's length gives at most one."""
+    rows, width, out = known.rows(), known.length, []
+    blocks = np.flatnonzero(np.diff(known.starts // width, prepend=-1))
+    for start, row in zip(asked.starts, asked.rows(), strict=True):
+        squares = np.square(rows - row).mean(axis=1)
+        squares[are_own & (abs(known.starts - start) < width)] = np.inf
+        out.append(np.sqrt(np.sort(np.minimum.reduceat(squares, blocks))[:neighbors].mean()))
+    return np.array(out)

@@ -13,6 +13,13 @@ def walk(steps, seed=41):
     return np.random.default_rng(seed).standard_normal(steps).cumsum()
 
 
+def cycles(steps, seed=46):
+    """A noisy shape of about 100 steps, whose pace wanders."""
+    rng = np.random.default_rng(seed)
+    phases = np.cumsum(1 + 0.2 * rng.standard_normal(steps)) / 100 % 1
+    return np.sin(2 * np.pi * phases**2) + 0.1 * rng.standard_normal(steps)
+
+
 def planted(steps, seed=42):
     return motif_data.planted(steps, 100, min(steps // 500, 30), seed)
 

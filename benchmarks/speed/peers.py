@@ -24,6 +24,18 @@ def stumpy_motifs(values, length):
     return stumpy.motifs(values, stumpy.stump(values, length).P_)
 
 
+def stumpy_discords(values, length, count, normalize):
+    """The middles of the highest windows of the matrix profile that do not overlap."""
+    import stumpy
+
+    profile, middles = stumpy.stump(values, length, normalize=normalize).P_.copy(), []
+    for _ in range(count):
+        best = np.argmax(np.where(np.isfinite(profile), profile, -1))
+        profile[max(best - length + 1, 0) : best + length] = -1
+        middles.append(best + length // 2)
+    return middles
+
+
 def stumpy_matches(shapes, values):
     import stumpy
 

@@ -42,6 +42,19 @@ def motifs(server, steps):
     return Trial(run, rivals, _f1(server, case))
 
 
+def anomalies(server, steps):
+    values, middle = inputs.cycles(steps), steps // 2
+    values[middle : middle + 100] = values[middle : middle + 100][::-1]
+
+    def place(job, _theirs):
+        first = job["result"]["anomalies"][0]
+        is_hit = first["start"] < middle + 100 and first["start"] + first["length"] > middle
+        return "the reversed cycle is first" if is_hit else "the reversed cycle is missed"
+
+    rivals = {"SCAMP, one length, no verdict": partial(peers.scamp, values, 100)}
+    return Trial(partial(server.run, "anomalies", data=server.hold(values)), rivals, place)
+
+
 def sliding(make, server, steps):
     series = make(steps)
     places = np.random.default_rng(45).choice(steps - 128, 8)
@@ -133,6 +146,7 @@ def _noise(steps):
 CASES = {
     "default": Case("Default request, with verdict", 20_000, "points", default_request, True),
     "motifs": Case("Motifs, length given", 20_000, "points", motifs, True),
+    "anomalies": Case("Anomalies, with verdict", 20_000, "points", anomalies, True),
     "sliding": Case("Sliding k-means, walk", 100_000, "points", partial(sliding, inputs.walk)),
     "sliding-noise": Case("Sliding k-means, noise", 100_000, "points", partial(sliding, _noise)),
     **{

@@ -45,7 +45,7 @@ def tail_shape(peaks: Floats, least_scale: float = 0) -> float:
     """How heavy a tail scores that centre on 0 have: 0 if exponential, and 1 if Cauchy's.
 
     A fit takes a second mode for a heavy tail, and Hill's estimator is too high for a light one. So
-    the lesser counts. Neither looks at the highest few, which may be outliers.
+    the lesser counts. Neither looks at the very highest, which may be outliers.
     """
     ranked, suspects = -np.sort(-peaks), _SUSPECTS[1]
     if len(peaks) < 4 * suspects:
@@ -91,8 +91,9 @@ def _posterior(
     """
     ranks = np.arange(suspects + 1, min(len(ranked) * 2 // 3, suspects + _TAIL) + 1)
     growth = (ranks / ranks[0]) ** shapes
-    gaps = ranks * (ranked[ranks - 1] - ranked[ranks]) * growth
-    likeliest = np.maximum(gaps.mean(axis=1, keepdims=True), least_scale + 1e-100)
+    gaps = ranks * (ranked[ranks - 1] - ranked[ranks])
+    gaps += max(least_scale - gaps.mean(), 0) + 1e-100
+    likeliest = (gaps * growth).mean(axis=1, keepdims=True)
     offsets = _SCALES / np.sqrt(len(ranks))
     logs = (
         np.log(growth / likeliest).sum(axis=1, keepdims=True)

@@ -13,6 +13,7 @@ _ABOVE = 0.3  # the share of windows that lie above the threshold
 _ENOUGH_RUNS = 24
 _MOST_PEAKS = 800  # no tail is fitted to more
 _FEWEST_KEPT, _MOST_KEPT = 12, 100  # candidates from one profile
+_FEWEST_ON_TIME = 4
 _ON_TIME, _MOSTLY = 0.1, 0.75  # of the wait between peaks; of the peaks
 
 
@@ -125,10 +126,11 @@ def candidates_in(profile: Profile, tail: Tail, is_own: bool, channel: int) -> l
 
 
 def _keep_time(places: Ints, windows: int) -> bool:
-    """Whether they come at even waits all along, as a nightly job's peaks would."""
-    apart, waits = np.abs(places[:, None] - places), np.unique(np.diff(np.sort(places)))
-    return any(
-        (np.abs(apart - wait) <= _ON_TIME * wait).any(axis=1).sum()
-        >= max(_MOSTLY * len(places), _MOSTLY * windows / wait, 3)
-        for wait in waits
-    )
+    """Whether most come at even waits all along, as a nightly job's peaks would."""
+    apart = np.abs(places[:, None] - places)
+    for wait in np.unique(np.diff(np.sort(places))):
+        on_time = (np.abs(apart - wait) <= _ON_TIME * wait).any(axis=1).sum()
+        due = windows / wait
+        if max(_MOSTLY * len(places), _MOSTLY * due, _FEWEST_ON_TIME) <= on_time <= due / _MOSTLY:
+            return True
+    return False

@@ -65,6 +65,8 @@ def incidents(search: Search, length: int | None, least: int) -> Iterator[Incide
         else:
             start, end = _hull(seed, pool, search.needed)
             start, usual = _core(seed, channels[involved[0]], max(start, first), min(end, last))
+            if _is_step(channels[involved[0]], start, start + len(usual.observed)):
+                usual = usual.part(0, WIDTH)
         end = start + len(usual.observed)
         taken.append((start, end))
         evidence = pool.evidence[pool.peaking_in(start, end)].max(initial=seed.evidence)
@@ -120,7 +122,7 @@ def _involved(alike: list[Candidate]) -> list[int]:
 def _hull(seed: Candidate, pool: _Pool, needed: float) -> tuple[int, int]:
     """With the clear candidates that it touches, and those that they touch in turn."""
     start, end, reached = seed.start, seed.end, 0
-    is_clear = pool.is_open & (pool.evidence >= _AS_CLEAR * min(seed.evidence, 2 * needed))
+    is_clear = pool.is_open & (pool.evidence >= min(_AS_CLEAR * seed.evidence, needed))
     is_clear &= pool.ends - pool.starts <= _AS_LONG * max(end - start, WIDTH)
     while end - start > reached and seed.view != TOO_CALM:
         reached = end - start
@@ -144,3 +146,14 @@ def _core(seed: Candidate, channel: Channel, start: int, end: int) -> tuple[int,
     gains = np.where(squares > max(4 * noise, _FADED * squares[peak]), 2, -1)
     before, after = (int(np.cumsum(side).argmax()) for side in (gains[peak::-1], gains[peak:]))
     return start + peak - before, usual.part(peak - before, peak + after + 1)
+
+
+def _is_step(channel: Channel, start: int, end: int) -> bool:
+    """Whether the level moves at its start and does not come back, so that it has no end."""
+    first, last = channel.track.span_of(start)
+    edges = max(2 * start - end, first), start, end, min(2 * end - start, last)
+    parts = [one[~np.isnan(one)] for one in np.split(channel.values, edges)[1:4]]
+    if channel.track is not channel.normal or min(map(len, parts)) < WIDTH:
+        return False
+    before, during, after = map(np.median, parts)
+    return bool(abs(during - before) > max(2 * abs(after - during), 2 * parts[0].std()))

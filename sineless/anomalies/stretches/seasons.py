@@ -27,6 +27,7 @@ class Season(NamedTuple):
     steps: float
     ticks: float | None = None  # if it follows the calendar
     slack: int = 1  # steps that it may come early or late
+    growth: float = 0  # from one cycle to the next
 
 
 def find_season(track: Track, channel: int) -> Season | None:
@@ -36,9 +37,10 @@ def find_season(track: Track, channel: int) -> Season | None:
     if np.count_nonzero(~np.isnan(row)) < _FEWEST_CYCLES * _FEWEST_STEPS:
         return None
     row = row.clip(*np.nanquantile(row, [0.005, 0.995]))
-    for season in [*_of_calendar(track, first, end), *_of_spectrum(row)]:
-        part = row[: max(_EXAMINED, int(2 * _AROUND * season.steps))]
-        clock = _clock(track, season, first, first + len(part))
+    for tried in [*_of_calendar(track, first, end), *_of_spectrum(row)]:
+        part = row[: max(_EXAMINED, int(2 * _AROUND * tried.steps))]
+        clock = _clock(track, tried, first, first + len(part))
+        season = tried._replace(growth=_growth(part, round(tried.steps)))
         usual = median_of(_cycles_around(clock, clock, part, season, True))
         errors = [mean_size(one - drift(one, season)) for one in (part - usual, part)]
         if errors[0] < _BETTER * gain * errors[1]:
@@ -51,7 +53,7 @@ def _of_calendar(track: Track, first: int, end: int) -> list[Season]:
         return []
     cycles = np.ptp(track.clock[first:end]) / np.array(lasting := [DAY, WEEK, 12 * MONTH])
     return [
-        Season((end - first - 1) / count, ticks)
+        Season(round((end - first - 1) / count), ticks)
         for count, ticks in zip(cycles, lasting, strict=True)
         if _FEWEST_CYCLES - 0.5 <= count <= (end - first) / _FEWEST_STEPS
     ]
@@ -79,6 +81,14 @@ def _change(row: Floats, lag: int) -> float:
     moves = part[lag:] - part[:-lag]
     moves = moves[~np.isnan(moves)]
     return mean_size(moves - moves.mean()) if len(moves) else np.inf
+
+
+def _growth(row: Floats, steps: int) -> float:
+    """From means over whole cycles, which an error in their length hardly changes."""
+    cycles = np.ma.masked_invalid(row[: len(row) // steps * steps]).reshape(-1, steps)
+    means = cycles.mean(axis=1).filled(np.nan)
+    apart = max(len(means) // 2, 1)
+    return float(np.nan_to_num(median_of((means[apart:] - means[:-apart])[:, None], 1)[0])) / apart
 
 
 def usual_values(track: Track, normal: Track, channel: int, season: Season) -> Floats:
@@ -125,6 +135,8 @@ def _cycles_around(
     middle = np.minimum(np.maximum(at, clock[0] + _AROUND * period), clock[-1] - _AROUND * period)
     shifts = np.rint((middle - at) / period) + np.arange(-_AROUND, _AROUND + 1)[:, None]
     rows = np.interp(at + shifts * period, clock, known, np.nan, np.nan)
+    # Near an end all cycles lie on one side, where a trend would not cancel out.
+    rows -= season.growth * shifts.clip(-2 * _AROUND, 2 * _AROUND)
     return np.where(is_own & (shifts == 0), np.nan, rows)
 
 
