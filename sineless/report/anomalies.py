@@ -46,7 +46,8 @@ def anomaly_findings(finished: Finished[AnomaliesResult]) -> dict[str, Any]:
         for rank, one in enumerate(listed, 1)
     ]
     # What may be chance is drawn too, so that the reader sees where the list turns ordinary.
-    for index, one in enumerate(listed[: int(np.clip(passed + 2, _LEAST_CARDS, _MOST_CARDS))]):
+    last = max((row["rank"] for row in rows if row["meaningful"]), default=0)
+    for index, one in enumerate(listed[: int(np.clip(last + 2, _LEAST_CARDS, _MOST_CARDS))]):
         for trace in one.traces if not _is_planar(dataset) else ():
             name, expected = f"anomaly{index}-{trace.channel}", np.array(trace.expected, float)
             chart = (
@@ -105,7 +106,7 @@ def _figures(result: AnomaliesResult, passed: int, prepared: Prepared) -> list[F
     facts: list[Fact] = []
     if result.verdict and result.verdict.meaningful is not None:
         facts.append(("Unusual", f"{passed:,}", f"of the {len(result.anomalies):,} listed"))
-        facts.append(("p-value", figure(result.verdict.p_value, 2), "of the first in the list"))
+        facts.append(("p-value", figure(result.verdict.p_value, 2), "the least in the list"))
     if length := result.parameters.length:
         facts.append(("Length", lasting(length, prepared), "as asked for"))
     if cycle := result.cycle:

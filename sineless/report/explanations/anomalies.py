@@ -18,6 +18,7 @@ from sineless.report.subject import channel_label, coordinate_names
 from sineless.task import Outcome
 
 _MOST_CHANNELS = 4  # that a line names
+_LONG_LIST = 100  # which may have been cut short
 _OF_TRANSFORM = {"difference": "changes", "returns": "returns"}
 _PLACES = ("near its start", "around its middle", "near its end")
 
@@ -57,7 +58,9 @@ def judge_anomalies(
         sentence = f"No {noun} stands out beyond chance: there is nothing here to look into."
         return "no", "Nothing unusual", sentence, verdict.explanation
     passed = sum(bool(one.meaningful) for one in result.anomalies)
-    found = "at least " * (passed == len(result.anomalies) > 1) + counted(passed, f"unusual {noun}")
+    is_cut = len(result.anomalies) >= (result.parameters.count or _LONG_LIST)
+    found = counted(passed, f"unusual {noun}")
+    found = f"at least {found}" if is_cut and result.anomalies[-1].meaningful else found
     them = "it" if passed == 1 else "them"
     sentence = f"Found {found} that chance does not explain: look into {them}."
     return "yes", "Unusual", sentence, verdict.explanation
@@ -102,8 +105,9 @@ def _explanation(result: AnomaliesResult, verdict: AnomaliesVerdict, plan: Plan)
             f"{compared}. None differs by more than chance explains in data like this."
             f"{shown * bool(anomalies)}"
         )
-    first, others = anomalies[0], sum(not one.meaningful for one in anomalies)
-    rest = f" The last {f'{others:,}' if others > 1 else 'one'} in the list may be chance."
+    first = next(one for one in anomalies if one.meaningful)
+    others = sum(not one.meaningful for one in anomalies)
+    rest = f" Of the {len(anomalies):,} listed, {others:,} may be chance."
     return (
         f"{compared}. The most unusual is {whereabouts(first, result.parameters, dataset)} "
         f"({first.description}).{rest * bool(others)}"
