@@ -67,7 +67,8 @@ def anomaly_findings(finished: Finished[AnomaliesResult]) -> dict[str, Any]:
         "overviews": _among_others(listed, prepared)
         if is_whole
         else _along_series(listed, stretches, prepared),
-        "transform": (finished.source or finished).result.parameters.transform,
+        "transform": result.parameters.transform,
+        "season": finished.source and finished.source.result.parameters.season,
         "figures": _figures(result, passed, prepared),
         "settings": settings_used(result),
     }
@@ -118,24 +119,31 @@ def _along_series(
     anomalies: list[Anomaly], stretches: list[Stretch], prepared: Prepared
 ) -> list[dict[str, Any]]:
     """A chart for each series and channel that leads an anomaly, those of the first ones first."""
-    marks: dict[tuple[int, int], list[tuple[int, Anomaly, Stretch]]] = {}
-    for rank, (one, stretch) in enumerate(zip(anomalies, stretches, strict=True), 1):
-        marks.setdefault((stretch.series, one.channels[0]), []).append((rank, one, stretch))
-    shown = list(marks.items())[:MOST_SERIES] or [((0, 0), [])]
-    return [_marked(prepared, series, channel, own) for (series, channel), own in shown]
+    marks = list(zip(range(1, len(anomalies) + 1), anomalies, stretches, strict=True))
+    leading = dict.fromkeys((stretch.series, one.channels[0]) for _, one, stretch in marks)
+    return [
+        _marked(prepared, series, channel, marks)
+        for series, channel in list(leading)[:MOST_SERIES] or [(0, 0)]
+    ]
 
 
 def _marked(
     prepared: Prepared, series: int, channel: int, marks: list[tuple[int, Anomaly, Stretch]]
 ) -> dict[str, Any]:
     dataset, values = prepared.dataset, prepared.data.series(series)[channel]
+    marks = [
+        (rank, one, at)
+        for rank, one, at in marks
+        if at.series == series and channel in one.channels
+    ]
 
     def draw(axes: Axes) -> None:
         draw_trace(axes, values, "#a3abb8")
         for _, one, (_, start, length) in reversed(marks):
             # An outline keeps its width on the screen, however short the stretch or narrow the page.
             edges = start - 0.5, start + length - 0.5
-            axes.axvspan(*edges, color=_color(one), alpha=0.3, linewidth=2, clip_on=False)
+            colors = {"facecolor": (_color(one), 0.15), "edgecolor": (_color(one), 0.4)}
+            axes.axvspan(*edges, **colors, linewidth=1.5, clip_on=False)
             own = values[start : start + length]
             draw_line(axes, own, start, length, color=_color(one), linewidth=1.4, ms=0)
 

@@ -48,7 +48,7 @@ def draw_line(axes: Axes, values: Floats, start: int, length: int, **style: obje
 
 
 def draw_expected(axes: Axes, values: Floats, start: int, length: int) -> None:
-    draw_line(axes, values, start, length, color=EXPECTED, linewidth=1.8, dashes=(3, 1.5))
+    draw_line(axes, values, start, length, color=EXPECTED, linewidth=1.8, dashes=(3, 1.5), zorder=3)
 
 
 def stretch_chart(

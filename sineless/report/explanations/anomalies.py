@@ -32,9 +32,9 @@ def noun_of(parameters: AnomaliesParameters, dataset: Dataset) -> str:
 
 def of_anomalies(plan: Plan, outcome: Outcome[AnomaliesResult]) -> AnomaliesResult:
     result, dataset = outcome.result, plan.prepared.given
-    transform = (plan.normal or plan).parameters.transform
+    prefix = "without the seasonal cycle: " * bool(plan.normal and plan.normal.parameters.season)
     for anomaly in result.anomalies:
-        anomaly.description = _description(anomaly, dataset, transform)
+        anomaly.description = prefix + _description(anomaly, dataset, result.parameters.transform)
     if result.verdict:
         result.verdict.explanation = _explanation(result, result.verdict, plan)
     return result
