@@ -102,7 +102,7 @@ def _explanation(result: AnomaliesResult, verdict: AnomaliesVerdict, plan: Plan)
     if not verdict.meaningful:
         shown = f" All data has a most unusual {noun}, so the list is no sign of a fault."
         return (
-            f"{compared}. None differs by more than chance explains in data like this."
+            f"{compared}. Not one differs by more than chance explains in data like this."
             f"{shown * bool(anomalies)}"
         )
     first = next(one for one in anomalies if one.meaningful)
