@@ -1,5 +1,6 @@
 """What a job works on, and what it gave, loaded from the store as the library's own types."""
 
+from functools import partial
 from typing import Any
 
 from sqlalchemy.orm import Session
@@ -7,10 +8,13 @@ from sqlalchemy.orm import Session
 from app.datasets import service as datasets
 from app.jobs import members
 from app.jobs import service as jobs
+from app.jobs.recent import Recent
 from sineless.data.forms import Stored
 from sineless.errors import InvalidError
 from sineless.registry import KINDS
 from sineless.task import Finished, JobStamp
+
+_SOURCES = Recent()
 
 
 def load_finished(
@@ -44,6 +48,8 @@ def load_source(
 ) -> Finished[Any] | None:
     if job_id is None:
         return None
-    if (kind := jobs.find(session, owner, job_id).kind) != "clustering":
+    job = jobs.find(session, owner, job_id)  # which checks that it is still there, and theirs
+    if (kind := job.kind) != "clustering":
         raise InvalidError("job_id", f"names a job of kind '{kind}'. Give a clustering job's id.")
-    return load_finished(session, owner, job_id, outline)
+    key = job.id, job.finished_at, outline
+    return _SOURCES.get(key, partial(load_finished, session, owner, job_id, outline))

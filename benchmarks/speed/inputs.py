@@ -1,6 +1,7 @@
 """Inputs that no method was tuned on."""
 
 import numpy as np
+import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import zscore
 
@@ -38,3 +39,16 @@ def z_windows(series, length, dtype=np.float64):
     windows = windows - windows.mean(axis=1, keepdims=True)
     windows /= np.sqrt(np.einsum("ij,ij->i", windows, windows) / length)[:, None]
     return windows
+
+
+def days(count):
+    """Half-hourly load from a Monday on, a row a day. Weekends peak later."""
+    rng, peaks = np.random.default_rng(0), np.where(np.arange(count) % 7 < 5, 17, 38)[:, None]
+    return (
+        1 + 3 * np.exp(-0.5 * ((np.arange(48) - peaks) / 4) ** 2) + rng.normal(0, 0.1, (count, 48))
+    )
+
+
+def half_hours(first_day, count):
+    first = pd.Timestamp("2024-01-01") + pd.Timedelta(days=first_day)
+    return pd.date_range(first, periods=count, freq="30min")

@@ -5,8 +5,10 @@ import tempfile
 from contextlib import contextmanager, nullcontext
 
 import numpy as np
+import pandas as pd
 
 import sineless
+from benchmarks.speed.inputs import half_hours
 from tests.files import npy
 from tests.server import Server
 
@@ -14,6 +16,13 @@ from tests.server import Server
 class Http(Server):
     def hold(self, array, layout="rows"):
         return self.upload(npy(array), **({"layout": layout} if array.ndim == 2 else {}))
+
+    def inline(self, rows):
+        return {"series": rows.tolist()}
+
+    def dated(self, values, first_day):
+        times = half_hours(first_day, len(values)).strftime("%FT%T")
+        return {"values": values.tolist(), "times": times.tolist()}
 
     def clusters(self, job):
         table = self.http.get(f"/v1/jobs/{job['id']}/members?format=csv").text.splitlines()
@@ -39,6 +48,12 @@ class InProcess:
 
     def hold(self, array, layout="rows"):
         return array
+
+    def inline(self, rows):
+        return rows
+
+    def dated(self, values, first_day):
+        return pd.Series(values, half_hours(first_day, len(values)))
 
     def run(self, kind="clustering", job_id=None, **request):
         call = {"clustering": "cluster", "assignment": "assign"}.get(kind, kind)

@@ -116,6 +116,18 @@ def assignment(server, steps):
     return Trial(run, rival, _f1(server, case))
 
 
+def one_day(options, server, days):
+    """Against a clustering of so many days. With no `options`, they are a collection."""
+    values = inputs.days(days + 1)
+    if options is None:
+        old, new = server.hold(values[:-1]), server.inline(values[-1:])
+    else:
+        old, new = server.dated(values[:-1].ravel(), 0), server.dated(values[-1], days)
+    source = server.run(data=old, verdict=False, **options or {})
+    run = partial(server.run, "assignment", job_id=source["id"], data=new)
+    return Trial(run, {}, lambda job, _theirs: f"{job['result']['noise_count']} unmatched")
+
+
 def rules(mode, server, steps):
     values = inputs.planted(steps).values
     if mode == "motif":
@@ -146,6 +158,14 @@ CASES = {
     },
     "grid": Case("The paper's grid, 5,000 points", 10, "repeats", grid),
     "assignment": Case("Assignment to motifs", 100_000, "points", assignment),
+    "day": Case("One new day, default motifs", 300, "days", partial(one_day, {})),
+    "day-1d": Case(
+        "One new day, windows of a day",
+        300,
+        "days",
+        partial(one_day, {"windows": {"length": "1d"}}),
+    ),
+    "day-collection": Case("One new day, default collection", 300, "days", partial(one_day, None)),
     "rules": Case("Rules among motifs", 100_000, "points", partial(rules, "motif")),
     "rules-sliding": Case("Rules among windows", 100_000, "points", partial(rules, "sliding")),
 }

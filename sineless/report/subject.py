@@ -60,7 +60,7 @@ class Subject:
         """Of the prepared data."""
         windows, has_own_lengths = (
             self.clustering.parameters.windows,
-            self.clustering.has_own_lengths,
+            self.clustering.has_own_lengths or self.kind == "assignment",  # it lists pieces too
         )
         return self.prepared.own_members(self.members, windows, has_own_lengths)
 
