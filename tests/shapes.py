@@ -51,3 +51,11 @@ def three_families(rng, each=15, length=48, noise=0.15):
     shapes = [np.sin(6 * np.pi * steps), np.exp(-60 * (steps - 0.5) ** 2) * 3, 3 * steps]
     labels = np.repeat(range(3), each)
     return np.array(shapes)[labels] + noise * rng.standard_normal((3 * each, length)), labels
+
+
+def matched(members):
+    """Those of a pandas or Polars table that are in a cluster."""
+    is_in = members["cluster"] >= 0
+    return (
+        members[is_in].reset_index(drop=True) if hasattr(members, "loc") else members.filter(is_in)
+    )

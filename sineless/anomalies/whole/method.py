@@ -1,5 +1,6 @@
 """Ranking the unusual series, or points, of a collection."""
 
+
 import numpy as np
 
 from sineless.anomalies.differences import contrast

@@ -65,7 +65,9 @@ def test_stored_shapes_are_found_again_and_in_a_new_recording(server, shapes_job
         return server.run("assignment", job_id=shapes_job["id"], data=data)
 
     again = server.members(assigned(shapes_job["request"]["data"]))
-    assert again == [pytest.approx(member) for member in server.members(shapes_job)]
+    assert [one for one in again if one["cluster"] >= 0] == [
+        pytest.approx(member) for member in server.members(shapes_job)
+    ]
     assert [c["size"] for c in assigned(a_then_b(1)[0])["result"]["clusters"]] == pytest.approx(
         [12] * 3, abs=1
     )
@@ -132,4 +134,5 @@ def test_independent_days_follow_each_other_about_as_often_as_chance(server, rng
     rules = server.run("rules", job_id=job["id"])["result"]["rules"]
     assert max(rule["confidence"] - rule["chance"] for rule in rules) < 0.1
     late = {"job_id": job["id"], "data": {"values": [None, *range(30)]}}
-    assert server.http.post("/v1/jobs/assignment", json=late).status_code == 422
+    pieces = server.members(server.run("assignment", **late))
+    assert [(one["start"], one["length"]) for one in pieces] == [(1, 30)]

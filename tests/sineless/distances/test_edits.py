@@ -8,7 +8,7 @@ from benchmarks.motif_data import planted
 from sineless.distances.metric import all_pairs
 from sineless.errors import InvalidError
 from tests import naive
-from tests.shapes import three_families
+from tests.shapes import matched, three_families
 from tests.sineless.distances.test_distances import prepared
 
 each = pytest.mark.parametrize("name", ["msm", "twe"])
@@ -100,7 +100,7 @@ def test_windows_of_several_channels_are_clustered_and_assigned(name, mode):
     windows = {"mode": mode, "length": 24, "step": step}
     found = sineless.cluster(data, windows=windows, k=2, algorithm="kmeans", distance=name)
     assert np.isfinite([one.center for one in found.clusters]).all() and found.verdict.p_value
-    assert (found.assign(data).members["cluster"] >= 0).mean() > 0.8
+    assert len(matched(found.assign(data).members)) > 0.8 * found.member_count
 
 
 @each

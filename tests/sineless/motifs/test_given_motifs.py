@@ -12,6 +12,7 @@ from sineless.motifs.discovery import Discovery
 from sineless.motifs.motif import Motif
 from sineless.rules.nulls import Events, random_times, shuffled_between_waits
 from tests.planted import SHAPES, planted, share_found
+from tests.shapes import matched
 
 LENGTHS, CHANNELS = [30, 110, 400], [[1, 4], [0], [4, 5]]
 
@@ -100,12 +101,12 @@ def test_assignment_finds_each_shape_at_its_own_length_and_on_its_own_channels(g
     model = sineless.load(result.save(tmp_path / "model.npz"))
     assert model == result
     values, truth = planted(1, LENGTHS, CHANNELS, stretch=1.2, height=6)
-    members = model.assign(as_data(values)).members
+    members = matched(model.assign(as_data(values)).members)
     assert members["cluster"].to_list() == truth[:, 2].tolist()
     assert np.abs(members["length"] / truth[:, 1] - 1).max() < 0.1
     noise = np.random.default_rng(0).standard_normal((6, 3000))
-    assert model.assign(as_data(noise)).member_count == 0
-    assert model.assign(as_data(noise[:, :40])).member_count == 0
+    for placed in (model.assign(as_data(noise)), model.assign(as_data(noise[:, :40]))):
+        assert placed.member_count == placed.noise_count > 0
 
 
 def test_shapes_in_different_channels_may_overlap(given):
@@ -124,7 +125,7 @@ def test_a_given_length_stays_exact_on_a_shape_s_own_channels(given):
     values, truth = planted(0, [80, 80], [[0], [2]], height=3)
     result = given(as_data(values), motifs_of(truth, [[0], [2]]), windows={"length": 80})
     values, truth = planted(1, [80, 80], [[0], [2]], height=3)
-    members = result.assign(as_data(values)).members
+    members = matched(result.assign(as_data(values)).members)
     assert (
         set(members["length"]) == {80}
         and np.abs(members["start"].to_numpy() - truth[:, 0]).max() <= 1

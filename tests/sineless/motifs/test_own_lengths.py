@@ -10,6 +10,7 @@ from sineless.data.recordings import Recordings
 from sineless.errors import InvalidError
 from sineless.motifs.task import allowed_lengths
 from tests.planted import SHAPES, planted, share_found
+from tests.shapes import matched
 
 
 def test_three_lengths_come_from_one_job_and_are_found_again():
@@ -61,7 +62,7 @@ def test_members_keep_to_the_range_and_the_parameters_are_a_request(windows):
     values, _ = planted(0, [60])
     result = sineless.cluster(values[0], windows=windows, verdict=False)
     least, most = windows.get("min_length", 4), windows.get("max_length", 10_000)
-    for members in (result.members, result.assign(planted(1, [60])[0][0]).members):
+    for members in (result.members, matched(result.assign(planted(1, [60])[0][0]).members)):
         assert len(members) and members["length"].is_between(least, most).all()
     assert result.parameters.windows.length == result.clusters[0].length
     again = sineless.cluster(values[0], **result.to_dict()["parameters"])

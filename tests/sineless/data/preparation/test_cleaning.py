@@ -9,6 +9,7 @@ import sineless
 from sineless.data.preparation.cleaning import choose_open, cleaned
 from sineless.data.preparation.options import Preparation
 from tests.dated import WEEKS, as_long, days_of, launched, load, products
+from tests.shapes import matched
 
 HOURS = pd.date_range("2024-01-01", periods=24 * 60, freq="h")
 
@@ -69,7 +70,9 @@ def test_a_running_total_is_analysed_by_its_increments(rng):
     assert any("running total" in note for note in found.notes)
     assert (found.members["cluster"] == (found.members["start_time"].dt.day_of_week >= 5)).all()
     members = found.members.drop(columns=["confidence", "runner_up"])
-    assert found.member_count >= 58 and found.assign(total).members.equals(members)
+    assert found.member_count >= 58 and matched(found.assign(total).members)[list(members)].equals(
+        members
+    )
     kept = sineless.cluster(total, transform="none", verdict=False, **days_of())
     assert not any("running total" in note for note in kept.notes)
 

@@ -9,6 +9,7 @@ import pytest
 
 import sineless
 from tests.dated import as_long, days_of, load
+from tests.shapes import matched
 
 BERLIN = pd.date_range("2024-03-04 05:00", "2024-11-10", freq="30min", tz="Europe/Berlin")
 
@@ -101,7 +102,7 @@ def test_periods_start_on_their_boundaries(rng, step, length, origin, boundaries
     assert starts_of(found).equals(edges[:-1])
     assert found.members["length"].tolist() == np.diff(times.searchsorted(edges)).tolist()
     members = found.members.drop(columns=["confidence", "runner_up"])
-    assert found.assign(series).members.equals(members)
+    assert matched(found.assign(series).members)[list(members)].equals(members)
 
 
 def test_a_day_can_start_at_another_hour(rng):
@@ -142,7 +143,9 @@ def test_a_shape_that_comes_at_any_hour_is_not_moved_to_midnight(rng):
     series = pd.Series(values, pd.date_range("2024-01-01 05:00", periods=3000, freq="h"))
     found = sineless.cluster(series, windows={"length": "1d"}, k=1)
     assert np.abs(found.members["start"] - starts).max() <= 5
-    assert np.abs(found.assign(series).members["start"] - found.members["start"]).max() <= 1
+    assert (
+        np.abs(matched(found.assign(series).members)["start"] - found.members["start"]).max() <= 1
+    )
 
 
 def test_results_speak_in_the_users_units(rng):

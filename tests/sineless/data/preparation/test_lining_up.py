@@ -6,6 +6,7 @@ import pytest
 
 import sineless
 from tests.dated import WEEKS, as_long, days_of, launched, load, products
+from tests.shapes import matched
 
 MONTHS = pd.date_range("1990-01-01", periods=300, freq="MS")
 
@@ -83,7 +84,7 @@ def test_days_from_noon_fit_a_model_of_days_from_midnight(rng):
     hours = pd.date_range("2024-01-01", periods=24 * 70, freq="h")
     for windows in (days_of()["windows"], {"length": "1d"}):
         model = sineless.cluster(load(rng, hours[: 24 * 56]), windows=windows, verdict=False)
-        members = model.assign(load(rng, hours[24 * 56 + 12 :])).members
+        members = matched(model.assign(load(rng, hours[24 * 56 + 12 :])).members)
         assert len(members) == 13 and (members["start_time"].dt.hour == 0).all()
         assert (members["cluster"] == (members["start_time"].dt.day_of_week >= 5)).mean() > 0.9
 

@@ -1,0 +1,44 @@
+"""Clusterings that are kept ready for the next follow-up."""
+
+import numpy as np
+
+import sineless
+from app.jobs import recent
+from app.jobs.schemas import REQUESTS
+
+POINTS = {"points": [[0, 0], [0, 1], [1, 0], [9, 9], [9, 8], [8, 9]]}
+
+
+def test_the_least_recent_go_and_a_large_one_is_never_kept(monkeypatch):
+    small, large = (
+        sineless.cluster(np.random.default_rng(0).random((count, 20)), k=2, verdict=False)._finished
+        for count in (10, 200)
+    )
+    monkeypatch.setattr(recent, "_MOST_WEIGHT", 2 * recent._weight(small))
+    kept, loaded = recent.Recent(), []
+    for key in "abacabLLb":
+        kept.get(key, lambda key=key: loaded.append(key) or (large if key == "L" else small))
+    assert "".join(loaded) == "abcbLL"
+
+
+def test_a_deleted_clustering_is_not_served_from_memory(server):
+    job = server.run(data=POINTS, algorithm={"name": "kmeans", "k": 2}, verdict=False)
+    request = {"job_id": job["id"], "data": {"points": [[40, 40]]}}
+    follow_ups = [server.run("assignment", **request, reject=one) for one in (True, False)]
+    assert [one["result"]["noise_count"] for one in follow_ups] == [1, 0]
+    assert [one["request"].get("reject") for one in follow_ups] == [None, False]
+    for one in (*follow_ups, job):
+        assert server.http.delete(f"/v1/jobs/{one['id']}").status_code == 204
+    assert server.http.post("/v1/jobs/assignment", json=request).status_code == 404
+
+
+def test_a_request_without_reject_keeps_its_fingerprint():
+    request = {"job_id": "a", "data": {"dataset_id": "b"}}
+    plain, kept, unruled = (
+        REQUESTS["assignment"].model_validate(request | more).model_dump_json()
+        for more in ({}, {"reject": True}, {"reject": False})
+    )
+    assert (
+        plain == kept == '{"time_limit":null,"job_id":"a","data":{"dataset_id":"b","select":null}}'
+        and unruled != plain
+    )
