@@ -17,6 +17,8 @@ from sineless.anomalies.result import (
 )
 from sineless.anomalies.task import Plan
 from sineless.data.dataset import Scalar
+from sineless.data.preparation.options import Fill
+from sineless.data.preparation.prepared import Prepared
 from sineless.data.recordings import means_by_cell
 from sineless.data.time.times import Times
 from sineless.kernels.arrays import Floats, Ints
@@ -64,6 +66,12 @@ def outcome_of(
     return Outcome(result)
 
 
+def has_own_times(prepared: Prepared, fill: Fill | None) -> bool:
+    """Filled zeros have no given times, so the prepared ones serve if they are on the same clock."""
+    own, given = prepared.dataset.times, prepared.given.times
+    return bool(fill in ("zero", "zero_between") and own and given and own.utc == given.utc)
+
+
 def _passes(p_value: float | None) -> bool | None:
     return None if p_value is None else p_value <= ALPHA
 
@@ -73,8 +81,7 @@ def _anomaly(plan: Plan, found: Found, is_traced: bool) -> Anomaly:
     own = {name: np.array([getattr(found, name)]) for name in ("series", "start", "length")}
     placed = prepared.given_members(own, are_whole=False)
     series, start, length = (int(placed[name][0]) for name in own)
-    # Filled zeros are steps that the given data has no times for.
-    if (plan.normal or plan).parameters.fill in ("zero", "zero_between"):
+    if has_own_times(prepared, plan.parameters.fill):
         times = _ends(prepared.dataset.times, found.series, found.start, found.length)
     else:
         times = _ends(given.times, series, start, length)

@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from sineless.anomalies.listing import has_own_times
 from sineless.anomalies.result import AnomaliesResult, Anomaly, Trace
 from sineless.anomalies.table import own_times
 from sineless.clustering.other_data import prepare_new
 from sineless.clustering.preparing import prepare
 from sineless.data.dataset import Dataset
+from sineless.data.options import WindowOptions
 from sineless.data.preparation.alignment import side_by_side
 from sineless.data.preparation.cleaning import cleaned
+from sineless.data.preparation.options import Fill
 from sineless.data.preparation.prepared import Prepared
 from sineless.kernels.arrays import Floats
 from sineless.report.chart import Chart, Ticks, make_chart
@@ -38,7 +41,9 @@ def anomaly_findings(finished: Finished[AnomaliesResult]) -> dict[str, Any]:
     listed, is_whole = result.anomalies[:_MOST_ROWS], result.parameters.mode == "whole"
     passed = sum(bool(one.meaningful) for one in result.anomalies)
     prepared = _prepared(finished)
-    stretches = [] if is_whole else [_stretch(one, prepared) for one in listed]
+    stretches = (
+        [] if is_whole else [_stretch(one, prepared, result.parameters.fill) for one in listed]
+    )
     rows: list[dict[str, Any]] = [
         dict(one)
         | {"rank": rank, "place": whereabouts(one, result.parameters, dataset), "charts": []}
@@ -84,15 +89,16 @@ def _prepared(finished: Finished[AnomaliesResult]) -> Prepared:
     return prepare_new(finished.dataset, source.result, clustered, finished.request)
 
 
-def _stretch(anomaly: Anomaly, prepared: Prepared) -> Stretch:
-    """Times place it even among steps that the given data has no rows for."""
+def _stretch(anomaly: Anomaly, prepared: Prepared, fill: Fill | None) -> Stretch:
     series = prepared.dataset.names.index(anomaly.series)
-    steps = int(prepared.data.lengths[series])
-    if (times := prepared.dataset.times) and prepared.given.times:
-        own = times.values[times.firsts[series] :][:steps]
-        start, last = np.searchsorted(own, own_times([anomaly], times)[0], "right").clip(min=1) - 1
-        return Stretch(series, int(start), int(last - start) + 1)
-    return Stretch(series, anomaly.start - int(prepared.ends[series]) + steps, anomaly.length)
+    if (times := prepared.dataset.times) and has_own_times(prepared, fill):
+        own = times.values[times.firsts[series] :][: prepared.data.lengths[series]]
+        start, last = np.searchsorted(own, own_times([anomaly], times)[0]).tolist()
+        return Stretch(series, start, last - start + 1)
+    place = np.array([[prepared.series[series]], [anomaly.start], [anomaly.length]])
+    given = dict(zip(Stretch._fields, place, strict=True))
+    found = prepared.own_members(given, WindowOptions(), has_own_lengths=True)
+    return Stretch(series, int(found["start"][0]), max(int(found["length"][0]), 1))
 
 
 def _color(anomaly: Anomaly) -> str:

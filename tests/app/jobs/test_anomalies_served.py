@@ -87,7 +87,7 @@ def test_a_collection_is_ranked_with_its_attributes(server, rng):
     [
         ({"data": {"generate": {"kind": "random_walk", "length": 2000}}}, "Nothing unusual"),
         ({"data": {"values": [5] * 300}}, "Nothing unusual"),
-        ({"data": {"values": [1, 2, None, 4, 3, 2, 2, 5]}}, "Undecided"),
+        ({"data": {"values": [1, 2, None, 4]}}, "Undecided"),
         ({"data": {"generate": {"kind": "random_walk"}}, "verdict": False}, "Not tested"),
         ({"data": {"points": [[0, 0], [0, 1], [9, 9], [9, 8]]}}, "Undecided"),
     ],

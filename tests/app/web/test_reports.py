@@ -218,7 +218,8 @@ def test_an_assignment_shows_the_new_members(server, motifs):
     new = {"generate": SHAPES["generate"] | {"seed": 1, "per_class": 5}}
     job = server.run("assignment", job_id=motifs["id"], data=new)
     found = report(server, job)
-    assert f" {job['result']['member_count']} occurrences" in found.headline
+    total, left = job["result"]["member_count"], job["result"]["noise_count"]
+    assert f" {total - left} occurrences" in found.headline and f" {left} stretch" in found.headline
     assert "1 series of 1,920 steps" in found.text
     assert "Where each cluster's members lie" in found.charts
 

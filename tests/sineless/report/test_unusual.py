@@ -69,6 +69,7 @@ def closed_for_a_week():
     [
         (with_outage(), {"since": "2024-01-10", "transform": "log"}),
         (with_outage(), {"resample": "4h"}),
+        (with_outage().tz_localize("UTC"), {"time_zone": "America/New_York", "resample": "1d"}),
         (with_outage().drop(with_outage().index[100:130]), {}),
         (with_outage().cumsum().to_numpy(), {}),
         (closed_for_a_week(), {"fill": "zero"}),
@@ -79,7 +80,7 @@ def test_each_is_drawn_where_it_was_found(data, options):
     prepared = drawing._prepared(found._finished)
     assert found.anomalies[0].meaningful and len(Report(found.report()).charts) > 1
     for one in (one for one in found.anomalies if one.length < 200):
-        stretch = drawing._stretch(one, prepared)
+        stretch = drawing._stretch(one, prepared, found.parameters.fill)
         drawn = prepared.data.series(0)[0, stretch.start : stretch.end]
         np.testing.assert_allclose(drawn, np.array(one.traces[0].observed, float))
 
