@@ -148,8 +148,8 @@ def _marked(
         for _, one, (_, start, length) in reversed(marks):
             # An outline keeps its width on the screen, however short the stretch or narrow the page.
             edges = start - 0.5, start + length - 0.5
-            colors = {"facecolor": (_color(one), 0.15), "edgecolor": (_color(one), 0.4)}
-            axes.axvspan(*edges, **colors, linewidth=1.5, clip_on=False)
+            fill, outline = (_color(one), 0.15), (_color(one), 0.4)
+            axes.axvspan(*edges, facecolor=fill, edgecolor=outline, linewidth=1.5, clip_on=False)
             own = values[start : start + length]
             draw_line(axes, own, start, length, color=_color(one), linewidth=1.4, ms=0)
 
