@@ -42,6 +42,19 @@ def motifs(server, steps):
     return Trial(run, rivals, _f1(server, case))
 
 
+def anomalies(server, steps):
+    values, middle = inputs.cycles(steps), steps // 2
+    values[middle : middle + 100] = values[middle : middle + 100][::-1]
+
+    def place(job, _theirs):
+        first = job["result"]["anomalies"][0]
+        is_hit = first["start"] < middle + 100 and first["start"] + first["length"] > middle
+        return "the reversed cycle is first" if is_hit else "the reversed cycle is missed"
+
+    rivals = {"SCAMP, one length, no verdict": partial(peers.scamp, values, 100)}
+    return Trial(partial(server.run, "anomalies", data=server.hold(values)), rivals, place)
+
+
 def sliding(make, server, steps):
     series = make(steps)
     places = np.random.default_rng(45).choice(steps - 128, 8)
@@ -116,6 +129,18 @@ def assignment(server, steps):
     return Trial(run, rival, _f1(server, case))
 
 
+def one_day(options, server, days):
+    """Against a clustering of so many days. With no `options`, they are a collection."""
+    values = inputs.days(days + 1)
+    if options is None:
+        old, new = server.hold(values[:-1]), server.inline(values[-1:])
+    else:
+        old, new = server.dated(values[:-1].ravel(), 0), server.dated(values[-1], days)
+    source = server.run(data=old, verdict=False, **options or {})
+    run = partial(server.run, "assignment", job_id=source["id"], data=new)
+    return Trial(run, {}, lambda job, _theirs: f"{job['result']['noise_count']} unmatched")
+
+
 def rules(mode, server, steps):
     values = inputs.planted(steps).values
     if mode == "motif":
@@ -133,6 +158,7 @@ def _noise(steps):
 CASES = {
     "default": Case("Default request, with verdict", 20_000, "points", default_request, True),
     "motifs": Case("Motifs, length given", 20_000, "points", motifs, True),
+    "anomalies": Case("Anomalies, with verdict", 20_000, "points", anomalies, True),
     "sliding": Case("Sliding k-means, walk", 100_000, "points", partial(sliding, inputs.walk)),
     "sliding-noise": Case("Sliding k-means, noise", 100_000, "points", partial(sliding, _noise)),
     **{
@@ -146,6 +172,14 @@ CASES = {
     },
     "grid": Case("The paper's grid, 5,000 points", 10, "repeats", grid),
     "assignment": Case("Assignment to motifs", 100_000, "points", assignment),
+    "day": Case("One new day, default motifs", 300, "days", partial(one_day, {})),
+    "day-1d": Case(
+        "One new day, windows of a day",
+        300,
+        "days",
+        partial(one_day, {"windows": {"length": "1d"}}),
+    ),
+    "day-collection": Case("One new day, default collection", 300, "days", partial(one_day, None)),
     "rules": Case("Rules among motifs", 100_000, "points", partial(rules, "motif")),
     "rules-sliding": Case("Rules among windows", 100_000, "points", partial(rules, "sliding")),
 }
