@@ -1,6 +1,6 @@
 """The rule for -1: how far out a newcomer may lie, and still belong to a cluster.
 
-Members show what to expect by their leave-one-out distances, whose square roots are about
+Members show what to expect by their leave-one-out distances, of which a power is about
 normal. The limit is the upper end of a prediction interval for one more. It rests on
 quantiles, so that a few odd members, such as holidays among days, do not widen it.
 """
@@ -17,9 +17,11 @@ _REFUSED = 0.01  # of newcomers like the members
 _OUTLYING = 1e-4  # a member that lies so improbably far out vouches for nobody
 _UPPER = 0.8  # the quantile that gives the spread: only the far side matters
 _EFFICIENCY = 0.5  # of that estimate, beside a standard deviation
-_PRIOR_SPREAD, _PRIOR_FREEDOM = 0.15, 4  # where no cluster has members enough to show one
+_PRIOR_SPREAD, _PRIOR_FREEDOM = 0.3, 4  # where no cluster has members enough to show one
 _MOST_BORROWED = 40  # degrees of freedom, from the other clusters
 _FAR_NEARER = 1 / 3
+# Among points of few dimensions, distances have a longer tail, which takes nearly a logarithm.
+FOR_SERIES, FOR_POINTS = 0.5, 0.01
 ROUNDING = 1e-7  # a distance that makes a copy
 
 
@@ -41,10 +43,10 @@ class Limits(NamedTuple):
         return np.maximum(self.newcomers, allowance) + ROUNDING
 
 
-def calibrate(distances: Floats, labels: Ints, count: int) -> Limits:
+def calibrate(distances: Floats, labels: Ints, count: int, power: float = FOR_SERIES) -> Limits:
     """From members' leave-one-out distances. Copies say nothing of the spread, and are left out."""
     is_telling = (labels >= 0) & (distances > ROUNDING) & np.isfinite(distances)
-    roots, labels = np.sqrt(distances[is_telling]), labels[is_telling]
+    roots, labels = distances[is_telling] ** power, labels[is_telling]
     counts = np.bincount(labels, minlength=count)
     if not len(roots):
         return Limits(np.zeros(count), np.zeros(count), np.zeros(count), counts)
@@ -56,13 +58,13 @@ def calibrate(distances: Floats, labels: Ints, count: int) -> Limits:
     freedom = _EFFICIENCY * np.maximum(counts - 1, 0)
     squares = freedom * np.square((uppers / middles - 1) / ndtri(_UPPER))
     elsewhere = _PRIOR_FREEDOM + freedom.sum() - freedom
-    usual = (_PRIOR_FREEDOM * _PRIOR_SPREAD**2 + squares.sum() - squares) / elsewhere
+    usual = (_PRIOR_FREEDOM * (power * _PRIOR_SPREAD) ** 2 + squares.sum() - squares) / elsewhere
     borrowed = np.minimum(elsewhere, _MOST_BORROWED)
     spreads = np.sqrt((squares + borrowed * usual) / (freedom + borrowed) * (1 + 1 / (counts + 1)))
     # A few members may lie close by chance, so the typical distance counts as one more of them.
     middles *= np.maximum(typical / middles, 1) ** (1 / (counts + 1))
     newcomers, members = (
-        np.square(middles * (1 + spreads * stdtrit(freedom + borrowed, 1 - share)))
+        (middles * (1 + spreads * stdtrit(freedom + borrowed, 1 - share))) ** (1 / power)
         for share in (_REFUSED, _OUTLYING)
     )
-    return Limits(newcomers, members, np.square(uppers) * (counts > 0), counts)
+    return Limits(newcomers, members, uppers ** (1 / power) * (counts > 0), counts)

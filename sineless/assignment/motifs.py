@@ -4,11 +4,10 @@ import numpy as np
 
 from sineless.assignment.parts import per_value
 from sineless.assignment.placing import Clusters
-from sineless.assignment.shapes import Shapes
+from sineless.assignment.shapes import Shapes, are_usual
 from sineless.assignment.task import Plan
 from sineless.clustering.fitted import Fitted
 from sineless.data.members import NOISE, Members
-from sineless.kernels.arrays import Flags
 from sineless.kernels.progress import Progress
 from sineless.motifs.calendar import Calendar, calendar_for, side_by_side
 from sineless.motifs.matching import expected_lengths, find_own_matches
@@ -18,8 +17,6 @@ from sineless.motifs.search import unseparated
 from sineless.motifs.stretching import Pool, Reader
 from sineless.motifs.task import SHORTEST_MOTIF
 from sineless.options import MOST_STEPS
-
-_SIZE_LEEWAY = 1.5  # a newcomer may be this much smaller or larger than any member, and be usual
 
 
 def differ_in_form(source: Fitted) -> bool:
@@ -52,7 +49,7 @@ def assign_motifs(plan: Plan, progress: Progress) -> Members:
         distances[index, rows], fits[index, rows] = stored.measure(newcomers)
         scores[index] = distances[index] * per_value(stored.metric.traits, newcomers.width)
         has_shape[index, rows] = ~newcomers.flat
-        is_usual[index, rows] = _is_usual(
+        is_usual[index, rows] = are_usual(
             reader.levels_and_sizes(tried), shapes.levels_and_sizes[index]
         )
     # Clusters of one shape may differ in level or size, which the normalization hides.
@@ -118,11 +115,3 @@ def _occurrences(plan: Plan, known: list[Motif]) -> list[Motif]:
             sought.append(motif)
     found = find_own_matches(data, old, sought, _allowed(plan.source)) if sought else []
     return found + [one.take(is_clear_of(one, found)) for one in cut.values()]
-
-
-def _is_usual(new: Members, members: Members) -> Flags:
-    """Whether each newcomer's level and size are like the members'."""
-    levels, sizes = members["level"], members["size"]
-    is_level = np.abs(new["level"] - np.median(levels)) <= 2 * np.ptp(levels) + np.median(sizes)
-    least, most = sizes.min() / _SIZE_LEEWAY, sizes.max() * _SIZE_LEEWAY
-    return np.asarray(is_level & (new["size"] >= least) & (new["size"] <= most))

@@ -6,14 +6,14 @@ Each is compared with the same steps of the clustered data, counted from each me
 import numpy as np
 
 from sineless.assignment.placing import Clusters
-from sineless.assignment.shapes import Shapes, first_steps
+from sineless.assignment.shapes import Shapes, are_usual, first_steps
 from sineless.assignment.task import Plan
 from sineless.clustering.partition import groups
 from sineless.data.members import Members, take
 from sineless.data.recordings import Recordings
 from sineless.data.time.durations import duration_of
 from sineless.data.time.times import DAY, WEEK
-from sineless.data.windows import Windows, make_windows
+from sineless.data.windows import make_windows
 from sineless.distances.euclidean import Euclidean
 from sineless.distances.options import Traits
 from sineless.kernels.arrays import Flags, Floats, Ints
@@ -51,13 +51,18 @@ def compare_parts(
             progress(0.9)
             rows, cluster = alike[same], clusters[alike[same[0]]]
             motif, center = shapes.motifs[cluster], shapes.centers[cluster]
-            members = _read(shapes, cluster, offsets[same[0]], size)
-            own = motif._replace(starts=starts[same], lengths=pieces["length"][rows])
-            windows = reader.windows(Pool.of([own]), size, motif.channels)
+            theirs = _moved(shapes, cluster, offsets[same[0]], size)
+            own = Pool.of([motif._replace(starts=starts[same], lengths=pieces["length"][rows])])
+            members = shapes.reader.windows(theirs, size, motif.channels)
+            windows = reader.windows(own, size, motif.channels)
             stored = Clusters.one(members, (seen := members.rows()).mean(0), plan.source.parameters)
             if stored.metric.traits.aligns:
                 stored.centers[0] = stored.metric.center(seen, stored.centers[0])
             distances[rows], fits[rows] = stored.measure(windows)
+            # Normalised alone, a calm part is mere noise, and anything lies as near to it.
+            fits[rows] &= are_usual(
+                reader.levels_and_sizes(own), shapes.reader.levels_and_sizes(theirs)
+            )
             traits, has_shape[rows] = stored.metric.traits, ~windows.flat
             distances[rows] *= per_value(traits, windows.width) / per_value(traits, center.size)
     return clusters, distances, has_shape, fits
@@ -69,8 +74,10 @@ def _equal(*columns: Ints) -> list[Ints]:
 
 
 def _phases(plan: Plan, pieces: Members) -> tuple[Ints, int]:
-    """How far into its period each begins, and that period's steps, if the calendar says so."""
+    """How far into its period each begins, and that period's steps, where windows keep to one."""
     old, new, shapes = plan.source.prepared, plan.new, plan.source.derived(Shapes.of)
+    if (options := plan.source.parameters.windows).mode != "motif" and not new.periods:
+        return pieces["start"] % (step := options.step or 1), max(step, shapes.length)
     anywhere = np.full(len(pieces["start"]), _ANYWHERE), 1
     calendar = calendar_for(old, shapes.length, LengthRange(0, MOST_STEPS))
     times, stored = new.dataset.times, old.dataset.times
@@ -104,8 +111,12 @@ def _best_places(
         length, margin = shapes.centers[cluster].shape[1], size // 2
         tried = np.arange(-margin, length - margin)
         timely = tried[(tried - phase) % period == 0] if phase != _ANYWHERE else tried[:0]
-        tried = timely if len(timely) else tried[:: length // _MOST_OFFSETS + 1]
-        around = _read(shapes, cluster, tried[0], tried[-1] - tried[0] + size)
+        tried = timely if len(timely) else tried
+        tried = tried[:: len(tried) // _MOST_OFFSETS + 1]
+        reach = tried[-1] - tried[0] + size
+        around = shapes.reader.windows(
+            _moved(shapes, cluster, tried[0], reach), reach, motif.channels
+        )
         usual = around.to_user_units(around.rows().mean(axis=0)).reshape(len(motif.channels), -1)
         places = make_windows(usual, tried - tried[0], size, reader.normalization)
         own = motif._replace(starts=starts, lengths=np.full(len(starts), size))
@@ -117,7 +128,7 @@ def _best_places(
     return clusters, offsets
 
 
-def _read(shapes: Shapes, cluster: int, offset: int, size: int) -> Windows:
+def _moved(shapes: Shapes, cluster: int, offset: int, size: int) -> Pool:
     """From so far into some members, at the pace of each. What leaves its series is not used."""
     motif = evenly(shapes.motifs[cluster], _MOST_MEMBERS)
     pace = motif.lengths / shapes.centers[cluster].shape[1]
@@ -128,4 +139,4 @@ def _read(shapes: Shapes, cluster: int, offset: int, size: int) -> Windows:
     else:  # as when each series is one member
         starts = moved.starts.clip(motif.starts, motif.ends - 2)
         moved = Motif(starts, moved.ends.clip(starts + 2, motif.ends) - starts, *motif[2:])
-    return shapes.reader.windows(Pool.of([moved]), size, motif.channels)
+    return Pool.of([moved])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sineless.assignment.limits import ROUNDING, Limits, calibrate
+from sineless.assignment.limits import FOR_POINTS, FOR_SERIES, ROUNDING, Limits, calibrate
 from sineless.assignment.rhythm import Rhythms
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import groups
@@ -16,6 +16,7 @@ from sineless.data.options import Normalization
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import Blend, View
 from sineless.distances.metric import Metric, make_metric, nearest, to_centers
+from sineless.distances.options import TREE_WIDTH
 from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.parallel import parallel_map, spans
@@ -24,7 +25,7 @@ from sineless.motifs.motif import spread_out
 
 _MOST_LEFT_OUT = 1000  # members whose nearest fellow is sought, if clusters are few
 _ENOUGH = 50  # members, to show a cluster's spread
-_MOST_NEIGHBORS = 500  # that stand for a cluster which has a center
+_MOST_NEIGHBORS = 300  # that stand for a cluster which has a center
 _MOST_RIVALS = 1000
 _FAR = 1e9  # times a limit; unlike infinity, it can be multiplied by 0
 
@@ -45,6 +46,10 @@ class Clusters:
         metric, labels = make_metric(parameters.distance, members), np.zeros(members.size, np.int64)
         return cls(members, labels, center.reshape(1, -1), metric, parameters.normalization or "z")
 
+    @property
+    def power(self) -> float:
+        return FOR_SERIES if self.are_series and self.known.width > TREE_WIDTH else FOR_POINTS
+
     def measure(self, windows: Windows) -> tuple[Floats, Flags]:
         """To the only center, in the user's units, and whether that is near enough."""
         windows, clusters = windows.in_units_of(self.known), np.zeros(windows.size, np.int64)
@@ -62,7 +67,7 @@ class Clusters:
         ratios = self.to_limit(windows, clusters, distances, is_moved)
         is_outer = self.as_lengths(distances) > self._limits.usual[clusters]
         outer = np.flatnonzero(is_outer & np.logical_not(is_moved))
-        if len(outer) and not isinstance(self.metric, Shared):
+        if len(outer) and self.power == FOR_SERIES and not isinstance(self.metric, Shared):
             ratios[outer] *= self._neighbors.to_limit(windows.take(outer), clusters[outer])
         return ratios <= 1
 
@@ -134,7 +139,7 @@ class Clusters:
         # Members drew their center towards themselves, as no newcomer has. For a mean this undoes it.
         undoing = np.sqrt((self._sizes + 1) / np.maximum(self._sizes - 1, 1))
         distances = self.as_lengths(distances) * (undoing * (self._sizes > 1))[labels]
-        return calibrate(distances, labels, len(self.centers))
+        return calibrate(distances, labels, len(self.centers), self.power)
 
     def _to_unrelated(self, rows: Floats, centers: Floats) -> Floats:
         """From each row to its center with the steps shuffled."""
@@ -225,6 +230,6 @@ class Neighbors:
                 gaps[own] = self._clusters.as_lengths(table.min(axis=1))
 
         parallel_map(measure, tried)
-        limits = calibrate(gaps, labels, count)
+        limits = calibrate(gaps, labels, count, self._clusters.power)
         is_outlier = np.isfinite(gaps) & (gaps > limits.members[labels] + ROUNDING)
         return _Reach(self._clusters.with_room(limits), (labels != NOISE) & ~is_outlier)

@@ -9,9 +9,11 @@ from sineless.clustering.fitted import Fitted
 from sineless.clustering.partition import groups
 from sineless.data.members import Members
 from sineless.data.recordings import Recordings
-from sineless.kernels.arrays import Floats, Ints
+from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.motifs.motif import Motif
 from sineless.motifs.stretching import Pool, Reader, separated_steps
+
+_SIZE_LEEWAY = 1.5  # a newcomer may be this much smaller or larger than any member, and be usual
 
 
 @dataclass(frozen=True)
@@ -53,3 +55,11 @@ def levels_and_sizes(data: Recordings, members: Members) -> Members:
     """Over all channels. The members are in the order of time."""
     every = Motif(first_steps(data, members), members["length"], np.arange(data.channels))
     return Reader(data, "none").levels_and_sizes(Pool.of([every]))
+
+
+def are_usual(new: Members, members: Members) -> Flags:
+    """Whether each newcomer's level and size are like the members'."""
+    levels, sizes = members["level"], members["size"]
+    is_level = np.abs(new["level"] - np.median(levels)) <= 2 * np.ptp(levels) + np.median(sizes)
+    least, most = sizes.min() / _SIZE_LEEWAY, sizes.max() * _SIZE_LEEWAY
+    return np.asarray(is_level & (new["size"] >= least) & (new["size"] <= most))

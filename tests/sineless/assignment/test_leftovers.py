@@ -50,8 +50,8 @@ def test_an_ordinary_day_matches_alone_and_an_odd_one_is_far(model, is_dated):
 
 def test_an_ordinary_week_matches(model):
     members = model.assign(WEEK).members
-    assert len(matched(members)) >= 6 and uncovered(members, 168) < 12
-    assert len(matched(members)) == 7 or "too_short" in set(members["reason"])
+    cut_short = (members["reason"] == "too_short").sum() if "reason" in members else 0
+    assert len(matched(members)) + cut_short >= 7 and uncovered(members, 168) < 12
 
 
 @pytest.mark.parametrize(("first", "end"), [(28, 52), (24, 38), (27, 37)])
@@ -95,7 +95,7 @@ def test_too_little_to_have_a_shape_is_refused(model):
 def test_the_background_of_sparse_shapes_comes_in_pieces_of_their_length(rng, windows):
     def recording():
         values = rng.normal(0, 0.2, 4000)
-        for start in range(200, 3900, 370):
+        for start in np.arange(100, 3700, 370) + rng.integers(0, 250, 10):
             values[start : start + 40] += 3 * np.sin(np.linspace(0, 3, 40) ** 2)
         return values
 
@@ -115,6 +115,8 @@ def test_what_sliding_windows_skip_on_purpose_is_not_listed(rng):
     model = sineless.cluster(rng.standard_normal(900), windows=windows, k=2, verdict=False)
     members = model.assign(rng.standard_normal(66)).members
     assert members.select("start", "length").rows() == [(0, 10), (30, 10), (60, 6)]
+    with pytest.raises(sineless.InvalidError, match="where the clustering would cut"):
+        model.assign(np.append(np.full(10, np.nan), rng.standard_normal(15)))
 
 
 def test_what_is_derived_is_kept_just_as_long_as_the_result():

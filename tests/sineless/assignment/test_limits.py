@@ -79,9 +79,17 @@ def test_an_outlier_among_the_members_lets_no_other_in(rng, algorithm):
     assert model.assign(rows).labels.tolist() == [-1, *model.labels[1:]]
 
 
+@pytest.mark.parametrize("algorithm", ["kmeans", "hierarchical"])
+def test_points_at_the_thin_edge_of_a_cluster_belong_to_it(rng, algorithm):
+    old, new = rng.standard_normal((2, 1000, 2)) + 20 * (np.arange(1000) % 2)[:, None]
+    model = sineless.cluster(old, k=2, algorithm=algorithm, verdict=False)
+    assert np.mean(model.assign(new).labels == -1) < 0.025
+    assert model.assign(np.array([[10.0, 10], [0, 8]])).labels.tolist() == [-1, -1]
+
+
 def test_without_the_rule_only_what_is_flat_is_left(rng):
     points = np.vstack([rng.normal(0, 1, (60, 2)), rng.normal(20, 1, (60, 2)), [[60, 60]]])
-    model = sineless.cluster(points, algorithm="dbscan", verdict=False)
+    model = sineless.cluster(points, algorithm={"name": "dbscan", "radius": 3}, verdict=False)
     assert model.labels[-1] == -1 and model.assign(points[-1:]).labels == [-1]
     assert model.assign(points[-1:], reject=False).labels == [model.labels[60]]
     model = sineless.cluster(TEMPLATES, k=3, algorithm="kmeans", verdict=False)
