@@ -144,7 +144,9 @@ class Clusters:
     def _to_unrelated(self, rows: Floats, centers: Floats) -> Floats:
         """From each row to its center with the steps shuffled."""
         order = np.random.default_rng(0).permutation(self.known.length)
-        shuffled = centers.reshape(len(centers), -1, len(order))[..., order].reshape(centers.shape)
+        shuffled = (
+            centers.reshape(len(centers), -1, len(order)).take(order, axis=2).reshape(centers.shape)
+        )
         return self.as_lengths(self.metric.paired(rows, shuffled))
 
     def _on_own_steps(self, rows: Floats, clusters: Ints) -> Floats:
