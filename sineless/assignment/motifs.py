@@ -96,11 +96,10 @@ def _stored_periods(source: Fitted) -> list[int | None]:
 def _calendars(plan: Plan) -> list[Calendar | None]:
     """Of the new data, for each cluster that was cut on one."""
     source, allowed = plan.source, _allowed(plan.source)
-    pairs = zip(source.derived(Shapes.of).motifs, source.derived(_stored_periods), strict=True)
-    return [
-        calendar_for(plan.new, motif.length, allowed, period) if period else None
-        for motif, period in pairs
-    ]
+    lengths = [one.length for one in source.derived(Shapes.of).motifs]
+    pairs = list(zip(lengths, source.derived(_stored_periods), strict=True))
+    made = {one: calendar_for(plan.new, one[0], allowed, one[1]) for one in set(pairs) if one[1]}
+    return [made.get(one) for one in pairs]
 
 
 def _occurrences(plan: Plan, known: list[Motif]) -> list[Motif]:
