@@ -1,10 +1,15 @@
 """Clusterings that are kept ready for the next follow-up."""
 
 import numpy as np
+import pytest
 
 import sineless
+from app.db import Database
 from app.jobs import recent
+from app.jobs.loading import load_source
+from app.jobs.models import Job
 from app.jobs.schemas import REQUESTS
+from sineless.errors import NotFoundError
 
 POINTS = {"points": [[0, 0], [0, 1], [1, 0], [9, 9], [9, 8], [8, 9]]}
 
@@ -30,6 +35,15 @@ def test_a_deleted_clustering_is_not_served_from_memory(server):
     for one in (*follow_ups, job):
         assert server.http.delete(f"/v1/jobs/{one['id']}").status_code == 204
     assert server.http.post("/v1/jobs/assignment", json=request).status_code == 404
+
+
+def test_a_kept_clustering_is_only_its_owner_s(server):
+    job_id = server.run(data=POINTS, verdict=False)["id"]
+    with Database(server.environment["SINELESS_DATABASE_URL"]).read() as session:
+        owner = session.get(Job, job_id).owner
+        assert load_source(session, owner, job_id) is load_source(session, owner, job_id)
+        with pytest.raises(NotFoundError):
+            load_source(session, "another", job_id)
 
 
 def test_a_request_without_reject_keeps_its_fingerprint():
