@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from sineless.anomalies.listing import has_own_times
 from sineless.anomalies.result import AnomaliesResult, Anomaly, Trace
 from sineless.anomalies.table import own_times
 from sineless.clustering.other_data import prepare_new
 from sineless.clustering.preparing import prepare
 from sineless.data.dataset import Dataset
+from sineless.data.options import WindowOptions
 from sineless.data.preparation.alignment import side_by_side
 from sineless.data.preparation.cleaning import cleaned
+from sineless.data.preparation.options import Fill
 from sineless.data.preparation.prepared import Prepared
 from sineless.kernels.arrays import Floats
 from sineless.report.chart import Chart, Ticks, make_chart
@@ -38,7 +41,9 @@ def anomaly_findings(finished: Finished[AnomaliesResult]) -> dict[str, Any]:
     listed, is_whole = result.anomalies[:_MOST_ROWS], result.parameters.mode == "whole"
     passed = sum(bool(one.meaningful) for one in result.anomalies)
     prepared = _prepared(finished)
-    stretches = [] if is_whole else [_stretch(one, prepared) for one in listed]
+    stretches = (
+        [] if is_whole else [_stretch(one, prepared, result.parameters.fill) for one in listed]
+    )
     rows: list[dict[str, Any]] = [
         dict(one)
         | {"rank": rank, "place": whereabouts(one, result.parameters, dataset), "charts": []}
@@ -46,7 +51,8 @@ def anomaly_findings(finished: Finished[AnomaliesResult]) -> dict[str, Any]:
         for rank, one in enumerate(listed, 1)
     ]
     # What may be chance is drawn too, so that the reader sees where the list turns ordinary.
-    for index, one in enumerate(listed[: int(np.clip(passed + 2, _LEAST_CARDS, _MOST_CARDS))]):
+    last = max((row["rank"] for row in rows if row["meaningful"]), default=0)
+    for index, one in enumerate(listed[: int(np.clip(last + 2, _LEAST_CARDS, _MOST_CARDS))]):
         for trace in one.traces if not _is_planar(dataset) else ():
             name, expected = f"anomaly{index}-{trace.channel}", np.array(trace.expected, float)
             chart = (
@@ -66,7 +72,8 @@ def anomaly_findings(finished: Finished[AnomaliesResult]) -> dict[str, Any]:
         "overviews": _among_others(listed, prepared)
         if is_whole
         else _along_series(listed, stretches, prepared),
-        "transform": (finished.source or finished).result.parameters.transform,
+        "transform": result.parameters.transform,
+        "season": finished.source and finished.source.result.parameters.season,
         "figures": _figures(result, passed, prepared),
         "settings": settings_used(result),
     }
@@ -82,15 +89,16 @@ def _prepared(finished: Finished[AnomaliesResult]) -> Prepared:
     return prepare_new(finished.dataset, source.result, clustered, finished.request)
 
 
-def _stretch(anomaly: Anomaly, prepared: Prepared) -> Stretch:
-    """Times place it even among steps that the given data has no rows for."""
+def _stretch(anomaly: Anomaly, prepared: Prepared, fill: Fill | None) -> Stretch:
     series = prepared.dataset.names.index(anomaly.series)
-    steps = int(prepared.data.lengths[series])
-    if (times := prepared.dataset.times) and prepared.given.times:
-        own = times.values[times.firsts[series] :][:steps]
-        start, last = np.searchsorted(own, own_times([anomaly], times)[0], "right").clip(min=1) - 1
-        return Stretch(series, int(start), int(last - start) + 1)
-    return Stretch(series, anomaly.start - int(prepared.ends[series]) + steps, anomaly.length)
+    if (times := prepared.dataset.times) and has_own_times(prepared, fill):
+        own = times.values[times.firsts[series] :][: prepared.data.lengths[series]]
+        start, last = np.searchsorted(own, own_times([anomaly], times)[0]).tolist()
+        return Stretch(series, start, last - start + 1)
+    place = np.array([[prepared.series[series]], [anomaly.start], [anomaly.length]])
+    given = dict(zip(Stretch._fields, place, strict=True))
+    found = prepared.own_members(given, WindowOptions(), has_own_lengths=True)
+    return Stretch(series, int(found["start"][0]), max(int(found["length"][0]), 1))
 
 
 def _color(anomaly: Anomaly) -> str:
@@ -105,7 +113,7 @@ def _figures(result: AnomaliesResult, passed: int, prepared: Prepared) -> list[F
     facts: list[Fact] = []
     if result.verdict and result.verdict.meaningful is not None:
         facts.append(("Unusual", f"{passed:,}", f"of the {len(result.anomalies):,} listed"))
-        facts.append(("p-value", figure(result.verdict.p_value, 2), "of the first in the list"))
+        facts.append(("p-value", figure(result.verdict.p_value, 2), "the least in the list"))
     if length := result.parameters.length:
         facts.append(("Length", lasting(length, prepared), "as asked for"))
     if cycle := result.cycle:
@@ -117,24 +125,31 @@ def _along_series(
     anomalies: list[Anomaly], stretches: list[Stretch], prepared: Prepared
 ) -> list[dict[str, Any]]:
     """A chart for each series and channel that leads an anomaly, those of the first ones first."""
-    marks: dict[tuple[int, int], list[tuple[int, Anomaly, Stretch]]] = {}
-    for rank, (one, stretch) in enumerate(zip(anomalies, stretches, strict=True), 1):
-        marks.setdefault((stretch.series, one.channels[0]), []).append((rank, one, stretch))
-    shown = list(marks.items())[:MOST_SERIES] or [((0, 0), [])]
-    return [_marked(prepared, series, channel, own) for (series, channel), own in shown]
+    marks = list(zip(range(1, len(anomalies) + 1), anomalies, stretches, strict=True))
+    leading = dict.fromkeys((stretch.series, one.channels[0]) for _, one, stretch in marks)
+    return [
+        _marked(prepared, series, channel, marks)
+        for series, channel in list(leading)[:MOST_SERIES] or [(0, 0)]
+    ]
 
 
 def _marked(
     prepared: Prepared, series: int, channel: int, marks: list[tuple[int, Anomaly, Stretch]]
 ) -> dict[str, Any]:
     dataset, values = prepared.dataset, prepared.data.series(series)[channel]
+    marks = [
+        (rank, one, at)
+        for rank, one, at in marks
+        if at.series == series and channel in one.channels
+    ]
 
     def draw(axes: Axes) -> None:
         draw_trace(axes, values, "#a3abb8")
         for _, one, (_, start, length) in reversed(marks):
             # An outline keeps its width on the screen, however short the stretch or narrow the page.
             edges = start - 0.5, start + length - 0.5
-            axes.axvspan(*edges, color=_color(one), alpha=0.3, linewidth=2, clip_on=False)
+            fill, outline = (_color(one), 0.15), (_color(one), 0.4)
+            axes.axvspan(*edges, facecolor=fill, edgecolor=outline, linewidth=1.5, clip_on=False)
             own = values[start : start + length]
             draw_line(axes, own, start, length, color=_color(one), linewidth=1.4, ms=0)
 
