@@ -59,5 +59,10 @@ def test_stored_jobs_on_dates_serve_follow_ups_as_they_did(sqlite, tmp_path, nam
                     del rule["p_value"], rule["significant"]
                 assert_holds(new["result"]["rules"], old["result"]["rules"], "rules")
                 continue
-            for ours, theirs in zip(server.members(new), server.members(old), strict=True):
+            # What the old members leave uncovered is now listed too, in no cluster.
+            listed = {(one["series"], one["start"]): one for one in server.members(new)}
+            for theirs in server.members(old):
+                ours = listed.pop((theirs["series"], theirs["start"]))
+                assert ours.pop("reason", None) == theirs.pop("reason", None)
                 assert ours == theirs | {"distance": pytest.approx(theirs["distance"], rel=1e-4)}
+            assert all(one["cluster"] == -1 for one in listed.values())
