@@ -75,8 +75,7 @@ def settle_data(options: AnomaliesOptions, inputs: Inputs) -> Plan:
     if options.mode is None and options.align is None:
         checks.refuse_unchosen_columns(dataset, "set `mode`")
     chosen = choose_open(dataset, options, mode == "whole" and options.align is None)
-    asked = {name: getattr(options, name) for name in AnomaliesOptions.model_fields}
-    parameters = AnomaliesParameters.model_construct(**asked | chosen | {"mode": mode})
+    parameters = _parameters(options, chosen | {"mode": mode})
     prepared = cleaned(dataset, parameters, parameters.align)
     notes = notes_on_zeros(prepared, chosen.get("fill"), parameters.transform)
     listed = [name for name, value in chosen.items() if (name, value) != ("fill", "gap")]
@@ -97,7 +96,10 @@ def settle_against_clusters(options: AnomaliesOptions, inputs: Inputs) -> Plan:
     asked = assignment.AssignmentOptions(align=options.align, time_zone=options.time_zone)
     placed = assignment.plan(asked, inputs)
     used |= {name: getattr(asked, name) or getattr(stored, name) for name in ("align", "time_zone")}
-    used["mode"] = scope(options, inputs)
-    return Plan(
-        AnomaliesParameters.model_construct(**dict(options) | used), placed.new, [], placed.source
-    )
+    parameters = _parameters(options, used | {"mode": scope(options, inputs)})
+    return Plan(parameters, placed.new, [], placed.source)
+
+
+def _parameters(options: AnomaliesOptions, settled: dict[str, Any]) -> AnomaliesParameters:
+    asked = {name: getattr(options, name) for name in AnomaliesOptions.model_fields}
+    return AnomaliesParameters.model_construct(**asked | settled)

@@ -7,7 +7,7 @@ so that a small or heavy-tailed sample asks for more.
 
 import numpy as np
 
-from sineless.kernels.arrays import Floats
+from sineless.kernels.arrays import Floats, Ints
 
 FEWEST_PEAKS = 6  # below that, no tail can be fitted
 _SUSPECTS = (1, 3, 8, 20, 50, 100)  # set aside in turn, so that outliers do not mask each other
@@ -62,7 +62,7 @@ def _evidence(chance: Floats) -> Floats:
 def _chance(
     scores: Floats,
     ranked: Floats,
-    counts: Floats,
+    counts: Ints,
     share: float,
     least_scale: float,
     heaviest: float,

@@ -71,7 +71,7 @@ def _analogs(channel: Channel, first: int, end: int, own: slice) -> Floats:
     apart = own.stop - own.start
     if is_own:
         errors[np.abs(places - first) < apart] = np.inf
-    rows = []
+    rows: list[Floats] = []
     while len(rows) < _ANALOGS and np.isfinite(errors[best := int(errors.argmin())]):
         rows.append(known[best : best + len(row)])
         errors[max(best - len(row) // 4, 0) : best + len(row) // 4 + 1] = np.inf

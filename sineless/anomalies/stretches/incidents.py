@@ -127,8 +127,9 @@ def _hull(seed: Candidate, pool: _Pool, needed: float) -> tuple[int, int]:
     while end - start > reached and seed.view != TOO_CALM:
         reached = end - start
         joins = is_clear & (pool.starts < end + _TOUCHING) & (pool.ends > start - _TOUCHING)
-        start, end = pool.starts[joins].min(initial=start), pool.ends[joins].max(initial=end)
-    return int(start), int(end)
+        start = int(pool.starts[joins].min(initial=start))
+        end = int(pool.ends[joins].max(initial=end))
+    return start, end
 
 
 def _core(seed: Candidate, channel: Channel, start: int, end: int) -> tuple[int, Expectation]:

@@ -67,7 +67,7 @@ def _of_spectrum(row: Floats) -> list[Season]:
         cycles = int(np.clip(len(row) / rough / 2, 1, 2 * _AROUND))
         reach = int(np.clip(0.02 * rough * cycles, 1, 50))
         lags = round(cycles * rough) + np.arange(-reach, reach + 1)
-        period = float(lags[np.argmin([_change(row, lag) for lag in lags])] / cycles)
+        period = float(lags[np.argmin([_change(row, lag) for lag in lags.tolist()])] / cycles)
         later = round(min(cycles, _AROUND) * period)
         near, opposite = _change(row, round(period)), _change(row, max(round(min(periods) / 2), 1))
         if _change(row, later) - near <= _STEADY * (opposite - near):

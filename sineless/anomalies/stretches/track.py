@@ -56,7 +56,7 @@ class Track:
 
     @property
     def size(self) -> int:
-        return self.data.values.shape[1]
+        return int(self.data.offsets[-1])
 
     @cached_property
     def values(self) -> Floats:
