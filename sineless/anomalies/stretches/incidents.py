@@ -152,7 +152,8 @@ def _core(seed: Candidate, channel: Channel, start: int, end: int) -> tuple[int,
 def _is_step(channel: Channel, start: int, end: int) -> bool:
     """Whether the level moves at its start and does not come back, so that it has no end."""
     first, last = channel.track.span_of(start)
-    edges = max(2 * start - end, first), start, end, min(2 * end - start, last)
+    reach = max(end - start, int(_REGIME * channel.track.size))
+    edges = max(2 * start - end, first), start, end, min(end + reach, last)
     parts = [one[~np.isnan(one)] for one in np.split(channel.values, edges)[1:4]]
     if channel.track is not channel.normal or min(map(len, parts)) < WIDTH:
         return False

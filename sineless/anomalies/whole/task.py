@@ -1,8 +1,7 @@
 """Settling a ranking of whole series, and refusing what cannot work."""
 
-from sineless.anomalies.options import AnomaliesOptions, AnomaliesParameters
-from sineless.anomalies.task import Plan, settle_data
-from sineless.assignment import task as assignment
+from sineless.anomalies.options import AnomaliesOptions
+from sineless.anomalies.task import Plan, settle_against_clusters, settle_data
 from sineless.clustering.task import check_align, source_clustering
 from sineless.data.preparation.alignment import side_by_side
 from sineless.errors import InvalidError
@@ -44,18 +43,8 @@ def _against_clusters(options: AnomaliesOptions, inputs: Inputs) -> Plan:
         raise InvalidError(
             "job_id", "names a clustering of distances, which has no values to compare with."
         )
-    for name in options.model_dump(include={"since", "until"}, exclude_none=True):
-        raise InvalidError(name, "does not apply with a `job_id`. Send only the wanted times.")
-    used = {name: getattr(stored, name) for name in ("fill", "transform", "resample")}
-    for name, theirs in used.items():
-        if getattr(options, name) not in (None, theirs or "none"):
-            raise InvalidError(
-                name, "differs from the clustering's, whose preparation is used. Leave it out."
-            )
-    asked = assignment.AssignmentOptions(align=options.align, time_zone=options.time_zone)
-    placed = assignment.plan(asked, inputs)
-    if (placed.source.members["cluster"] >= 0).sum() < 2:
+    settled = settle_against_clusters(options, inputs)
+    assert settled.normal
+    if (settled.normal.members["cluster"] >= 0).sum() < 2:
         raise InvalidError("job_id", "names a job with one clustered series. Give one with more.")
-    used |= {name: getattr(asked, name) or getattr(stored, name) for name in ("align", "time_zone")}
-    parameters = AnomaliesParameters.model_validate(dict(options) | used | {"mode": "whole"})
-    return Plan(parameters, placed.new, [], placed.source)
+    return settled
