@@ -22,6 +22,11 @@ def assert_holds(new, old, where):
         assert new == old, where
 
 
+def overlap(one, other):
+    end = min(one["start"] + one["length"], other["start"] + other["length"])
+    return one["series"] == other["series"] and max(one["start"], other["start"]) < end
+
+
 @contextmanager
 def serving(name, folder):
     """A server on the kept database, once it has said all that it said then."""
@@ -60,9 +65,17 @@ def test_stored_jobs_on_dates_serve_follow_ups_as_they_did(sqlite, tmp_path, nam
                 assert_holds(new["result"]["rules"], old["result"]["rules"], "rules")
                 continue
             # What the old members leave uncovered is now listed too, in no cluster.
-            listed = {(one["series"], one["start"]): one for one in server.members(new)}
-            for theirs in server.members(old):
-                ours = listed.pop((theirs["series"], theirs["start"]))
+            before, now = server.members(old), server.members(new)
+            places = {(one["series"], one["start"]) for one in before}
+            kept = [one for one in now if (one["series"], one["start"]) in places]
+            added = [one for one in now if (one["series"], one["start"]) not in places]
+            for ours, theirs in zip(kept, before, strict=True):
+                # Every member has this field once any piece has a reason.
                 assert ours.pop("reason", None) == theirs.pop("reason", None)
                 assert ours == theirs | {"distance": pytest.approx(theirs["distance"], rel=1e-4)}
-            assert all(one["cluster"] == -1 for one in listed.values())
+            for piece in added:
+                assert piece["cluster"] == -1 and piece["distance"] > 0
+                assert not any(overlap(piece, one) for one in now if one is not piece)
+            assert_holds(new["result"]["clusters"], old["result"]["clusters"], "clusters")
+            for count in ("member_count", "noise_count"):
+                assert new["result"][count] == old["result"][count] + len(added)
