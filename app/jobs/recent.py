@@ -9,16 +9,26 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from sineless.clustering.fitted import Fitted
 from sineless.task import Finished
 
-_MOST_WEIGHT = 1_000_000  # in all. What is derived takes up to some 80 bytes for each
-_PER_MEMBER, _PER_JOB = 100, 10_000
+# A weight counts values. What assignment and anomalies derive takes up to some 80 bytes for each.
+_MOST_WEIGHT = 1_000_000  # in all
+_MEMBER_WEIGHT, _JOB_WEIGHT = 100, 10_000
 
 
 def _weight(finished: Finished[Any]) -> int:
-    data, lengths = finished.dataset.recordings, finished.members["length"]
-    values = data.values.size + int(lengths.sum()) * data.channels
-    return values + _PER_MEMBER * len(lengths) + _PER_JOB
+    weight = finished.dataset.recordings.values.size + _JOB_WEIGHT
+    weight += _MEMBER_WEIGHT * len(finished.members["length"])
+    if weight > _MOST_WEIGHT:  # not worth preparing
+        return weight
+    # Lined up or filled in, the data may be many times what was stored.
+    fitted = Fitted.of(finished)
+    data, lengths = fitted.prepared.data, fitted.members["length"]
+    added = max(data.values.size - finished.dataset.recordings.values.size, 0)
+    is_whole = fitted.parameters.windows.mode == "whole"  # and so stretched to one length
+    steps = len(lengths) * lengths.max(initial=0) if is_whole else lengths.sum()
+    return weight + added + int(steps) * data.channels
 
 
 class Recent:

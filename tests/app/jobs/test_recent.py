@@ -1,6 +1,7 @@
 """Clusterings that are kept ready for the next follow-up."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import sineless
@@ -24,6 +25,16 @@ def test_the_least_recent_go_and_a_large_one_is_never_kept(monkeypatch):
     for key in "abacabLLb":
         kept.get(key, lambda key=key: loaded.append(key) or (large if key == "L" else small))
     assert "".join(loaded) == "abcbLL"
+
+
+def test_sparse_rows_weigh_what_they_take_once_filled_in(rng):
+    hours = pd.date_range("2024-01-01", periods=2000, freq="h")
+    steps = [np.r_[0:6, rng.choice(np.arange(6, 1999), 5, False), 1999] for _ in range(20)]
+    table = pd.DataFrame(
+        {"id": np.repeat(list("abcdefghijklmnopqrst"), 12), "time": hours[np.sort(steps).ravel()]}
+    ).assign(sales=rng.random(240))
+    model = sineless.cluster(table, fill="zero", k=2, algorithm="kmeans", verdict=False)
+    assert len(model.clusters[0].center) == 2000 and recent._weight(model._finished) > 20 * 2000
 
 
 def test_a_deleted_clustering_is_not_served_from_memory(server):
