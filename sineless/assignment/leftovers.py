@@ -1,24 +1,26 @@
 """The stretches of new data that no member covers, in pieces of about a shape's length."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from sineless.assignment.parts import compare_parts, per_value
-from sineless.assignment.shapes import Shapes, first_steps
+from sineless.assignment.shapes import Shapes, each_alone, first_steps
 from sineless.assignment.task import Plan
 from sineless.clustering.fitted import Fitted
 from sineless.data.gaps import with_bridges
 from sineless.data.members import NOISE, REASONS, Members, take
 from sineless.data.recordings import Recordings, ranges
-from sineless.distances.metric import make_metric, to_centers
+from sineless.data.windows import Windows
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.progress import Progress
+from sineless.motifs.motif import Motif
 from sineless.motifs.stretching import Pool, Reader
 from sineless.motifs.task import SHORTEST_MOTIF
 
 _SLIVER = 1 / 4  # of a shape: less than this between members is the play in their edges
-_MOST = 3 / 4
+_TILED = 3 / 4  # of the data, which its members cover
 
 
 class _Pieces(NamedTuple):
@@ -31,22 +33,23 @@ def is_tiled(source: Fitted) -> bool:
     """Whether any stretch is expected to be of some cluster, as with days or heartbeats."""
     members, data = source.members, source.prepared.data
     return source.parameters.windows.mode != "motif" or bool(
-        members["length"][members["cluster"] >= 0].sum() >= _MOST * data.gapless_runs[1].sum()
+        members["length"][members["cluster"] >= 0].sum() >= _TILED * data.gapless_runs[1].sum()
     )
 
 
 def list_leftovers(plan: Plan, members: Members, keeps_whole: bool, progress: Progress) -> Members:
     """If the clustering `keeps_whole` windows, no part of one joins a cluster beside them."""
     source, data = plan.source, plan.new.data
-    if not len((pieces := _cut(plan, members)).positions):
+    pieces = _cut(plan, members)
+    if not len(pieces.positions):
         return {}
     shapes, tiles = source.derived(Shapes.of), source.derived(is_tiled)
     series, starts = data.locate(pieces.positions)
     rest = {"series": series, "start": starts, "length": pieces.lengths}
-    reader, is_alone = (
-        Reader(data, shapes.reader.normalization),
-        ~np.isin(series, members["series"]),
-    )
+    reader = Reader(data, shapes.reader.normalization)
+    is_alone = ~np.isin(series, members["series"])  # its series has no whole member
+    # Between sparse shapes, some background would pass for a part of one.
+    is_judged = plan.rejects and tiles
     is_part = pieces.is_cut & (tiles | is_alone)
     clusters, distances = np.empty(len(series), np.int64), np.empty(len(series))
     fits, has_shape = np.zeros((2, len(series)), dtype=bool)
@@ -55,12 +58,13 @@ def list_leftovers(plan: Plan, members: Members, keeps_whole: bool, progress: Pr
         source, reader, whole, progress
     )
     clusters[is_part], distances[is_part], has_shape[is_part], fits[is_part] = compare_parts(
-        plan, reader, parts, progress
+        plan, reader, parts, is_judged, progress
     )
-    # Between sparse shapes, some background would pass for a part of one.
-    joins = fits & tiles if plan.rejects else has_shape
-    if plan.rejects and keeps_whole and (is_barred := joins & ~is_alone).any():
-        joins, rest["reason"] = joins & is_alone, is_barred * REASONS.index("too_short")
+    joins = fits if plan.rejects else has_shape
+    is_barred = joins & ~is_alone
+    if plan.rejects and keeps_whole and is_barred.any():
+        joins &= is_alone
+        rest["reason"] = is_barred * REASONS.index("too_short")
     return rest | {"cluster": np.where(joins, clusters, NOISE), "distance": distances}
 
 
@@ -76,7 +80,7 @@ def _cut(plan: Plan, members: Members) -> _Pieces:
     # However little a series has, it gets an answer.
     least = np.where(opens & closes, 0, _SLIVER * min(lengths)).clip(min(SHORTEST_MOTIF, length))
     counts = np.rint(sizes / length).astype(np.int64).clip(1) * (sizes >= least)
-    owners, ranks = np.repeat(np.arange(len(counts)), counts), ranges(0 * counts, counts)
+    owners, ranks = np.repeat(np.arange(len(counts)), counts), ranges(np.zeros_like(counts), counts)
     begins, ends = (sizes[owners] * (ranks + one) // counts[owners] for one in (0, 1))
     is_cut = (opens[owners] & (begins == 0)) | (closes[owners] & (ends == sizes[owners]))
     return _Pieces(firsts[owners] + begins, ends - begins, is_cut)
@@ -100,20 +104,22 @@ def _compare_whole(
 ) -> tuple[Ints, Floats, Flags]:
     """Stretched to each center's length: the nearest, its distance, and whether there is a shape."""
     shapes, starts = source.derived(Shapes.of), first_steps(reader.data, pieces)
-    clusters, (distances, least) = 0 * starts, np.full((2, len(starts)), np.inf)
-    has_shape, form = np.zeros(len(starts), dtype=bool), None
-    for cluster, motif in enumerate(shapes.motifs if len(starts) else ()):
-        center = shapes.centers[cluster]
-        if form != (form := (center.shape, motif.channels.tolist(), motif.season)):
-            pool = Pool.of([motif._replace(starts=starts, lengths=pieces["length"])])
-            windows = reader.windows(pool, center.shape[1], motif.channels)
-        members = shapes.reader.windows(Pool.of([motif]), center.shape[1], motif.channels)
-        metric, row = make_metric(source.parameters.distance, members), center.reshape(1, -1)
-        own = to_centers(
-            windows.in_units_of(members), members.from_user_units(row), 0 * starts, metric
-        )
-        own *= members.unit if metric.traits.has_units else 1
-        is_nearer = (score := own * per_value(metric.traits, center.size)) < least
+    clusters, has_shape = np.zeros_like(starts), np.zeros(len(starts), dtype=bool)
+    distances, least = np.full((2, len(starts)), np.inf)
+    if not len(starts):
+        return clusters, distances, has_shape
+
+    @lru_cache(1)  # clusters mostly share their form
+    def stretched(length: int, channels: tuple[int, ...], season: float | None) -> Windows:
+        motif = Motif(starts, pieces["length"], np.array(channels), season)
+        return reader.windows(Pool.of([motif]), length, motif.channels)
+
+    alone = source.derived(each_alone)
+    for cluster, (motif, stored) in enumerate(zip(shapes.motifs, alone, strict=True)):
+        windows = stretched(stored.known.length, tuple(motif.channels), motif.season)
+        own = stored.to_center(windows)
+        score = own * per_value(stored.metric.traits, windows.width)
+        is_nearer = score < least
         clusters[is_nearer], distances[is_nearer] = cluster, own[is_nearer]
         least[is_nearer], has_shape[is_nearer] = score[is_nearer], ~windows.flat[is_nearer]
         progress(0.9)

@@ -14,7 +14,7 @@ from sineless.task import Inputs, Outcome
 
 
 def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AssignmentResult]:
-    source, new, _ = plan
+    source, new = plan.source, plan.new
     is_whole = source.parameters.windows.mode == "whole"
     own, notes = assign_windows(plan, progress) if is_whole else _along_series(plan, progress)
     count, members = len(source.result.clusters), new.given_members(own, is_whole)
@@ -36,7 +36,7 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AssignmentRes
 
 def _along_series(plan: Plan, progress: Progress) -> tuple[Members, list[str]]:
     """The windows or occurrences, and all that lies between them."""
-    source, new, _ = plan
+    source, new = plan.source, plan.new
     options = source.parameters.windows
     if differ_in_form(source):
         members, notes = assign_motifs(plan, progress), list[str]()

@@ -3,8 +3,7 @@
 import numpy as np
 
 from sineless.assignment.parts import per_value
-from sineless.assignment.placing import Clusters
-from sineless.assignment.shapes import Shapes, are_usual
+from sineless.assignment.shapes import Shapes, are_usual, each_alone
 from sineless.assignment.task import Plan
 from sineless.clustering.fitted import Fitted
 from sineless.data.members import NOISE, Members
@@ -41,7 +40,7 @@ def assign_motifs(plan: Plan, progress: Progress) -> Members:
     progress(0.8)
     distances, scores = np.full((2, len(known), len(pool.starts)), np.inf)
     fits, is_usual, has_shape = np.zeros((3, *distances.shape), dtype=bool)
-    for index, (motif, stored) in enumerate(zip(known, source.derived(_each_alone), strict=True)):
+    for index, (motif, stored) in enumerate(zip(known, source.derived(each_alone), strict=True)):
         is_rival = np.array([not may_overlap(motif, one) for one in pool.motifs])[pool.owners]
         rows = is_rival & (pool.lengths == pool.lengths.clip(*expected_lengths(motif, allowed)))
         tried = Pool.of([motif._replace(starts=pool.starts[rows], lengths=pool.lengths[rows])])
@@ -65,15 +64,6 @@ def assign_motifs(plan: Plan, progress: Progress) -> Members:
         "cluster": labels,
         "distance": distances[own],
     } | reader.levels_and_sizes(pool.placed_in(known, labels))
-
-
-def _each_alone(source: Fitted) -> list[Clusters]:
-    shapes, clusters = source.derived(Shapes.of), []
-    for motif, center in zip(shapes.motifs, shapes.centers, strict=True):
-        members = shapes.reader.windows(Pool.of([motif]), center.shape[1], motif.channels)
-        row = members.from_user_units(center.ravel())
-        clusters.append(Clusters.one(members, row, source.parameters))
-    return clusters
 
 
 def _allowed(source: Fitted) -> LengthRange:

@@ -9,12 +9,13 @@ from sineless.assignment.placing import Clusters
 from sineless.assignment.shapes import Shapes, are_usual, first_steps
 from sineless.assignment.task import Plan
 from sineless.clustering.partition import groups
-from sineless.data.members import Members, take
+from sineless.data.members import Members
 from sineless.data.recordings import Recordings
 from sineless.data.time.durations import duration_of
 from sineless.data.time.times import DAY, WEEK
-from sineless.data.windows import make_windows
+from sineless.data.windows import Windows, make_windows
 from sineless.distances.euclidean import Euclidean
+from sineless.distances.metric import make_metric
 from sineless.distances.options import Traits
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.kernels.progress import Progress
@@ -34,38 +35,48 @@ def per_value(traits: Traits, count: int) -> float:
 
 
 def compare_parts(
-    plan: Plan, reader: Reader, pieces: Members, progress: Progress
+    plan: Plan, reader: Reader, pieces: Members, is_judged: bool, progress: Progress
 ) -> tuple[Ints, Floats, Flags, Flags]:
-    """The nearest cluster, the distance as if over a whole shape, has a shape, is near enough."""
+    """For each piece: the nearest cluster, the distance as if over a whole shape, whether it has
+    a shape, and whether it is near enough. That is false unless it `is_judged`."""
     count = len(pieces["start"])
-    clusters, distances = np.empty(count, np.int64), np.empty(count)
-    has_shape, fits = np.empty((2, count), dtype=bool)
+    clusters, offsets = np.empty((2, count), np.int64)
+    distances, (has_shape, fits) = np.empty(count), np.zeros((2, count), dtype=bool)
     if not count:
         return clusters, distances, has_shape, fits
     shapes, (phases, period) = plan.source.derived(Shapes.of), _phases(plan, pieces)
-    for alike in _equal(pieces["length"], phases):
-        size, phase = int(pieces["length"][alike[0]]), int(phases[alike[0]])
-        starts = first_steps(reader.data, take(pieces, alike))
-        clusters[alike], offsets = _best_places(shapes, reader, starts, size, phase, period)
-        for same in _equal(clusters[alike], offsets):
-            progress(0.9)
-            rows, cluster = alike[same], clusters[alike[same[0]]]
-            motif, center = shapes.motifs[cluster], shapes.centers[cluster]
-            theirs = _moved(shapes, cluster, offsets[same[0]], size)
-            own = Pool.of([motif._replace(starts=starts[same], lengths=pieces["length"][rows])])
-            members = shapes.reader.windows(theirs, size, motif.channels)
-            windows = reader.windows(own, size, motif.channels)
-            stored = Clusters.one(members, (seen := members.rows()).mean(0), plan.source.parameters)
-            if stored.metric.traits.aligns:
-                stored.centers[0] = stored.metric.center(seen, stored.centers[0])
+    starts, sizes = first_steps(reader.data, pieces), pieces["length"]
+    for rows in _equal(sizes, phases):
+        progress(0.9)
+        size, phase = int(sizes[rows[0]]), int(phases[rows[0]])
+        clusters[rows], offsets[rows] = _best_places(
+            shapes, reader, starts[rows], size, phase, period
+        )
+    for rows in _equal(sizes, clusters, offsets):
+        progress(0.9)
+        size, cluster = int(sizes[rows[0]]), clusters[rows[0]]
+        motif, center = shapes.motifs[cluster], shapes.centers[cluster]
+        theirs = _moved(shapes, cluster, offsets[rows[0]], size)
+        stored = _as_cluster(plan, shapes.reader.windows(theirs, size, motif.channels))
+        own = Pool.of([motif._replace(starts=starts[rows], lengths=sizes[rows])])
+        windows = reader.windows(own, size, motif.channels)
+        if is_judged:
             distances[rows], fits[rows] = stored.measure(windows)
             # Normalised alone, a calm part is mere noise, and anything lies as near to it.
             fits[rows] &= are_usual(
                 reader.levels_and_sizes(own), shapes.reader.levels_and_sizes(theirs)
             )
-            traits, has_shape[rows] = stored.metric.traits, ~windows.flat
-            distances[rows] *= per_value(traits, windows.width) / per_value(traits, center.size)
+        else:
+            distances[rows] = stored.to_center(windows)
+        traits, has_shape[rows] = stored.metric.traits, ~windows.flat
+        distances[rows] *= per_value(traits, windows.width) / per_value(traits, center.size)
     return clusters, distances, has_shape, fits
+
+
+def _as_cluster(plan: Plan, members: Windows) -> Clusters:
+    rows, metric = members.rows(), make_metric(plan.source.parameters.distance, members)
+    center = metric.center(rows, rows.mean(axis=0)) if metric.traits.aligns else rows.mean(axis=0)
+    return Clusters.one(members, center, plan.source.parameters)
 
 
 def _equal(*columns: Ints) -> list[Ints]:
@@ -76,8 +87,10 @@ def _equal(*columns: Ints) -> list[Ints]:
 def _phases(plan: Plan, pieces: Members) -> tuple[Ints, int]:
     """How far into its period each begins, and that period's steps, where windows keep to one."""
     old, new, shapes = plan.source.prepared, plan.new, plan.source.derived(Shapes.of)
-    if (options := plan.source.parameters.windows).mode != "motif" and not new.periods:
-        return pieces["start"] % (step := options.step or 1), max(step, shapes.length)
+    options = plan.source.parameters.windows
+    if options.mode != "motif" and not new.periods:
+        step = options.step or 1
+        return pieces["start"] % step, max(step, shapes.length)
     anywhere = np.full(len(pieces["start"]), _ANYWHERE), 1
     calendar = calendar_for(old, shapes.length, LengthRange(0, MOST_STEPS))
     times, stored = new.dataset.times, old.dataset.times

@@ -1,12 +1,12 @@
 """Which cluster is nearest to a newcomer of the members' length, and whether it is near enough."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from sineless.assignment.limits import FOR_POINTS, FOR_SERIES, ROUNDING, Limits, calibrate
+from sineless.assignment.limits import POINT_POWER, ROUNDING, SERIES_POWER, Limits, calibrate
 from sineless.assignment.rhythm import Rhythms
 from sineless.clustering.options import Parameters
 from sineless.clustering.partition import groups
@@ -15,6 +15,8 @@ from sineless.data.members import NOISE
 from sineless.data.options import Normalization
 from sineless.data.windows import Windows, windows_of_rows
 from sineless.distances.blend import Blend, View
+from sineless.distances.euclidean import Euclidean
+from sineless.distances.mahalanobis import Mahalanobis
 from sineless.distances.metric import Metric, make_metric, nearest, to_centers
 from sineless.distances.options import TREE_WIDTH
 from sineless.distances.shared import Shared
@@ -24,10 +26,13 @@ from sineless.kernels.progress import Progress, silent
 from sineless.motifs.motif import spread_out
 
 _MOST_LEFT_OUT = 1000  # members whose nearest fellow is sought, if clusters are few
-_ENOUGH = 50  # members, to show a cluster's spread
+_ENOUGH_MEMBERS = 50  # to show a cluster's spread
 _MOST_NEIGHBORS = 300  # that stand for a cluster which has a center
-_MOST_RIVALS = 1000
-_FAR = 1e9  # times a limit; unlike infinity, it can be multiplied by 0
+_FIRST_NEIGHBORS = 24  # of those, which settle most newcomers
+_MOST_RIVALS = 1000  # centers, among which a small cluster's nearest is sought
+_HANDFUL = 5  # members, who may be in one cluster only for lack of another
+_UNRELATED = 0.75  # of the distance to a shuffled shape; for Euclidean, a correlation of 0.44
+_OUT_OF_REACH = 1e9  # times a limit; unlike infinity, it can be multiplied by 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +53,19 @@ class Clusters:
 
     @property
     def power(self) -> float:
-        return FOR_SERIES if self.are_series and self.known.width > TREE_WIDTH else FOR_POINTS
+        return SERIES_POWER if self.are_series and self.known.width > TREE_WIDTH else POINT_POWER
+
+    def to_center(self, windows: Windows) -> Floats:
+        """To the only one, in the user's units."""
+        windows, clusters = windows.in_units_of(self.known), np.zeros(windows.size, np.int64)
+        return self.in_user_units(to_centers(windows, self.centers, clusters, self.metric))
 
     def measure(self, windows: Windows) -> tuple[Floats, Flags]:
-        """To the only center, in the user's units, and whether that is near enough."""
+        """As `to_center`, and whether that is near enough."""
         windows, clusters = windows.in_units_of(self.known), np.zeros(windows.size, np.int64)
         distances = to_centers(windows, self.centers, clusters, self.metric)
-        fits = self.is_near(windows, clusters, distances) & self.is_in_rhythm(windows, clusters)
+        fits = self.is_near(windows, clusters, distances)
+        fits &= self.is_alike(windows, clusters, distances)
         return self.in_user_units(distances), fits & ~windows.flat
 
     def in_user_units(self, distances: Floats) -> Floats:
@@ -65,11 +76,15 @@ class Clusters:
     ) -> Flags:
         """To the center and, since a ball around a long or bent cluster is mostly empty, a member."""
         ratios = self.to_limit(windows, clusters, distances, is_moved)
-        is_outer = self.as_lengths(distances) > self._limits.usual[clusters]
-        outer = np.flatnonzero(is_outer & np.logical_not(is_moved))
-        if len(outer) and self.power == FOR_SERIES and not isinstance(self.metric, Shared):
-            ratios[outer] *= self._neighbors.to_limit(windows.take(outer), clusters[outer])
-        return ratios <= 1
+        is_near = ratios <= 1
+        if self.power == SERIES_POWER and not isinstance(self.metric, Shared):
+            is_outer = self.as_lengths(distances) > self._limits.usual[clusters]
+            outer = np.flatnonzero(is_outer & np.logical_not(is_moved))
+            if len(outer):
+                is_near[outer] = self._neighbors.are_near(
+                    windows.take(outer), clusters[outer], ratios[outer]
+                )
+        return is_near
 
     def to_limit(
         self, windows: Windows, clusters: Ints, distances: Floats, is_moved: Flags | bool
@@ -84,12 +99,36 @@ class Clusters:
         if len(far := np.flatnonzero((distances > limits) & is_moved)):
             unrelated = self._to_unrelated(windows.rows(far), self.centers[clusters[far]])
             limits[far] = np.maximum(limits[far], (limits[far] + unrelated) / 2)
-        return distances / limits
+        ratios = distances / limits
+        return np.where(self.are_templates[clusters], np.minimum(ratios, 1), ratios)
 
-    def is_in_rhythm(self, windows: Windows, clusters: Ints) -> Flags:
-        if not self.are_series:
-            return np.ones(windows.size, dtype=bool)
-        return self._rhythms.admit(windows, clusters)
+    def is_alike(self, windows: Windows, clusters: Ints, distances: Floats) -> Flags:
+        """For series: in the ways to which the clustering's own distance may be blind."""
+        is_alike = self._rhythms.admit(windows, clusters)
+        if plain := self._unwhitened:
+            distances = to_centers(windows, self.centers, clusters, plain.metric)
+            is_alike &= plain.is_near(windows, clusters, distances)
+        return is_alike
+
+    @cached_property
+    def are_templates(self) -> Flags:
+        """The clusters of a handful of unrelated shapes. Each member stands for itself alone.
+
+        Taken for a spread, the distances between them would let in anything.
+        """
+        flags = np.zeros(len(self.centers), dtype=bool)
+        is_by_shape = self.power == SERIES_POWER and self.normalization in ("z", "minmax")
+        small = np.flatnonzero((self._sizes > 1) & (self._sizes <= _HANDFUL))
+        if not (is_by_shape and len(small)) or isinstance(self.metric, Shared):
+            return flags
+        members = groups(self.labels)
+        for cluster in small:
+            rows = self.known.rows(members[cluster])
+            table = self.as_lengths(self.metric.between(rows, rows))
+            np.fill_diagonal(table, np.inf)
+            chance = self._to_unrelated(rows, rows[table.argmin(axis=1)])
+            flags[cluster] = (table.min(axis=1) > _UNRELATED * chance).all()
+        return flags
 
     def as_lengths(self, distances: Floats) -> Floats:
         """One less a correlation grows with the square of a difference."""
@@ -100,7 +139,7 @@ class Clusters:
     def with_room(self, limits: Limits) -> Floats:
         """For newcomers. Only small clusters need to know how far off anything else lies."""
         separations, rivals = np.zeros(len(self.centers)), self.centers[:_MOST_RIVALS]
-        small = np.flatnonzero(limits.counts < _ENOUGH)
+        small = np.flatnonzero(limits.counts < _ENOUGH_MEMBERS)
 
         def separate(span: tuple[int, int]) -> None:
             own = self.centers[some := small[slice(*span)]]
@@ -113,6 +152,12 @@ class Clusters:
 
         parallel_map(separate, spans(len(small), 32))
         return limits.with_room(separations) * self.metric.inflation
+
+    @cached_property
+    def _unwhitened(self) -> Clusters | None:
+        """Whitening ignores each direction in which no member varies, and a few leave many."""
+        is_blind = isinstance(self.metric, Mahalanobis) and self.known.size <= self.known.width
+        return replace(self, metric=Euclidean(self.known)) if is_blind else None
 
     @cached_property
     def _rhythms(self) -> Rhythms:
@@ -130,7 +175,7 @@ class Clusters:
 
     @cached_property
     def _neighbors(self) -> Neighbors:
-        each = int(np.clip(np.sqrt(1e9 / self.metric.cost), _ENOUGH, _MOST_NEIGHBORS))
+        each = int(np.clip(np.sqrt(1e9 / self.metric.cost), _ENOUGH_MEMBERS, _MOST_NEIGHBORS))
         return Neighbors(
             self, np.concatenate([spread_out(one, each) for one in groups(self.labels)])
         )
@@ -138,7 +183,8 @@ class Clusters:
     def _calibrated(self, distances: Floats, labels: Ints) -> Limits:
         # Members drew their center towards themselves, as no newcomer has. For a mean this undoes it.
         undoing = np.sqrt((self._sizes + 1) / np.maximum(self._sizes - 1, 1))
-        distances = self.as_lengths(distances) * (undoing * (self._sizes > 1))[labels]
+        shows_spread = (self._sizes > 1) & ~self.are_templates
+        distances = self.as_lengths(distances) * (undoing * shows_spread)[labels]
         return calibrate(distances, labels, len(self.centers), self.power)
 
     def _to_unrelated(self, rows: Floats, centers: Floats) -> Floats:
@@ -160,7 +206,7 @@ class Clusters:
 
         def limit(row: int) -> float:
             cluster = clusters[row]
-            seen = known.to_user_units(known.rows(spread_out(members[cluster], _ENOUGH)))
+            seen = known.to_user_units(known.rows(spread_out(members[cluster], _ENOUGH_MEMBERS)))
             seen[:, ~has_value[row]] = np.nan
             seen = seen[~np.isnan(seen).all(axis=1)].reshape(-1, len(known.values), known.length)
             if not len(seen):
@@ -192,21 +238,22 @@ class Neighbors:
         clusters = self._labels[closest]
         if self._view:
             clusters = elect(find_voters(windows, self._view, silent), self._labels)
-        return clusters, self._to_limit(closest, distances)
-
-    def to_limit(self, windows: Windows, clusters: Ints) -> Floats:
-        """The same share, for the nearest member of each one's own cluster."""
-        ratios = np.full(windows.size, _FAR)
-        for own, fellows in zip(groups(clusters), groups(self._labels), strict=False):
-            if len(own) and len(fellows):
-                closest, distances = nearest(windows.take(own), self._rows[fellows], self._metric)
-                ratios[own] = self._to_limit(fellows[closest], distances)
-        return ratios
-
-    def _to_limit(self, members: Ints, distances: Floats) -> Floats:
         limits, vouches = self._reach
-        ratios = self._clusters.as_lengths(distances) / limits[self._labels[members]]
-        return np.where(vouches[members], ratios, _FAR)
+        ratios = self._clusters.as_lengths(distances) / limits[self._labels[closest]]
+        return clusters, np.where(vouches[closest], ratios, _OUT_OF_REACH)
+
+    def are_near(self, windows: Windows, clusters: Ints, to_center: Floats) -> Flags:
+        """To a member of each one's own cluster. Lying well within the center's limit makes up for
+        lying beyond a member's, and the other way round."""
+        is_near, (limits, vouches) = np.zeros(windows.size, dtype=bool), self._reach
+        pairs = zip(groups(clusters), groups(np.where(vouches, self._labels, NOISE)), strict=False)
+        for limit, (own, fellows) in zip(limits, pairs, strict=False):
+            first = spread_out(fellows, _FIRST_NEIGHBORS)
+            for some in (first, np.setdiff1d(fellows, first, assume_unique=True)):
+                if len(own := own[~is_near[own]]) and len(some):
+                    distances = nearest(windows.take(own), self._rows[some], self._metric)[1]
+                    is_near[own] = self._clusters.as_lengths(distances) * to_center[own] <= limit
+        return is_near
 
     @cached_property
     def _view(self) -> View | None:
@@ -218,7 +265,7 @@ class Neighbors:
     @cached_property
     def _reach(self) -> _Reach:
         labels, count = self._labels, len(self._clusters.centers)
-        gaps, each = np.full(len(labels), np.nan), max(_MOST_LEFT_OUT // count, _ENOUGH)
+        gaps, each = np.full(len(labels), np.nan), max(_MOST_LEFT_OUT // count, _ENOUGH_MEMBERS)
         tried = [(spread_out(one, each), one) for one in groups(labels) if len(one) > 1]
 
         def measure(pair: tuple[Ints, Ints]) -> None:
@@ -232,6 +279,7 @@ class Neighbors:
                 gaps[own] = self._clusters.as_lengths(table.min(axis=1))
 
         parallel_map(measure, tried)
+        gaps[self._clusters.are_templates[labels]] = np.nan
         limits = calibrate(gaps, labels, count, self._clusters.power)
         is_outlier = np.isfinite(gaps) & (gaps > limits.members[labels] + ROUNDING)
         return _Reach(self._clusters.with_room(limits), (labels != NOISE) & ~is_outlier)

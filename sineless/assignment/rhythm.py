@@ -18,25 +18,32 @@ from sineless.kernels.parallel import parallel_map, spans
 from sineless.motifs.motif import spread_out
 
 _MOST_MEMBERS = 200  # of each cluster
-_UNLIKE = 0.4  # however little a cluster has shown of its spread
-_ALIKE = 0.15  # of the variance; to stretch a pure wave by a fifth moves less across any scale
+_ALWAYS_UNLIKE = 0.4  # however little a cluster has shown of its spread
+_ALWAYS_ALIKE = (
+    0.15  # of the variance; to stretch a pure wave by a fifth moves less across any scale
+)
 
 
 def slow_shares(windows: Windows) -> Floats:
     """For each octave, the share of each window's variance that is slower. NaN if it has gaps."""
-    length = windows.length
-    cycles = np.arange(1, length // 2 + 1)
-    # A soft edge, so that a wave does not jump from one octave to the next.
-    gains = np.exp(-np.square(cycles[:, None] / 2 ** np.arange(1, max(np.log2(length), 2))))
+    gains = _gains(windows.length)
 
     def measure(span: tuple[int, int]) -> Floats:
-        rows = windows.rows(np.arange(*span)).reshape(-1, len(windows.values), length)
-        waves = rfft(rows)[..., 1:]
-        power = (np.square(waves.real) + np.square(waves.imag)).sum(axis=1)
-        return np.asarray(power @ gains / (power.sum(axis=1, keepdims=True) + 1e-300))
+        waves = rfft(windows.rows(np.arange(*span)).reshape(-1, windows.length)).view(np.float64)
+        power = np.square(waves, out=waves) @ gains
+        power = power.reshape(-1, len(windows.values), gains.shape[1]).sum(axis=1)
+        return np.asarray(power[:, :-1] / (power[:, -1:] + 1e-300))
 
     pieces = spans(windows.size, (1 << 16) // windows.width + 1)
-    return np.concatenate([np.empty((0, gains.shape[1])), *parallel_map(measure, pieces)])
+    return np.concatenate([np.empty((0, gains.shape[1] - 1)), *parallel_map(measure, pieces)])
+
+
+def _gains(length: int) -> Floats:
+    """From the squares of each wave's two parts to the power below each octave, and then in all."""
+    cycles = np.arange(length // 2 + 1).repeat(2)[:, None]
+    octaves = np.append(2 ** np.arange(1, max(np.log2(length), 2)), np.inf)
+    # A soft edge, so that a wave does not jump from one octave to the next.
+    return np.asarray(np.exp(-np.square(cycles / octaves)) * (cycles > 0))
 
 
 class Rhythms:
@@ -56,9 +63,9 @@ class Rhythms:
             # Most are settled by a few members.
             for some in (members[:: len(members) // 4 + 1], members):
                 gaps = _to_nearest(shares[own], some)
-                own, gaps = own[gaps > _ALIKE], gaps[gaps > _ALIKE]
+                own, gaps = own[gaps > _ALWAYS_ALIKE], gaps[gaps > _ALWAYS_ALIKE]
             if len(own):
-                is_alike[own] = gaps <= min(self._limits[cluster], _UNLIKE)
+                is_alike[own] = gaps <= min(self._limits[cluster], _ALWAYS_UNLIKE)
         return is_alike
 
     @cached_property
@@ -70,5 +77,5 @@ class Rhythms:
 
 
 def _to_nearest(shares: Floats, members: Floats) -> Floats:
-    pieces = (shares[slice(*span)] for span in spans(len(shares), 8192))
-    return np.concatenate([[], *(cdist(members, one, "chebyshev").min(axis=0) for one in pieces)])
+    pieces = [shares[slice(*span)] for span in spans(len(shares), 8192)] or [shares]
+    return np.concatenate([cdist(members, one, "chebyshev").min(axis=0) for one in pieces])

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sineless.assignment.placing import Clusters
 from sineless.clustering.fitted import Fitted
 from sineless.clustering.partition import groups
 from sineless.data.members import Members
@@ -44,6 +45,16 @@ class Shapes:
     @cached_property
     def levels_and_sizes(self) -> list[Members]:
         return [self.reader.levels_and_sizes(Pool.of([one])) for one in self.motifs]
+
+
+def each_alone(source: Fitted) -> list[Clusters]:
+    """Each cluster's members, stretched to its center's length."""
+    shapes, clusters = source.derived(Shapes.of), []
+    for motif, center in zip(shapes.motifs, shapes.centers, strict=True):
+        members = shapes.reader.windows(Pool.of([motif]), center.shape[1], motif.channels)
+        row = members.from_user_units(center.ravel())
+        clusters.append(Clusters.one(members, row, source.parameters))
+    return clusters
 
 
 def first_steps(data: Recordings, members: Members) -> Ints:

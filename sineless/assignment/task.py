@@ -126,13 +126,14 @@ def _check_room(data: Recordings, parameters: Parameters, length: int) -> None:
     data = with_bridges(data, length) if windows.mode == "motif" else data
     fix = "Send more, with the reading before the first." if differs else "Send more."
     # Windows that skip steps may skip all that there is.
-    if (step := windows.step or 1) > length and not data.window_count(length, step):
+    step, least = windows.step or 1, min(length, SHORTEST_MOTIF)
+    if step > length and not data.window_count(length, step):
         where = f", which is every {windows.period!r} on the calendar" * bool(windows.period)
         raise InvalidError(
             "data",
             f"has no {length} steps without a gap where the clustering would cut{where}. {fix}",
         )
-    if not data.window_count(least := min(length, SHORTEST_MOTIF)):
+    if not data.window_count(least):
         raise InvalidError(
             "data",
             f"has no {length} steps without a gap, nor the {least} that part of a cluster needs. "

@@ -23,7 +23,7 @@ from sineless.motifs.matching import find_matches
 
 
 def assign_windows(plan: Plan, progress: Progress) -> tuple[Members, list[str]]:
-    source, new, _ = plan
+    source, new = plan.source, plan.new
     known, labels = source.derived(clustered_windows)
     objects = _new_objects(new, source, known, labels)
     windows = objects.windows.in_units_of(known)
@@ -91,6 +91,8 @@ def _place(
     is_partial = isinstance(metric, Shared) or is_moved.any()
     if algorithm.by_center or (is_partial and takes_k(algorithm)):
         clusters, distances = nearest(windows, stored.centers, metric, progress)
+        if not plan.rejects:
+            return clusters, notes
         is_near = stored.is_near(windows, clusters, distances, is_moved)
     else:
         most = int(np.clip(3e11 / (metric.cost * max(windows.size, 1000)), 500, 20_000))
@@ -98,10 +100,12 @@ def _place(
             notes = [f"The new data was compared with a sample of {most} of the clustered objects."]
         neighbors = plan.source.derived(_stored_neighbors, stored, most, plan.rejects)
         clusters, ratios = neighbors.place(windows, progress)
+        if not plan.rejects:
+            return clusters, notes
+        distances = to_centers(windows, stored.centers, clusters, metric)
         if stored.are_series:  # points may lie along a line or a ring, far from its center
-            distances = to_centers(windows, stored.centers, clusters, metric)
             ratios *= stored.to_limit(windows, clusters, distances, is_moved)
         is_near = ratios <= 1
-    if plan.rejects:
-        clusters[~(is_near & stored.is_in_rhythm(windows, clusters))] = NOISE
-    return clusters, notes
+    if stored.are_series:
+        is_near &= stored.is_alike(windows, clusters, distances)
+    return np.where(is_near, clusters, NOISE), notes

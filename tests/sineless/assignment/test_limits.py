@@ -61,7 +61,7 @@ def test_fast_waves_stay_out_and_fresh_members_get_in(rng, method):
     assert (model.assign(waves, reject=False).labels >= 0).all()
 
 
-@pytest.mark.parametrize("method", METHODS[:-1], ids=str)
+@pytest.mark.parametrize("method", METHODS, ids=str)
 @pytest.mark.parametrize("copies", [1, 3])
 def test_templates_take_their_noisy_copies_and_nothing_else(rng, method, copies):
     model = sineless.cluster(np.tile(TEMPLATES, (copies, 1)), k=3, verdict=False, **method)
@@ -69,6 +69,31 @@ def test_templates_take_their_noisy_copies_and_nothing_else(rng, method, copies)
     assert model.assign(noisy).labels.tolist() == model.labels[:3].tolist() * 5
     unrelated = np.vstack([rng.standard_normal((20, 40)), -TEMPLATES[1]])
     assert (model.assign(unrelated).labels == -1).all()
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        {"algorithm": "dbscan"},
+        {"algorithm": "snn"},
+        {"algorithm": "kmeans", "k": 1},
+        {"algorithm": "kmeans", "k": 2},
+        {"algorithm": "hierarchical", "k": 2},
+        {"algorithm": "kmeans", "k": 3, "distance": "mahalanobis"},
+    ],
+    ids=str,
+)
+def test_walks_stay_out_however_the_templates_were_grouped(rng, method):
+    model = sineless.cluster(TEMPLATES, verdict=False, **method)
+    noisy = np.tile(TEMPLATES, (5, 1)) + rng.normal(0, 0.02, (15, 40))
+    assert model.assign(noisy).labels.tolist() == model.labels.tolist() * 5
+    assert np.mean(model.assign(rng.standard_normal((200, 40)).cumsum(axis=1)).labels >= 0) < 0.03
+
+
+def test_a_handful_of_one_noisy_shape_shows_a_spread(rng):
+    old, new = np.split(TEMPLATES[0] + rng.normal(0, 0.4, (103, 40)), [3])
+    model = sineless.cluster(old, k=1, algorithm="kmeans", verdict=False)
+    assert np.mean(model.assign(new).labels >= 0) > 0.9
 
 
 @pytest.mark.parametrize("algorithm", ["kmeans", "hierarchical"])
