@@ -37,8 +37,8 @@ def is_tiled(source: Fitted) -> bool:
     )
 
 
-def list_leftovers(plan: Plan, members: Members, keeps_whole: bool, progress: Progress) -> Members:
-    """If the clustering `keeps_whole` windows, no part of one joins a cluster beside them."""
+def list_leftovers(plan: Plan, members: Members, takes_parts: bool, progress: Progress) -> Members:
+    """Unless the clustering `takes_parts`, no part of a shape joins a cluster beside whole ones."""
     source, data = plan.source, plan.new.data
     pieces = _cut(plan, members)
     if not len(pieces.positions):
@@ -62,7 +62,7 @@ def list_leftovers(plan: Plan, members: Members, keeps_whole: bool, progress: Pr
     )
     joins = fits if plan.rejects else has_shape
     is_barred = joins & ~is_alone
-    if plan.rejects and keeps_whole and is_barred.any():
+    if plan.rejects and not takes_parts and is_barred.any():
         joins &= is_alone
         rest["reason"] = is_barred * REASONS.index("too_short")
     return rest | {"cluster": np.where(joins, clusters, NOISE), "distance": distances}

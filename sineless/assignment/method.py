@@ -3,7 +3,7 @@
 import numpy as np
 
 from sineless.assignment.leftovers import is_tiled, list_leftovers
-from sineless.assignment.motifs import assign_motifs, differ_in_form, is_on_calendar
+from sineless.assignment.motifs import assign_motifs, differ_in_form, new_calendars
 from sineless.assignment.shapes import levels_and_sizes
 from sineless.assignment.task import AssignmentResult, ClusterCount, Plan
 from sineless.assignment.windows import assign_windows, is_sought
@@ -39,14 +39,18 @@ def _along_series(plan: Plan, progress: Progress) -> tuple[Members, list[str]]:
     source, new = plan.source, plan.new
     options = source.parameters.windows
     if differ_in_form(source):
-        members, notes = assign_motifs(plan, progress), list[str]()
-        is_free = not is_on_calendar(plan)
+        calendars = new_calendars(plan)
+        members, notes = assign_motifs(plan, calendars, progress), list[str]()
+        starts_anywhere = not any(calendars)
     else:
-        (members, notes), is_free = assign_windows(plan, progress), is_sought(source, new)
-    if is_free and source.derived(is_tiled):  # a poor match would only break up what is left
+        members, notes = assign_windows(plan, progress)
+        starts_anywhere = is_sought(source, new)
+    if starts_anywhere and source.derived(
+        is_tiled
+    ):  # a poor match would only break up what is left
         members = take(members, members["cluster"] != NOISE)
-    keeps_whole = not (is_free and source.result.has_own_lengths) or bool(options.min_length)
-    rest = list_leftovers(plan, members, keeps_whole, progress)
+    takes_parts = starts_anywhere and source.result.has_own_lengths and not options.min_length
+    rest = list_leftovers(plan, members, takes_parts, progress)
     for some in (members, rest):
         if some and source.result.has_levels and "level" not in some:
             some |= levels_and_sizes(new.data, some)

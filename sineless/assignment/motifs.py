@@ -26,17 +26,12 @@ def differ_in_form(source: Fitted) -> bool:
     )
 
 
-def is_on_calendar(plan: Plan) -> bool:
-    """Whether any cluster gets the new data's days or weeks as they come."""
-    return any(_calendars(plan))
-
-
-def assign_motifs(plan: Plan, progress: Progress) -> Members:
+def assign_motifs(plan: Plan, calendars: list[Calendar | None], progress: Progress) -> Members:
     """Shapes are found by correlation, and then placed by the clustering's own distance."""
     source, new, rejects = plan
     shapes, allowed = source.derived(Shapes.of), _allowed(source)
     known, reader = shapes.motifs, Reader(new.data, shapes.reader.normalization)
-    pool = Pool.of(_occurrences(plan, known))
+    pool = Pool.of(_occurrences(plan, known, calendars))
     progress(0.8)
     distances, scores = np.full((2, len(known), len(pool.starts)), np.inf)
     fits, is_usual, has_shape = np.zeros((3, *distances.shape), dtype=bool)
@@ -83,7 +78,7 @@ def _stored_periods(source: Fitted) -> list[int | None]:
     return periods
 
 
-def _calendars(plan: Plan) -> list[Calendar | None]:
+def new_calendars(plan: Plan) -> list[Calendar | None]:
     """Of the new data, for each cluster that was cut on one."""
     source, allowed = plan.source, _allowed(plan.source)
     lengths = [one.length for one in source.derived(Shapes.of).motifs]
@@ -92,11 +87,11 @@ def _calendars(plan: Plan) -> list[Calendar | None]:
     return [made.get(one) for one in pairs]
 
 
-def _occurrences(plan: Plan, known: list[Motif]) -> list[Motif]:
+def _occurrences(plan: Plan, known: list[Motif], calendars: list[Calendar | None]) -> list[Motif]:
     """Clusters that were cut on the calendar get all its windows. The others are sought."""
     data, old = plan.new.data, plan.source.prepared.data
     sought, cut = [], dict[int, Motif]()  # by period
-    for motif, now in zip(known, _calendars(plan), strict=True):
+    for motif, now in zip(known, calendars, strict=True):
         if now:
             channels = np.union1d(cut.get(now.period, motif).channels, motif.channels)
             cut[now.period] = side_by_side(data, now)._replace(channels=channels)

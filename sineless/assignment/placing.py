@@ -91,15 +91,18 @@ class Clusters:
     ) -> Floats:
         """Their `distances` to these centers, as shares of the limit. What `is_moved` is of another year."""
         distances, limits = self.as_lengths(distances), self._limits.newcomers[clusters]
-        if len(far := np.flatnonzero((distances > limits) & np.isnan(windows.energy))):
+        far = np.flatnonzero((distances > limits) & np.isnan(windows.energy))
+        if len(far):
             limits[far] = np.maximum(
                 limits[far], self._on_own_steps(windows.rows(far), clusters[far])
             )
         # Members share their year's chance events with their center, which another year does not.
-        if len(far := np.flatnonzero((distances > limits) & is_moved)):
+        far = np.flatnonzero((distances > limits) & is_moved)
+        if len(far):
             unrelated = self._to_unrelated(windows.rows(far), self.centers[clusters[far]])
             limits[far] = np.maximum(limits[far], (limits[far] + unrelated) / 2)
         ratios = distances / limits
+        # A center between templates is like none of them, so only they can refuse.
         return np.where(self.are_templates[clusters], np.minimum(ratios, 1), ratios)
 
     def is_alike(self, windows: Windows, clusters: Ints, distances: Floats) -> Flags:
@@ -250,7 +253,8 @@ class Neighbors:
         for limit, (own, fellows) in zip(limits, pairs, strict=False):
             first = spread_out(fellows, _FIRST_NEIGHBORS)
             for some in (first, np.setdiff1d(fellows, first, assume_unique=True)):
-                if len(own := own[~is_near[own]]) and len(some):
+                own = own[~is_near[own]]
+                if len(own) and len(some):
                     distances = nearest(windows.take(own), self._rows[some], self._metric)[1]
                     is_near[own] = self._clusters.as_lengths(distances) * to_center[own] <= limit
         return is_near

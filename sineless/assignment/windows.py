@@ -21,6 +21,9 @@ from sineless.kernels.arrays import Flags, Ints, sample_indices
 from sineless.kernels.progress import Progress
 from sineless.motifs.matching import find_matches
 
+_MOST_WORK = 3e11  # in seeking nearest members, as a metric counts its cost
+_FEWEST_COMPARED, _MOST_COMPARED = 500, 20_000
+
 
 def assign_windows(plan: Plan, progress: Progress) -> tuple[Members, list[str]]:
     source, new = plan.source, plan.new
@@ -95,7 +98,8 @@ def _place(
             return clusters, notes
         is_near = stored.is_near(windows, clusters, distances, is_moved)
     else:
-        most = int(np.clip(3e11 / (metric.cost * max(windows.size, 1000)), 500, 20_000))
+        affordable = _MOST_WORK / (metric.cost * max(windows.size, 1000))
+        most = int(np.clip(affordable, _FEWEST_COMPARED, _MOST_COMPARED))
         if most < stored.known.size:
             notes = [f"The new data was compared with a sample of {most} of the clustered objects."]
         neighbors = plan.source.derived(_stored_neighbors, stored, most, plan.rejects)
