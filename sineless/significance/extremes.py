@@ -52,7 +52,9 @@ def tail_shape(peaks: Floats, least_scale: float = 0) -> float:
         return 0
     fitted = (_posterior(ranked, suspects, least_scale, _SHAPES)[1] * _SHAPES).sum()
     top = np.maximum(ranked[suspects : min(len(peaks) // 2, _HILL)], least_scale + 1e-100)
-    return float(max(min(fitted, np.log(top / top[-1]).mean()), 0))
+    # These are exponential, with the shape for their mean. One wide gap hardly moves their median.
+    gaps = -np.diff(np.log(top)) * np.arange(suspects + 1, suspects + len(top))
+    return float(max(min(fitted, np.median(gaps) / np.log(2)), 0))
 
 
 def _evidence(chance: Floats) -> Floats:

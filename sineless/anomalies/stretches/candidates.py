@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sineless.anomalies.stretches.views import Profile
+from sineless.anomalies.stretches.views import Channel, Profile
 from sineless.kernels.arrays import Flags, Floats, Ints
 from sineless.significance.extremes import FEWEST_PEAKS, newcomer_evidence, tail_evidence
 
@@ -14,6 +14,7 @@ _ENOUGH_RUNS = 24
 _MOST_PEAKS = 800  # no tail is fitted to more
 _FEWEST_KEPT, _MOST_KEPT = 12, 100  # candidates from one profile
 _FEWEST_ON_TIME = 4
+_DRIFT = 0.006  # of a week: an hour
 _ON_TIME, _MOSTLY = 0.1, 0.75  # of the wait between peaks; of the peaks
 
 
@@ -33,6 +34,7 @@ class Tail(NamedTuple):
     block: int  # windows, beyond which scores are independent
     peaks: _Peaks
     windows: int
+    least_scale: float
     heaviest: float  # the most that its shape can be
 
 
@@ -58,7 +60,11 @@ def tail_of(profile: Profile, heaviest: float) -> Tail | None:
     block = max(profile.length // profile.stride, _persistence(scores > threshold))
     peaks = _peaks(profile, threshold, block)
     has_enough = len(peaks.scores) >= FEWEST_PEAKS
-    return Tail(threshold, block, peaks, int(judged), heaviest) if has_enough else None
+    return (
+        Tail(threshold, block, peaks, int(judged), profile.least_scale, heaviest)
+        if has_enough
+        else None
+    )
 
 
 def _persistence(is_high: Flags) -> int:
@@ -95,9 +101,10 @@ def _highest(places: Ints, scores: Floats, most: int) -> Ints:
     return places[np.argsort(-scores[places], kind="stable")]
 
 
-def candidates_in(profile: Profile, tail: Tail, is_own: bool, channel: int) -> list[Candidate]:
+def candidates_in(profile: Profile, tail: Tail, channel: Channel) -> list[Candidate]:
+    is_own = channel.track is channel.normal
     peaks = tail.peaks if is_own else _peaks(profile, tail.threshold, tail.block)
-    fit = profile.least_scale, tail.heaviest
+    fit = tail.least_scale, tail.heaviest
     if is_own:
         evidence = tail_evidence(peaks.scores, *fit)
         is_striking = evidence > STRIKING
@@ -114,13 +121,19 @@ def candidates_in(profile: Profile, tail: Tail, is_own: bool, channel: int) -> l
     ):
         if (excess := score - tail.threshold) <= 0:
             break
+        if (
+            is_own
+            and odds > STRIKING
+            and _is_weekly(profile, place, score - excess / 2, channel.week)
+        ):
+            continue
         # A window is half as strange when its middle reaches an incident's edge.
         high = first + np.flatnonzero(profile.scores[first:end] >= score - excess / 2)
         left, right, peak = (int(one) * profile.stride + half for one in (high[0], high[-1], place))
         start, stop = min(left, peak - half), max(right + 1, peak - half + profile.length)
         size = excess**2 * (stop - start)
         found.append(
-            Candidate(odds, size, start, stop, peak, profile.view, profile.length, channel)
+            Candidate(odds, size, start, stop, peak, profile.view, profile.length, channel.row)
         )
     return found
 
@@ -131,6 +144,20 @@ def _keep_time(places: Ints, windows: int) -> bool:
     for wait in np.unique(np.diff(np.sort(places))):
         on_time = (np.abs(apart - wait) <= _ON_TIME * wait).any(axis=1).sum()
         due = windows / wait
-        if max(_MOSTLY * len(places), _MOSTLY * due, _FEWEST_ON_TIME) <= on_time <= due / _MOSTLY:
+        if _MOSTLY * len(places) <= due and on_time >= max(
+            _MOSTLY * max(len(places), due), _FEWEST_ON_TIME
+        ):
             return True
     return False
+
+
+def _is_weekly(profile: Profile, place: int, level: float, week: float | None) -> bool:
+    """Whether most other weeks reach this level at the same time. Two weekends are no incidents."""
+    if not week or week < 2 * profile.length:
+        return False
+    windows, apart = len(profile.scores), week / profile.stride
+    others = np.rint(np.arange(place % apart, windows - 1, apart)).astype(np.int64)
+    reach = round(profile.length / profile.stride / 2 + _DRIFT * apart)
+    near = others[np.abs(others - place) > 1, None] + np.arange(-reach, reach + 1)
+    is_high = (profile.scores[near.clip(0, windows - 1)] >= level).any(axis=1)
+    return bool(len(is_high) and is_high.mean() >= _MOSTLY)

@@ -49,7 +49,10 @@ def incidents(search: Search, length: int | None, least: int) -> Iterator[Incide
     Each takes with it the candidates that it explains.
     """
     channels, taken = search.channels, list[tuple[int, int]]()
-    pool = _pool([_onset(one, channels[0]) for one in search.candidates], search.needed)
+    pool = _pool(
+        [_onset(one, channels[0]) for one in search.candidates if _counts(one, channels)],
+        search.needed,
+    )
     while pool.is_open.any():
         seed = pool.candidates[best := int(pool.is_open.argmax())]
         alike = [pool.candidates[i] for i in np.flatnonzero(pool.peaking_in(seed.start, seed.end))]
@@ -93,6 +96,15 @@ def _pool(candidates: list[Candidate], needed: float) -> _Pool:
     )
     evidence, starts, ends, peaks, lengths = columns
     return _Pool(ranked, evidence, starts, ends, peaks, lengths, np.ones(len(ranked), bool))
+
+
+def _counts(one: Candidate, channels: list[Channel]) -> bool:
+    """The edges of what comes and goes are steps too, but other views show it whole."""
+    if not one.view.startswith("step"):
+        return True
+    return one.evidence > STRIKING and _is_step(
+        channels[one.channel], one.peak - one.length // 2, one.end
+    )
 
 
 def _onset(one: Candidate, channel: Channel) -> Candidate:
@@ -144,7 +156,8 @@ def _core(seed: Candidate, channel: Channel, start: int, end: int) -> tuple[int,
     if squares[first:last].mean() < 2 * noise:
         return max(seed.start, start), usual.part(max(seed.start - start, 0), last)
     peak = first + int(squares[first:last].argmax())
-    gains = np.where(squares > max(4 * noise, _FADED * squares[peak]), 2, -1)
+    faded = _FADED * squares[peak]
+    gains = np.where(squares > np.clip(faded, 4 * noise, 9 * noise + faded / 10), 2, -1)
     before, after = (int(np.cumsum(side).argmax()) for side in (gains[peak::-1], gains[peak:]))
     return start + peak - before, usual.part(peak - before, peak + after + 1)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from sineless.anomalies.stretches.candidates import Candidate, Tail, candidates_in, tail_of
 from sineless.anomalies.stretches.discords import is_thinned
-from sineless.anomalies.stretches.seasons import find_season
+from sineless.anomalies.stretches.seasons import find_cycles
 from sineless.anomalies.stretches.track import Track
 from sineless.anomalies.stretches.views import (
     WIDTH,
@@ -92,10 +92,10 @@ def _search(
     tick = counter(progress, len(channels) * len(lengths))
 
     def of_channel(channel: Channel) -> list[list[Candidate]]:
-        is_own, tests = channel.track is channel.normal, []
+        tests = []
         for profile in profiles(channel, lengths, seed):
             if not np.isnan(profile.scores).all() and (tail := tails[channel.row](profile)):
-                tests.append(candidates_in(profile, tail, is_own, channel.row))
+                tests.append(candidates_in(profile, tail, channel))
             if profile.view == "shape":  # the dearest
                 tick()
         return tests
@@ -118,10 +118,10 @@ def _lengths(normal: Track, length: int | None) -> list[int]:
 
 
 def _channels(normal: Track, follows_drift: bool) -> list[Channel]:
-    seasons = parallel_map(lambda row: find_season(normal, row), range(normal.data.channels))
+    cycles = parallel_map(lambda row: find_cycles(normal, row), range(normal.data.channels))
     return [
-        Channel(normal, normal, row, season, weights, follows_drift)
-        for row, (season, weights) in enumerate(zip(seasons, relations(normal), strict=True))
+        Channel(normal, normal, row, *own, weights, follows_drift)
+        for row, (own, weights) in enumerate(zip(cycles, relations(normal), strict=True))
     ]
 
 

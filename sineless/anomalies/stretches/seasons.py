@@ -30,22 +30,42 @@ class Season(NamedTuple):
     growth: float = 0  # from one cycle to the next
 
 
-def find_season(track: Track, channel: int) -> Season | None:
+class Cycles(NamedTuple):
+    season: Season | None = None
+    week: float | None = None  # its steps, even in data that is too short for a weekly season
+
+
+def find_cycles(track: Track, channel: int) -> Cycles:
     """Of the day, the week, the year and the spectrum's lines, the one that predicts best."""
     first, end = track.span_of(track.data.offsets[track.data.lengths.argmax()])
     row, best, gain = track.values[channel, first:end], None, 1.0
     if np.count_nonzero(~np.isnan(row)) < _FEWEST_CYCLES * _FEWEST_STEPS:
-        return None
+        return Cycles()
     row = row.clip(*np.nanquantile(row, [0.005, 0.995]))
-    for tried in [*_of_calendar(track, first, end), *_of_spectrum(row)]:
+    line = find_line(Recordings.of([row]), 0.01, _FEWEST_CYCLES)
+    periods = sorted(set((line and periods_of(make_pyramid(row[None]), line)) or ()))
+    for tried in [*_of_calendar(track, first, end), *_steady(row, periods)]:
         part = row[: max(_EXAMINED, int(2 * _AROUND * tried.steps))]
         clock = _clock(track, tried, first, first + len(part))
         season = tried._replace(growth=_growth(part, round(tried.steps)))
-        usual = median_of(_cycles_around(clock, clock, part, season, True))
-        errors = [mean_size(one - drift(one, season)) for one in (part - usual, part)]
-        if errors[0] < _BETTER * gain * errors[1]:
-            best, gain = season, errors[0] / errors[1]
-    return best
+        rest = part - median_of(_cycles_around(clock, clock, part, season, True))
+        rest -= drift(rest, season)
+        error, plain = mean_size(rest), mean_size(part - drift(part, season))
+        # A lone cycle that leaves more than noise changes its pace, which neighbours allow for.
+        is_trusted = season.ticks or season.steps > 1.5 * periods[0] or _is_noise(rest)
+        if is_trusted and error < _BETTER * gain * plain:
+            best, gain = season, error / plain
+    if track.clock is not None:
+        return Cycles(best, WEEK * (end - first - 1) / (np.ptp(track.clock[first:end]) + 1))
+    return Cycles(best, 7 * periods[0] if periods else None)
+
+
+def _is_noise(values: Floats) -> bool:
+    """Whether most lie nearer to 0 than to the one before."""
+    moves = np.diff(values)
+    return bool(
+        np.count_nonzero(np.abs(values[1:]) <= np.abs(moves)) >= np.isfinite(moves).sum() / 2
+    )
 
 
 def _of_calendar(track: Track, first: int, end: int) -> list[Season]:
@@ -59,10 +79,9 @@ def _of_calendar(track: Track, first: int, end: int) -> list[Season]:
     ]
 
 
-def _of_spectrum(row: Floats) -> list[Season]:
-    line = find_line(Recordings.of([row]), 0.01, _FEWEST_CYCLES)
-    steady, periods = [], (line and periods_of(make_pyramid(row[None]), line)) or ()
-    for rough in sorted(set(periods)):
+def _steady(row: Floats, periods: list[float]) -> list[Season]:
+    steady = []
+    for rough in periods:
         # Over several cycles, a whole number of steps gives the period to a fraction of one.
         cycles = int(np.clip(len(row) / rough / 2, 1, 2 * _AROUND))
         reach = int(np.clip(0.02 * rough * cycles, 1, 50))

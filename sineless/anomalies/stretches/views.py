@@ -9,6 +9,7 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 from sineless.anomalies.stretches.discords import neighbor_distances
 from sineless.anomalies.stretches.seasons import Season, drift, usual_values
 from sineless.anomalies.stretches.track import Track
+from sineless.data.recordings import ranges
 from sineless.data.windows import Windows, make_windows
 from sineless.kernels.arrays import Floats, Ints
 from sineless.motifs.pyramid import Pyramid, make_pyramid
@@ -40,6 +41,7 @@ class Channel(NamedTuple):
     normal: Track
     row: int
     season: Season | None
+    week: float | None  # in steps
     weights: Floats | None  # of all channels, in what the others leave unexplained of this one
     follows_drift: bool  # whether a level that lasts two cycles is the new normal
 
@@ -59,6 +61,9 @@ def profiles(channel: Channel, lengths: Sequence[int], seed: int) -> Iterator[Pr
     yield from _means(channel, "level", row, lengths)
     if 1 in lengths:
         yield from jump_profiles(channel)
+    for length in longer[::2]:  # a step makes every length stand out
+        before = _innovations(row, 1, track.data.offsets, length)
+        yield from _means(channel, "step", before, [length])
     if channel.weights is not None:
         yield from _means(channel, "relation", channel.weights @ track.values, lengths)
     yield from season_profiles(channel, lengths)
@@ -97,11 +102,21 @@ def season_profiles(channel: Channel, lengths: Sequence[int]) -> Iterator[Profil
     if channel.follows_drift:
         usual += drift(row - usual, season)
     # Steep or quiet parts of the cycle leave little, and must not make its noisy parts stand out.
-    noise = _GRAIN * np.quantile(np.nan_to_num(np.abs(row - usual)), 0.95) / 2
+    noise = _GRAIN * _deviation(row - usual)
     near = 2 * season.slack + 1
     rest = row - row.clip(minimum_filter1d(usual, near), maximum_filter1d(usual, near))
     for one in _means(channel, "season", rest, lengths):
-        yield one._replace(least_scale=one.least_scale + noise / np.sqrt(one.length))
+        # A second cycle does not average out as noise does.
+        left = _GRAIN * _deviation(one.scores)
+        yield one._replace(least_scale=one.least_scale + max(noise / np.sqrt(one.length), left))
+
+
+def _deviation(values: Floats) -> float:
+    """As if they were normal, from the highest tenth, so that a few incidents do not count."""
+    known = np.abs(values[:: len(values) // 10_000 + 1])
+    return (
+        float(np.quantile(known[~np.isnan(known)], 0.9) / 1.64) if np.isfinite(known).any() else 0
+    )
 
 
 def _means(
@@ -130,10 +145,10 @@ def _memory(row: Floats) -> float:
     )
 
 
-def _innovations(row: Floats, memory: float, offsets: Ints) -> Floats:
-    """What each value adds to the one before it in its series."""
-    innovations = row - memory * np.roll(row, 1)
-    innovations[offsets[:-1]] = np.nan
+def _innovations(row: Floats, memory: float, offsets: Ints, lag: int = 1) -> Floats:
+    """What each value adds to the one so many steps before it in its series."""
+    innovations = row - memory * np.roll(row, lag)
+    innovations[ranges(offsets[:-1], np.minimum(np.diff(offsets), lag))] = np.nan
     return innovations
 
 

@@ -151,6 +151,11 @@ def test_a_weekday_like_a_sunday_is_unusual_and_summer_time_is_not():
     assert found.traces[0].expected == pytest.approx([15] * 10, abs=0.6)
 
 
+@pytest.mark.parametrize("weeks", [2, 3])
+def test_a_few_weekends_are_not_incidents(weeks):
+    assert not meaningful(office(weeks))
+
+
 def test_a_given_length_is_that_of_every_stretch():
     found = sineless.anomalies(closed(office(), 23), length="1d").anomalies
     assert {one.length for one in found} == {24}
