@@ -55,9 +55,6 @@ ORDINARY = {
     "uneven heartbeat": _cycles(_heartbeat, 0.03),
     "days and weeks": _weeks,
     "sine on a trend": lambda e, rng: _cycles(_sine)(e, rng) + np.linspace(0, 10, len(e)),
-}
-# These were first run after the method was frozen.
-ORDINARY_UNSEEN = {
     "Laplace noise": lambda e, rng: rng.laplace(size=len(e)),
     "coin flips": lambda e, rng: 1.0 * (e > rng.uniform(0, 1.5)),
     "moving average": lambda e, rng: np.convolve(e, np.ones(rng.integers(3, 30)), "valid"),
@@ -72,6 +69,21 @@ ORDINARY_UNSEEN = {
     ),
     "rounded sine": lambda e, rng: np.round(10 * _cycles(_sine)(e, rng)),
     "periodic counts": lambda e, rng: 1.0 * rng.poisson(20 + 15 * _sine(_phases(e, rng))),
+}
+# These were first run after the method was frozen.
+ORDINARY_UNSEEN = {
+    "binomial counts": lambda e, rng: 1.0 * rng.binomial(20, rng.uniform(0.1, 0.5), len(e)),
+    "gamma noise": lambda e, rng: rng.gamma(3, size=len(e)),
+    "second-order autoregression": lambda e, rng: lfilter([1], [1, -1.2, 0.5], e),
+    "walk of uniform steps": lambda e, rng: rng.uniform(-1, 1, len(e)).cumsum(),
+    "prices": lambda e, rng: (100 * np.exp(0.01 * e.cumsum())).round(2),
+    "sine on a walk": lambda e, rng: _sine(_phases(e, rng)) + 0.05 * e.cumsum(),
+    "sine in slow noise": lambda e, rng: _sine(_phases(e, rng)) + lfilter([0.1], [1, -0.8], e),
+    "rectified sine": _cycles(lambda phase: np.maximum(_sine(phase), 0)),
+    "staircase": _cycles(lambda phase: np.floor(4 * phase)),
+    "two humps": _cycles(lambda phase: _bump(phase, 0.3, 0.07) + _bump(phase, 0.7, 0.12), 0.02),
+    "swelling sine": lambda e, rng: _sine(_phases(e, rng)) * np.linspace(1, 2, len(e)) + 0.1 * e,
+    "damped ringing": _cycles(lambda phase: np.exp(-5 * phase) * _sine(3 * phase)),
 }
 
 

@@ -131,7 +131,9 @@ def candidates_in(profile: Profile, tail: Tail, channel: Channel) -> list[Candid
         high = first + np.flatnonzero(profile.scores[first:end] >= score - excess / 2)
         left, right, peak = (int(one) * profile.stride + half for one in (high[0], high[-1], place))
         start, stop = min(left, peak - half), max(right + 1, peak - half + profile.length)
-        size = excess**2 * (stop - start)
+        size = (excess * (1 if profile.doubts is None else profile.doubts[peak])) ** 2 * (
+            stop - start
+        )
         found.append(
             Candidate(odds, size, start, stop, peak, profile.view, profile.length, channel.row)
         )

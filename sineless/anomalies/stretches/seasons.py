@@ -28,6 +28,7 @@ class Season(NamedTuple):
     ticks: float | None = None  # if it follows the calendar
     slack: int = 1  # steps that it may come early or late
     growth: float = 0  # from one cycle to the next
+    one_sided: float = 1  # times the error, where all cycles that are compared lie on one side
 
 
 class Cycles(NamedTuple):
@@ -48,16 +49,22 @@ def find_cycles(track: Track, channel: int) -> Cycles:
         part = row[: max(_EXAMINED, int(2 * _AROUND * tried.steps))]
         clock = _clock(track, tried, first, first + len(part))
         season = tried._replace(growth=_growth(part, round(tried.steps)))
-        rest = part - median_of(_cycles_around(clock, clock, part, season, True))
-        rest -= drift(rest, season)
+        rest = _left_by(season, part, clock, 0)
         error, plain = mean_size(rest), mean_size(part - drift(part, season))
         # A lone cycle that leaves more than noise changes its pace, which neighbours allow for.
         is_trusted = season.ticks or season.steps > 1.5 * periods[0] or _is_noise(rest)
         if is_trusted and error < _BETTER * gain * plain:
-            best, gain = season, error / plain
+            worse = mean_size(_left_by(season, part, clock, -_AROUND)) / (error + 1e-9)
+            best, gain = season._replace(one_sided=max(worse, 1)), error / plain
     if track.clock is not None:
         return Cycles(best, WEEK * (end - first - 1) / (np.ptp(track.clock[first:end]) + 1))
     return Cycles(best, 7 * periods[0] if periods else None)
+
+
+def _left_by(season: Season, row: Floats, clock: Floats, later: int) -> Floats:
+    """Beyond the cycles around each step, or those around a step so many cycles `later`."""
+    rest = row - median_of(_cycles_around(clock, clock, row, season, True, later))
+    return rest - drift(rest, season)
 
 
 def _is_noise(values: Floats) -> bool:
@@ -125,6 +132,13 @@ def usual_values(track: Track, normal: Track, channel: int, season: Season) -> F
     return np.concatenate(parallel_map(of_part, parts))
 
 
+def doubts(track: Track, normal: Track, season: Season) -> Floats:
+    """How much less sure `usual_values` are near a series' ends, and for new data."""
+    series, steps = track.data.locate(np.arange(track.size))
+    to_end = np.minimum(steps, track.data.lengths[series] - steps) * (track is normal)
+    return np.asarray(np.interp(to_end / season.steps, [1, _AROUND], [season.one_sided, 1]))
+
+
 def same_phase(
     track: Track, normal: Track, channel: int, season: Season, first: int, end: int
 ) -> Floats:
@@ -148,11 +162,11 @@ def _clock(track: Track, season: Season, first: int, end: int) -> Floats:
 
 
 def _cycles_around(
-    at: Floats, clock: Floats, known: Floats, season: Season, is_own: bool
+    at: Floats, clock: Floats, known: Floats, season: Season, is_own: bool, later: int = 0
 ) -> Floats:
     period = season.ticks or season.steps
     middle = np.minimum(np.maximum(at, clock[0] + _AROUND * period), clock[-1] - _AROUND * period)
-    shifts = np.rint((middle - at) / period) + np.arange(-_AROUND, _AROUND + 1)[:, None]
+    shifts = np.rint((middle - at) / period) + later + np.arange(-_AROUND, _AROUND + 1)[:, None]
     rows = np.interp(at + shifts * period, clock, known, np.nan, np.nan)
     # Near an end all cycles lie on one side, where a trend would not cancel out.
     rows -= season.growth * shifts.clip(-2 * _AROUND, 2 * _AROUND)

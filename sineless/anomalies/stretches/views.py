@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from sineless.anomalies.stretches.discords import neighbor_distances
-from sineless.anomalies.stretches.seasons import Season, drift, usual_values
+from sineless.anomalies.stretches.seasons import Season, doubts, drift, usual_values
 from sineless.anomalies.stretches.track import Track
 from sineless.data.recordings import ranges
 from sineless.data.windows import Windows, make_windows
@@ -32,6 +32,7 @@ class Profile(NamedTuple):
     stride: int
     scores: Floats  # NaN for a window that cannot be judged
     least_scale: float  # differences far below it are rounding
+    doubts: Floats | None = None  # by which the value at each step was divided
 
 
 class Channel(NamedTuple):
@@ -105,10 +106,12 @@ def season_profiles(channel: Channel, lengths: Sequence[int]) -> Iterator[Profil
     noise = _GRAIN * _deviation(row - usual)
     near = 2 * season.slack + 1
     rest = row - row.clip(minimum_filter1d(usual, near), maximum_filter1d(usual, near))
-    for one in _means(channel, "season", rest, lengths):
+    doubt = doubts(channel.track, channel.normal, season)
+    for one in _means(channel, "season", rest / doubt, lengths):
         # A second cycle does not average out as noise does.
         left = _GRAIN * _deviation(one.scores)
-        yield one._replace(least_scale=one.least_scale + max(noise / np.sqrt(one.length), left))
+        least = one.least_scale + max(noise / np.sqrt(one.length), left)
+        yield one._replace(least_scale=least, doubts=doubt)
 
 
 def _deviation(values: Floats) -> float:
