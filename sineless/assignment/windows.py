@@ -89,7 +89,7 @@ def _stored_neighbors(source: Fitted, stored: Clusters, most: int, with_noise: b
 def _place(
     plan: Plan, stored: Clusters, windows: Windows, is_moved: Flags, progress: Progress
 ) -> tuple[Ints, list[str]]:
-    algorithm, metric, notes = plan.source.parameters.algorithm, stored.metric, []
+    algorithm, metric, notes = plan.source.parameters.algorithm, stored.metric, list[str]()
     # A center is surer than the member that a few shared steps, or another year, happen to favour.
     is_partial = isinstance(metric, Shared) or is_moved.any()
     if algorithm.by_center or (is_partial and takes_k(algorithm)):
