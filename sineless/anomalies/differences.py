@@ -8,7 +8,7 @@ from sineless.anomalies.result import Difference
 from sineless.kernels.arrays import Floats
 
 _ONE_SIDED = 0.75  # the mean difference, as a share of the mean absolute one
-_CALM, _ROUGH = 0.4, 1.6  # times the expected variation
+_STUCK, _FLAT, _CALM, _ROUGH = 0.1, 0.25, 0.4, 1.6  # times the expected variation
 _FEWEST_FOR_TEXTURE = 6  # steps
 
 
@@ -36,9 +36,10 @@ def contrast(
     has_texture = len(rest) >= _FEWEST_FOR_TEXTURE
     is_in_range = expected.min() - 4 * noise <= levels[0] <= expected.max() + 4 * noise
     if has_texture and is_in_range:
-        if cycles and sizes[1] > 2 * noise and sizes[0] < np.hypot(_CALM * sizes[1], 1.5 * noise):
+        is_flat = sizes[0] < max(_FLAT * sizes[1], 1.2 * moves[0])  # or only noise is left
+        if cycles and is_flat and sizes[1] > max(2 * noise, sizes[0] / _CALM):
             return Contrast("missing_cycle", *sizes)
-        if moves[0] < _CALM * moves[1] and min(sizes[0], mean_size(rest)) < 2 * noise:
+        if moves[0] < (_CALM if mean_size(rest) < 2 * noise else _STUCK) * moves[1]:
             return Contrast("quieter", *moves)
     if abs(rest.mean()) >= _ONE_SIDED * mean_size(rest) > 0:
         return Contrast("higher" if rest.mean() > 0 else "lower", *levels)

@@ -15,6 +15,7 @@ from sineless.data.preparation.zeros import notes_on_zeros
 from sineless.errors import InvalidError
 from sineless.task import DATA_HELP, EXAMPLE_JOB_ID, Inputs, JobKind
 
+_FEW_COLUMNS = 5
 _DAY = [3, 2, 2, 4, 8, 9, 7, 7, 8, 9, 6, 4]
 _READINGS = [_DAY[step % 12] + step * step % 37 / 50 for step in range(240)]
 _READINGS[160:166] = [1.2, 1.0, 1.1, 0.9, 1.0, 1.3]
@@ -65,14 +66,16 @@ def scope(options: AnomaliesOptions, inputs: Inputs) -> Scope:
     if inputs.source:
         is_whole = source_clustering(inputs).result.parameters.windows.mode == "whole"
         return "whole" if is_whole else "stretches"
-    is_long = dataset.recordings.count == 1 and dataset.kind != "points"
+    # A few columns of a table are too few to tell which of them is unusual.
+    most = _FEW_COLUMNS if dataset.kind == "columns" else 1
+    is_long = dataset.recordings.count <= most and dataset.kind != "points"
     return "stretches" if is_long or options.length is not None else "whole"
 
 
 def settle_data(options: AnomaliesOptions, inputs: Inputs) -> Plan:
     """For data that is its own measure of what is normal. A `length` is still to be settled."""
     dataset, mode = inputs.datasets["data"], scope(options, inputs)
-    if options.mode is None and options.align is None:
+    if mode == "whole" and options.mode is None and options.align is None:
         checks.refuse_unchosen_columns(dataset, "set `mode`")
     chosen = choose_open(dataset, options, mode == "whole" and options.align is None)
     parameters = _parameters(options, chosen | {"mode": mode})

@@ -18,16 +18,19 @@ _USUAL_SHAPE = 0.1  # the scale of their Laplace prior
 _SCALES = np.linspace(-3, 8, 16)  # in standard errors of the logarithm
 
 
-def tail_evidence(peaks: Floats, least_scale: float = 0, heaviest: float = np.inf) -> Floats:
+def tail_evidence(
+    peaks: Floats, least_scale: float = 0, heaviest: float = np.inf, most: int = _SUSPECTS[-1]
+) -> Floats:
     """For each of these independent scores, -log of the chance that ordinary ones reach it.
 
     Differences far below `least_scale` mean nothing, so that ties are no proof of a thin tail.
-    `heaviest` bounds the tail's shape, where something else has shown it.
+    `heaviest` bounds the tail's shape, where something else has shown it. More than `most`
+    alike are no outliers.
     """
     order = np.argsort(-peaks, kind="stable")
     ranked, evidence = peaks[order], np.empty(len(peaks))
     counts = np.searchsorted(-ranked, -ranked, "right")
-    evidence[order] = _evidence(_chance(ranked, ranked, counts, 1, least_scale, heaviest))
+    evidence[order] = _evidence(_chance(ranked, ranked, counts, 1, least_scale, heaviest, most))
     return evidence
 
 
@@ -68,12 +71,13 @@ def _chance(
     share: float,
     least_scale: float,
     heaviest: float,
+    most: int = _SUSPECTS[-1],
 ) -> Floats:
     """Of at least one so high. Scores below every fitted tail go by the `counts` of those as high."""
     chance, shapes = -np.expm1(-share * counts), _SHAPES[_SHAPES[:, 0] < heaviest + 0.05]
     beyond = np.maximum(shapes, 1e-6)  # however thin a tail looks, it is not taken to end
     for suspects in _SUSPECTS if len(ranked) >= FEWEST_PEAKS else ():
-        if 4 * suspects > len(ranked):
+        if suspects > min(len(ranked) / 4, most):
             break
         if not len(above := np.flatnonzero(scores > ranked[suspects])):
             continue

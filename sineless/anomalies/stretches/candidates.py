@@ -10,10 +10,12 @@ from sineless.significance.extremes import FEWEST_PEAKS, newcomer_evidence, tail
 
 STRIKING = 3.0  # evidence, before allowing for the number of views
 _ABOVE = 0.3  # the share of windows that lie above the threshold
+_TAIL = 0.2  # of the range of the middle scores; a normal tail has 0.3
 _ENOUGH_RUNS = 24
 _MOST_PEAKS = 800  # no tail is fitted to more
 _FEWEST_KEPT, _MOST_KEPT = 12, 100  # candidates from one profile
 _FEWEST_ON_TIME = 4
+_FEW, _RARE = 20, 2000  # what happens more often, and more than once in so many steps, is usual
 _DRIFT = 0.006  # of a week: an hour
 _ON_TIME, _MOSTLY = 0.1, 0.75  # of the wait between peaks; of the peaks
 
@@ -56,15 +58,20 @@ def tail_of(profile: Profile, heaviest: float) -> Tail | None:
     if len(known) < FEWEST_PEAKS:
         return None
     below = int(len(known) - 1 - min(_ABOVE * judged, (1 - _ABOVE) * len(known)))
-    threshold = float(np.partition(known, below)[below]) + 1e-9
+    lower = min(int(_ABOVE * len(known)), below)
+    low, threshold = np.partition(known, [lower, below])[[lower, below]] + 1e-9
+    # Where scores fall into two levels, the upper one is no tail of the lower.
+    least = max(profile.least_scale, _TAIL * (threshold - low))
     block = max(profile.length // profile.stride, _persistence(scores > threshold))
     peaks = _peaks(profile, threshold, block)
     has_enough = len(peaks.scores) >= FEWEST_PEAKS
-    return (
-        Tail(threshold, block, peaks, int(judged), profile.least_scale, heaviest)
-        if has_enough
-        else None
-    )
+    return Tail(threshold, block, peaks, int(judged), least, heaviest) if has_enough else None
+
+
+def without_incidents(tail: Tail) -> Tail:
+    """An incident that stored clusters took in must not excuse the next one."""
+    evidence = tail_evidence(tail.peaks.scores, tail.least_scale, tail.heaviest, _FEW)
+    return tail._replace(peaks=_Peaks._make(one[evidence < 2 * STRIKING] for one in tail.peaks))
 
 
 def _persistence(is_high: Flags) -> int:
@@ -106,10 +113,12 @@ def candidates_in(profile: Profile, tail: Tail, channel: Channel) -> list[Candid
     peaks = tail.peaks if is_own else _peaks(profile, tail.threshold, tail.block)
     fit = tail.least_scale, tail.heaviest
     if is_own:
-        evidence = tail_evidence(peaks.scores, *fit)
+        evidence = tail_evidence(peaks.scores, *fit, max(_FEW, channel.track.size // _RARE))
         is_striking = evidence > STRIKING
         if _keep_time(peaks.places[is_striking], len(profile.scores)):
             among = tail_evidence(peaks.scores[is_striking], *fit)
+            # A few may keep time by chance, and stay near the top of the list.
+            among = np.maximum(among, STRIKING * _FEWEST_ON_TIME / len(among))
             evidence[is_striking] = np.minimum(evidence[is_striking], among)
     else:
         share = np.count_nonzero(~np.isnan(profile.scores)) / tail.windows

@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.signal import correlate
 
-from sineless.anomalies.stretches.seasons import median_of, same_phase
+from sineless.anomalies.stretches.seasons import Season, median_of, same_phase
+from sineless.anomalies.stretches.track import Track
 from sineless.anomalies.stretches.views import Channel
 from sineless.kernels.arrays import Floats
 
 _ANALOGS = 7
 _LEAST_FLANK = 16  # steps
+_CYCLES_BEFORE = 3  # whose median level an incident just before does not move
 _LEAST_SEARCHED, _SEARCHED = 4000, 30  # steps, and lengths with their flanks, on each side
 _OWN_WEIGHT = 0.01  # the stretch itself decides only where it has no flanks
 _FARTHEST = 20  # spreads, so that one spike does not choose the analogs
@@ -29,19 +31,34 @@ class Expectation(NamedTuple):
 
 def expectation(channel: Channel, start: int, end: int) -> Expectation:
     track, normal, index, season, *_ = channel
-    flank, (first, last) = max(end - start, _LEAST_FLANK), track.span_of(start)
-    first, last = max(start - flank, first), min(end + flank, last)
-    row, own = track.values[index, first:last], slice(start - first, end - first)
-    examples = (
-        same_phase(track, normal, index, season, first, last) if season else row[None] * np.nan
+    known = _by_phase(channel, season, start, end) if season else None
+    first, last = _with_flanks(track, start, end, max(end - start, _LEAST_FLANK))
+    first, examples = known or (
+        first,
+        _analogs(channel, first, last, slice(start - first, end - first)),
     )
-    if np.isnan(median_of(examples)[own]).mean() > 0.5:
-        examples = _analogs(channel, first, last, own)
-    if track is normal:  # the level may have drifted; a step is set against what came before it
-        side = slice(own.start) if own.start else slice(own.stop, None)
-        offsets = median_of((row - examples)[:, side].T, 1) if len(row[side]) else np.zeros(1)
-        examples = examples + np.nan_to_num(offsets)[:, None]
+    row, own = track.values[index, first:][: examples.shape[1]], slice(start - first, end - first)
+    # The level may have drifted. A step is set against what came before it.
+    side = slice(own.start) if own.start else slice(own.stop, None)
+    if track is normal and len(row[side]):
+        examples = examples + np.nan_to_num(median_of((row - examples)[:, side].T, 1))[:, None]
     return Expectation(row, median_of(examples, 1), examples).part(own.start, own.stop)
+
+
+def _with_flanks(track: Track, start: int, end: int, flank: int) -> tuple[int, int]:
+    first, last = track.span_of(start)
+    return max(start - flank, first), min(end + flank, last)
+
+
+def _by_phase(channel: Channel, season: Season, start: int, end: int) -> tuple[int, Floats] | None:
+    """The same phase in cycles that lie outside the stretch, from a position some way before it."""
+    track, normal, index, *_ = channel
+    first = _with_flanks(track, start, end, _CYCLES_BEFORE * round(season.steps))[0]
+    if track is normal:
+        season = season.times(int(np.ceil((end - start) / season.steps)))
+    examples = same_phase(track, normal, index, season, first, end)
+    is_known = ~np.isnan(median_of(examples)[start - first :])
+    return (first, examples) if is_known.mean() > 0.9 else None
 
 
 def _analogs(channel: Channel, first: int, end: int, own: slice) -> Floats:
@@ -51,7 +68,10 @@ def _analogs(channel: Channel, first: int, end: int, own: slice) -> Floats:
     """
     track, normal, index, *_ = channel
     is_own, row = track is normal, track.values[index, first:end]
-    reach, middle = max(_SEARCHED * len(row), _LEAST_SEARCHED), first if is_own else normal.size
+    reach, middle = (
+        max(_SEARCHED * len(row), _LEAST_SEARCHED),
+        first if is_own else normal.span_of(track.partner_of(first))[1],
+    )
     start, stop = max(middle - reach * (2 - is_own), 0), min(middle + reach, normal.size)
     known = normal.values[index, start:stop]
     if len(known) < len(row):

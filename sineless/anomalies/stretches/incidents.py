@@ -8,14 +8,16 @@ import numpy as np
 from sineless.anomalies.stretches.candidates import STRIKING, Candidate
 from sineless.anomalies.stretches.expectation import Expectation, expectation
 from sineless.anomalies.stretches.search import Search
+from sineless.anomalies.stretches.shifts import SHIFT, placed
 from sineless.anomalies.stretches.views import TOO_CALM, WIDTH, Channel
 from sineless.kernels.arrays import Flags, Floats, Ints
 
+# Their own bounds are best: what is too calm lies no farther from the expected than noise does.
+_EXACT = (TOO_CALM, SHIFT)
 _AS_CLEAR = 0.6  # of an incident's evidence, for a candidate to say how far it reaches
 _AS_LONG = 4  # times its length, beyond which a candidate only happens to hold it
 _TOUCHING = 4  # steps
 _ECHO = 12  # steps around an incident, at least, in which nothing counts as another
-_REGIME = 0.2  # of the data. What lasts longer is a state, and only its coming is unusual
 _FADED = 0.05  # of the greatest squared difference
 
 
@@ -49,10 +51,8 @@ def incidents(search: Search, length: int | None, least: int) -> Iterator[Incide
     Each takes with it the candidates that it explains.
     """
     channels, taken = search.channels, list[tuple[int, int]]()
-    pool = _pool(
-        [_onset(one, channels[0]) for one in search.candidates if _counts(one, channels)],
-        search.needed,
-    )
+    each = (placed(one, channels[one.channel]) for one in search.candidates)
+    pool = _pool([one for one in each if one], search.needed)
     while pool.is_open.any():
         seed = pool.candidates[best := int(pool.is_open.argmax())]
         alike = [pool.candidates[i] for i in np.flatnonzero(pool.peaking_in(seed.start, seed.end))]
@@ -62,14 +62,17 @@ def incidents(search: Search, length: int | None, least: int) -> Iterator[Incide
         pool.is_open[best] = False
         if last - first < (length or 1):
             continue
+        (start, end), leading = _hull(seed, pool, search.needed), channels[involved[0]]
+        whole = placed(seed._replace(start=start, end=end), leading) if seed.view != SHIFT else None
+        if whole and whole.view == SHIFT and first <= whole.peak < last:
+            seed, start, end = seed._replace(view=SHIFT), whole.start, whole.end
+        start, end = max(start, first), min(end, last)
         if length:
-            start = int(np.clip(seed.peak - length // 2, first, last - length))
-            usual = expectation(channels[involved[0]], start, start + length)
+            middle = (start + end) // 2 if end - start <= length else seed.peak
+            start = int(np.clip(middle - length // 2, first, last - length))
+            usual = expectation(leading, start, start + length)
         else:
-            start, end = _hull(seed, pool, search.needed)
-            start, usual = _core(seed, channels[involved[0]], max(start, first), min(end, last))
-            if _is_step(channels[involved[0]], start, start + len(usual.observed)):
-                usual = usual.part(0, WIDTH)
+            start, usual = _core(seed, leading, start, end)
         end = start + len(usual.observed)
         taken.append((start, end))
         evidence = pool.evidence[pool.peaking_in(start, end)].max(initial=seed.evidence)
@@ -98,31 +101,6 @@ def _pool(candidates: list[Candidate], needed: float) -> _Pool:
     return _Pool(ranked, evidence, starts, ends, peaks, lengths, np.ones(len(ranked), bool))
 
 
-def _counts(one: Candidate, channels: list[Channel]) -> bool:
-    """The edges of what comes and goes are steps too, but other views show it whole."""
-    if not one.view.startswith("step"):
-        return True
-    return one.evidence > STRIKING and _is_step(
-        channels[one.channel], one.peak - one.length // 2, one.end
-    )
-
-
-def _onset(one: Candidate, channel: Channel) -> Candidate:
-    """What is cut off by an end may be only half of it. New data may be unusual throughout."""
-    first, last = channel.track.span_of(one.peak)
-    is_first, is_last = one.start - first < one.length, last - one.end < one.length
-    is_state = (one.end - one.start) * (1 + (is_first or is_last)) > _REGIME * channel.track.size
-    if not is_state or channel.track is not channel.normal:
-        return one
-    start, share = (
-        one.end - one.length if is_first else one.start,
-        one.length / (one.end - one.start),
-    )
-    return one._replace(
-        start=start, end=start + one.length, peak=start + one.length // 2, size=one.size * share
-    )
-
-
 def _involved(alike: list[Candidate]) -> list[int]:
     """A fault in one channel also breaks the others' relations to it, so those count last."""
     least = min(max(STRIKING, _AS_CLEAR**2 * alike[0].evidence), alike[0].evidence)
@@ -136,7 +114,7 @@ def _hull(seed: Candidate, pool: _Pool, needed: float) -> tuple[int, int]:
     start, end, reached = seed.start, seed.end, 0
     is_clear = pool.is_open & (pool.evidence >= min(_AS_CLEAR * seed.evidence, needed))
     is_clear &= pool.ends - pool.starts <= _AS_LONG * max(end - start, WIDTH)
-    while end - start > reached and seed.view != TOO_CALM:
+    while end - start > reached and seed.view not in _EXACT:
         reached = end - start
         joins = is_clear & (pool.starts < end + _TOUCHING) & (pool.ends > start - _TOUCHING)
         start = int(pool.starts[joins].min(initial=start))
@@ -147,7 +125,7 @@ def _hull(seed: Candidate, pool: _Pool, needed: float) -> tuple[int, int]:
 def _core(seed: Candidate, channel: Channel, start: int, end: int) -> tuple[int, Expectation]:
     """The part of a hull, around the seed's greatest difference, in which many steps are off."""
     usual = expectation(channel, start, end)
-    if seed.view == TOO_CALM:  # that lies no farther from the expected than noise does
+    if seed.view in _EXACT:
         return start, usual
     squares = np.nan_to_num(np.square(usual.observed - usual.expected))
     noise = np.nan_to_num(np.square(usual.examples - usual.expected)).mean()
@@ -160,15 +138,3 @@ def _core(seed: Candidate, channel: Channel, start: int, end: int) -> tuple[int,
     gains = np.where(squares > np.clip(faded, 4 * noise, 9 * noise + faded / 10), 2, -1)
     before, after = (int(np.cumsum(side).argmax()) for side in (gains[peak::-1], gains[peak:]))
     return start + peak - before, usual.part(peak - before, peak + after + 1)
-
-
-def _is_step(channel: Channel, start: int, end: int) -> bool:
-    """Whether the level moves at its start and does not come back, so that it has no end."""
-    first, last = channel.track.span_of(start)
-    reach = max(end - start, int(_REGIME * channel.track.size))
-    edges = max(2 * start - end, first), start, end, min(end + reach, last)
-    parts = [one[~np.isnan(one)] for one in np.split(channel.values, edges)[1:4]]
-    if channel.track is not channel.normal or min(map(len, parts)) < WIDTH:
-        return False
-    before, during, after = map(np.median, parts)
-    return bool(abs(during - before) > max(2 * abs(after - during), 2 * parts[0].std()))

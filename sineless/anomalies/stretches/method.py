@@ -40,10 +40,10 @@ def _found(incident: Incident, search: Search) -> Found:
     score, evidence, start, end, involved, first = incident
     track, shown = search.channels[0].track, involved[:MOST_TRACED_CHANNELS]
     usual = [first, *(expectation(search.channels[one], start, end) for one in shown[1:])]
-    levels, spreads = track.units.level[shown], track.units.spread[shown]
+    (series,), (step,) = track.data.locate(np.array([start]))
+    levels, spreads = (one[shown, series] for one in track.units[:2])
     observed = track.data.values[shown, start:end]
     expected = np.array([one.expected for one in usual]) * spreads[:, None] + levels[:, None]
-    (series,), (step,) = track.data.locate(np.array([start]))
     return Found(
         int(series),
         int(step),

@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sineless.anomalies.stretches.candidates import Candidate, Tail, candidates_in, tail_of
+from sineless.anomalies.stretches.candidates import (
+    Candidate,
+    Tail,
+    candidates_in,
+    tail_of,
+    without_incidents,
+)
 from sineless.anomalies.stretches.discords import is_thinned
 from sineless.anomalies.stretches.seasons import find_cycles
 from sineless.anomalies.stretches.track import Track
@@ -31,7 +37,8 @@ from sineless.significance.verdict import ALPHA
 
 _FEWEST_WINDOWS = 10  # side by side, at the longest length
 _INDEPENDENT = 0.5  # of the tests: one length sees much of what the next one does
-_MOSTLY = 0.5  # of the data, which stored shapes must cover for the rest not to be normal
+_HEAVIEST = 0.2  # Student's t with five degrees of freedom. Beyond that, spikes are incidents
+_MOSTLY = 0.5  # of a series, which stored shapes must cover for the rest not to be normal
 
 
 class Search(NamedTuple):
@@ -73,7 +80,7 @@ def search_against(
 ) -> Search:
     normals = stored.derived(_normals, length, seed)
     known = normals[0].channel.normal
-    track = Track.of(dataset, known.units)
+    track = Track.beside(dataset, stored.prepared.dataset, known.units)
 
     def tails(normal: _Normal) -> Callable[[Profile], Tail | None]:
         return lambda profile: normal.tails.get((profile.view, profile.length))
@@ -134,25 +141,29 @@ def _heaviest(channel: Channel) -> float:
             (tail_shape(tail.peaks.scores, least) for tail, least in tails if tail), default=0
         )
 
-    jumps = of_view(jump_profiles(channel))  # which may be only the edges of a cycle
+    jumps = min(of_view(jump_profiles(channel)), _HEAVIEST)  # they may be only a cycle's edges
     return min(jumps, of_view(season_profiles(channel, [1]))) if channel.season else jumps
 
 
 def _normals(stored: Fitted, length: int | None, seed: int) -> list[_Normal]:
-    track = Track.of(_clustered(stored))
+    track = replace(Track.of(stored.prepared.dataset), data=_clustered(stored))
 
     def learn(channel: Channel) -> _Normal:
         heaviest = _heaviest(channel)
         found = profiles(channel, _lengths(track, length), seed)
         return _Normal(
             channel,
-            {(one.view, one.length): tail for one in found if (tail := tail_of(one, heaviest))},
+            {
+                (one.view, one.length): without_incidents(tail)
+                for one in found
+                if (tail := tail_of(one, heaviest))
+            },
         )
 
     return parallel_map(learn, _channels(track, follows_drift=False))
 
 
-def _clustered(stored: Fitted) -> Dataset:
+def _clustered(stored: Fitted) -> Recordings:
     """With gaps for what the clusters leave out, unless that is the background of a few shapes."""
     data, members = stored.prepared.data, stored.members
     is_in = members["cluster"] >= 0
@@ -161,10 +172,13 @@ def _clustered(stored: Fitted) -> Dataset:
     ends = np.minimum(starts + members["length"][is_in], size)
     depth = np.cumsum(np.bincount(starts, None, size + 1) - np.bincount(ends, None, size + 1))
     is_left = depth[:-1] == 0
-    if is_left.mean() > _MOSTLY or stored.parameters.windows.mode == "random":
-        return stored.prepared.dataset
+    is_left &= np.repeat(
+        np.add.reduceat(is_left, data.offsets[:-1]) < _MOSTLY * data.lengths, data.lengths
+    )
+    if stored.parameters.windows.mode == "random":
+        return data
     firsts, lasts = np.flatnonzero(np.diff(is_left, prepend=False, append=False)).reshape(-1, 2).T
     is_long = 2 * (lasts - firsts) >= np.median(ends - starts)  # the others only join two members
     values = data.values.copy()
     values[:, ranges(firsts[is_long], (lasts - firsts)[is_long])] = np.nan
-    return replace(stored.prepared.dataset, recordings=Recordings(values, data.offsets))
+    return Recordings(values, data.offsets)

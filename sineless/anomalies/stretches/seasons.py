@@ -30,6 +30,14 @@ class Season(NamedTuple):
     growth: float = 0  # from one cycle to the next
     one_sided: float = 1  # times the error, where all cycles that are compared lie on one side
 
+    def times(self, count: int) -> Season:
+        """So many cycles, as one."""
+        return self._replace(
+            steps=count * self.steps,
+            ticks=self.ticks and count * self.ticks,
+            growth=count * self.growth,
+        )
+
 
 class Cycles(NamedTuple):
     season: Season | None = None
@@ -110,11 +118,10 @@ def _change(row: Floats, lag: int) -> float:
 
 
 def _growth(row: Floats, steps: int) -> float:
-    """From means over whole cycles, which an error in their length hardly changes."""
+    """From means over whole cycles, which an error in their length hardly changes. A step is no trend."""
     cycles = np.ma.masked_invalid(row[: len(row) // steps * steps]).reshape(-1, steps)
     means = cycles.mean(axis=1).filled(np.nan)
-    apart = max(len(means) // 2, 1)
-    return float(np.nan_to_num(median_of((means[apart:] - means[:-apart])[:, None], 1)[0])) / apart
+    return float(np.nan_to_num(median_of(np.diff(means, prepend=np.nan)[:, None], 1)[0]))
 
 
 def usual_values(track: Track, normal: Track, channel: int, season: Season) -> Floats:
@@ -144,9 +151,9 @@ def same_phase(
 ) -> Floats:
     """Rows of what the nearest other cycles have at these positions, which lie in one series."""
     is_own = track is normal
-    if not is_own and not (season.ticks and track.clock is not None and normal.data.count == 1):
+    if not is_own and not (season.ticks and track.clock is not None):
         return np.full((1, end - first), np.nan)  # nothing says at which phase the new data starts
-    start, stop = normal.span_of(first * is_own)
+    start, stop = normal.span_of(first if is_own else track.partner_of(first))
     if is_own:  # the rest is out of reach
         reach = int(4 * _AROUND * season.steps)
         start, stop = max(start, first - reach), min(stop, end + reach)

@@ -7,16 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from sineless.data.dataset import Dataset
+from sineless.data.preparation.seasons import find_namesakes
 from sineless.data.recordings import Recordings, ranges
+from sineless.data.time.times import MINUTE
 from sineless.kernels.arrays import Flags, Floats, Ints
 
 _TRIMMED = 0.005  # at each end, so that no spike sets the unit
 _FARTHEST = 1e7  # units, beyond which squares would leave float32
+_LONG_ENOUGH = 200  # steps
 _COMMON = 10  # changes by the least step, from which that is the instrument's resolution
 
 
 class Units(NamedTuple):
-    """For each channel, in the user's units."""
+    """Each is (channels, series)."""
 
     level: Floats
     spread: Floats
@@ -24,7 +27,11 @@ class Units(NamedTuple):
 
     @classmethod
     def of(cls, data: Recordings) -> Units:
-        return cls(*np.array([_units(row[~np.isnan(row)]) for row in data.values]).T)
+        """Series have their own, so that a small one counts as much, unless they are too short."""
+        is_pooled = data.common_length < _LONG_ENOUGH
+        parts = [data.values] if is_pooled else [data.series(one) for one in range(data.count)]
+        table = np.array([[_units(row[~np.isnan(row)]) for row in part] for part in parts]).T
+        return cls(*np.broadcast_to(table, (3, data.channels, data.count)))
 
 
 def _units(known: Floats) -> tuple[float, float, float]:
@@ -39,6 +46,13 @@ def _units(known: Floats) -> tuple[float, float, float]:
     return level, spread, least / spread if is_common else 0
 
 
+def _clock(dataset: Dataset) -> Floats | None:
+    if not (dataset.times and dataset.times.is_dated):
+        return None
+    positions = ranges(dataset.times.firsts, dataset.recordings.lengths)
+    return dataset.times.local[positions].astype(np.float64)
+
+
 @dataclass(frozen=True, eq=False)
 class Track:
     """Series end to end, in the `units` of the data that stands for what is normal."""
@@ -46,13 +60,31 @@ class Track:
     data: Recordings
     clock: Floats | None  # the local time of each position, if the data has dates
     units: Units
+    partners: Ints | None = None  # of new data: where each series' normal one starts
 
     @classmethod
-    def of(cls, dataset: Dataset, units: Units | None = None) -> Track:
-        data, times, clock = dataset.recordings, dataset.times, None
-        if times and times.is_dated:
-            clock = times.local[ranges(times.firsts, data.lengths)].astype(np.float64)
-        return cls(data, clock, units or Units.of(data))
+    def of(cls, dataset: Dataset) -> Track:
+        return cls(dataset.recordings, _clock(dataset), Units.of(dataset.recordings))
+
+    @classmethod
+    def beside(cls, dataset: Dataset, stored: Dataset, units: Units) -> Track:
+        """Each new series continues the stored one of its name, or else the one nearest in level."""
+        data, partners, clock = dataset.recordings, find_namesakes(dataset, stored), _clock(dataset)
+        for index in np.flatnonzero(partners < 0).tolist() if stored.recordings.count > 1 else ():
+            level = np.ma.median(np.ma.masked_invalid(data.series(index)), axis=1)[:, None]
+            partners[index] = (np.abs(level - units.level) / units.spread).sum(axis=0).argmin()
+        partners, own, theirs = partners.clip(0), dataset.times, stored.times
+        if (
+            clock is not None
+            and own
+            and own.utc
+            and own.offsets is None
+            and theirs
+            and theirs.offsets is not None
+        ):
+            clock += int(theirs.offsets[-1]) * MINUTE  # so that its days are the stored ones
+        starts = stored.recordings.offsets[partners]
+        return cls(data, clock, Units(*(one[:, partners] for one in units)), starts)
 
     @property
     def size(self) -> int:
@@ -61,14 +93,18 @@ class Track:
     @cached_property
     def values(self) -> Floats:
         """(channels, positions), with NaN for gaps."""
-        level, spread, _ = self.units
-        scaled = (self.data.values - level[:, None]) / spread[:, None]
+        level, spread = (np.repeat(one, self.data.lengths, axis=1) for one in self.units[:2])
+        scaled = (self.data.values - level) / spread
         return np.asarray(scaled.clip(-_FARTHEST, _FARTHEST))
 
     def span_of(self, position: int) -> tuple[int, int]:
         """The first position of the series that it lies in, and the end."""
         series = np.searchsorted(self.data.offsets, position, "right")
         return int(self.data.offsets[series - 1]), int(self.data.offsets[series])
+
+    def partner_of(self, position: int) -> int:
+        assert self.partners is not None
+        return int(self.partners[np.searchsorted(self.data.offsets, position, "right") - 1])
 
     def holds(self, gaps: Ints | None, starts: Ints, length: int) -> Flags:
         """The windows that lie in one series and miss no more values than is usual there.

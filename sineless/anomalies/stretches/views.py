@@ -17,7 +17,9 @@ from sineless.motifs.pyramid import Pyramid, make_pyramid
 WIDTH = 16  # samples in a window that is compared with others
 TOO_CALM = "spread below"
 _PRECISION = 0.003  # of a channel's spread, below which differences mean nothing
-_GRAIN = 0.3  # of its resolution: about the deviation that rounding adds
+_GRAIN = 0.4  # of its resolution, since rounded values have a tail that falls in steps
+_TAIL = 0.3  # of a deviation: about the scale of a normal tail
+_OVERSHOOT = 0.15  # of an edge, whose corner other cycles may have between two steps
 _SHAPE_PRECISIONS = 0.02, 0.15  # where most windows are flat, any other has a shape of its own
 _ALIASING = 0.1  # of what a shift by one step changes
 _QUIET = 0.1  # of the usual variance, below which a window has too little shape to be scaled up
@@ -51,7 +53,7 @@ class Channel(NamedTuple):
         return np.asarray(self.track.values[self.row])
 
     def least_scale(self, length: int) -> float:
-        resolution = self.normal.units.resolution[self.row]
+        resolution = np.median(self.normal.units.resolution[self.row])
         return float(_PRECISION + _GRAIN * resolution / np.sqrt(length))
 
 
@@ -103,13 +105,14 @@ def season_profiles(channel: Channel, lengths: Sequence[int]) -> Iterator[Profil
     if channel.follows_drift:
         usual += drift(row - usual, season)
     # Steep or quiet parts of the cycle leave little, and must not make its noisy parts stand out.
-    noise = _GRAIN * _deviation(row - usual)
+    noise = _TAIL * _deviation(row - usual)
     near = 2 * season.slack + 1
-    rest = row - row.clip(minimum_filter1d(usual, near), maximum_filter1d(usual, near))
+    low, high = minimum_filter1d(usual, near), maximum_filter1d(usual, near)
+    rest = row - row.clip(low - _OVERSHOOT * (high - low), high + _OVERSHOOT * (high - low))
     doubt = doubts(channel.track, channel.normal, season)
     for one in _means(channel, "season", rest / doubt, lengths):
         # A second cycle does not average out as noise does.
-        left = _GRAIN * _deviation(one.scores)
+        left = _TAIL * _deviation(one.scores)
         least = one.least_scale + max(noise / np.sqrt(one.length), left)
         yield one._replace(least_scale=least, doubts=doubt)
 

@@ -87,7 +87,7 @@ def without_learnt_season(
     beyond_learnt = (new.recordings.count - source.recordings.count) * cycle.size
     check_swelling(beyond_learnt, prepared, field, "Send fewer series")
     learnt = means_by_phase(source.recordings, cycle.phases(source), cycle.size)
-    phases, namesakes = cycle.phases(new), _namesakes(new, source)
+    phases, namesakes = cycle.phases(new), find_namesakes(new, source)
     means, is_known = means_by_phase(new.recordings, phases, cycle.size), namesakes >= 0
     is_short = _lacks_two_cycles(new, cycle) & ~is_known
     if is_short.any():
@@ -108,7 +108,7 @@ def without_learnt_season(
     )
 
 
-def _namesakes(new: Dataset, source: Dataset) -> Ints:
+def find_namesakes(new: Dataset, source: Dataset) -> Ints:
     """For each new series, the source's that it continues, or -1. A mere number names none."""
     if source.recordings.count == new.recordings.count == 1:
         return np.zeros(1, np.int64)

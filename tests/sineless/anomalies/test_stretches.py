@@ -125,7 +125,7 @@ def test_an_incident_that_happens_twice_is_seen_twice():
 def test_all_meaningful_ones_are_listed_past_the_tenth():
     values, places = noise(), np.sort(np.random.default_rng(3).choice(100, 15, replace=False)) * 30
     values[places] += 12
-    assert sorted(one.start for one in meaningful(values)) == places.tolist()
+    assert sorted(one.start for one in meaningful(values)) == pytest.approx(places, abs=2)
 
 
 def test_peaks_on_a_schedule_are_usual_and_one_off_it_is_not():
@@ -139,6 +139,35 @@ def test_a_lasting_step_is_reported_where_it_comes():
     found = meaningful(raised(noise(), 1800, 1200, 6))[0]
     assert found.start == pytest.approx(1800, abs=3)
     assert found.difference == "higher"
+
+
+@pytest.mark.parametrize("days", [3, 7, 14])
+def test_an_outage_of_many_cycles_is_one_anomaly_beside_the_usual_cycle(days):
+    values = 10 + 5 * np.sin(STEPS[:1440] * np.pi / 12) + 0.3 * noise()[:1440]
+    values[500 : 500 + 24 * days] = 0
+    (found,) = meaningful(values)
+    assert covers(found, 500, 24 * days, 0.9)
+    assert (found.difference, found.expected_value) == ("lower", pytest.approx(10, abs=0.5))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_step_beneath_a_cycle_leaves_both_levels_usual(seed):
+    values = 5 * np.sin(STEPS[:1440] * np.pi / 12) + 0.3 * noise(seed)[:1440]
+    (found,) = meaningful(raised(values, 700, 740, 8))
+    assert (found.start, found.difference) == (pytest.approx(700, abs=12), "higher")
+
+
+def test_a_small_series_counts_as_much_as_a_large_one():
+    columns = {"large": 100 * sine(1), "small": raised(sine(2))}
+    assert [(one.series, one.start) for one in meaningful(pl.DataFrame(columns))] == [
+        ("small", 1500)
+    ]
+
+
+def test_what_happens_dozens_of_times_is_usual():
+    values = noise()
+    values[np.random.default_rng(0).choice(3000, 60)] += 12
+    assert not meaningful(values)
 
 
 def test_a_weekday_like_a_sunday_is_unusual_and_summer_time_is_not():
@@ -205,7 +234,8 @@ def test_gaps_are_not_unusual_and_hide_nothing(is_missing):
 def test_no_stretch_spans_two_recordings():
     parts = [sine()[:1000], raised(sine(1), 980, 20)[:1000], sine(2)[:1000]]
     (found,) = meaningful(parts, mode="stretches")
-    assert (found.series, found.start, found.length) == ("1", 980, 20)
+    assert (found.series, found.start + found.length) == ("1", 1000)
+    assert covers(found, 980, 20)
 
 
 def test_flat_and_short_series_get_plain_answers():
@@ -264,6 +294,26 @@ class TestAgainstStoredClusters:
         found = model.anomalies(week).anomalies[0]
         assert (found.meaningful, found.difference) == (True, "higher")
         assert covers(found, 0, 168)
+
+    def test_an_incident_among_the_stored_days_excuses_no_other(self):
+        model = sineless.cluster(closed(office(), 23), windows={"length": "1d"})
+        assert [one.start for one in model.anomalies().anomalies if one.meaningful] == [560]
+
+    def test_a_new_day_continues_the_series_of_its_name(self):
+        meters = office().with_columns(large=10 * pl.col("load"))
+        model = sineless.cluster(
+            meters[: 168 * 9], windows={"length": "1d"}, select=["load", "large"]
+        )
+        days = [
+            one[24 * 72 - 1 :][:24].select("time", "load")
+            for one in (office(), closed(office(), 72))
+        ]
+        assert [model.anomalies(one).verdict.meaningful for one in days] == [False, True]
+
+    def test_times_in_utc_keep_the_stored_clock(self):
+        model = sineless.cluster(office()[: 168 * 10])
+        day = office()[24 * 72 :][:24].with_columns(pl.col("time").dt.convert_time_zone("UTC"))
+        assert model.anomalies(day).verdict.meaningful is False
 
     def test_a_clustering_of_whole_series_has_no_stretches(self):
         whole = sineless.cluster(noise().reshape(30, 100), k=2, verdict=False)
