@@ -31,10 +31,12 @@ def placed(one: Candidate, channel: Channel) -> Candidate | None:
     if not (len(inside) and len(before)):
         return None
     gap, middle = inside.mean() - before.mean(), (inside.mean() + before.mean()) / 2
+    if is_step and np.sign(gap) * (np.median(inside) - np.median(before)) < abs(gap) / 2:
+        return None  # something brief has moved a window's mean
     sides = np.nan_to_num(np.sign(gap) * (row - middle))
     onset, start = start, peak - int(np.cumsum(sides[peak::-1]).argmax())
     end = peak + int(np.cumsum(sides[peak:]).argmax()) + 1
-    # The edge of something brief moves a window's mean too, but not the level of all that follows.
+    # The end of an incident is a step too, but only back to the level of the rest.
     inside, outside = (
         part[~np.isnan(part)] for part in (row[start:end], np.delete(row, slice(start, end)))
     )
