@@ -67,6 +67,7 @@ def incidents(search: Search, length: int | None, least: int) -> Iterator[Incide
         if whole and whole.view == SHIFT and first <= whole.peak < last:
             seed, start, end = seed._replace(view=SHIFT), whole.start, whole.end
         start, end = max(start, first), min(end, last)
+        evidence = pool.evidence[pool.peaking_in(start, end)].max(initial=seed.evidence)
         if length:
             middle = (start + end) // 2 if end - start <= length else seed.peak
             start = int(np.clip(middle - length // 2, first, last - length))
@@ -75,8 +76,10 @@ def incidents(search: Search, length: int | None, least: int) -> Iterator[Incide
             start, usual = _core(seed, leading, start, end)
         end = start + len(usual.observed)
         taken.append((start, end))
-        evidence = pool.evidence[pool.peaking_in(start, end)].max(initial=seed.evidence)
+        evidence = pool.evidence[pool.peaking_in(start, end)].max(initial=evidence)
         margin = 0 if length else np.maximum(np.maximum(pool.lengths, end - start) // 2, _ECHO)
+        if evidence < search.needed:  # what may be chance has no echo that is not
+            margin = margin * (pool.evidence < search.needed)
         pool.is_open[(pool.starts - margin < end) & (pool.ends + margin > start)] = False
         if len(taken) >= least:
             pool.is_open[pool.evidence < search.needed] = False
