@@ -16,6 +16,7 @@ from benchmarks.motif_data import collections
 from benchmarks.point_data import CLOUDS
 from benchmarks.speed.table import fastest
 from benchmarks.tables import header, row
+from benchmarks.unusual_series_unseen import NEVER_TUNED
 from sineless.data.generators import cylinder_bell_funnel
 
 MOST_ORDINARY, ODD, DRAWS = 200, 3, 6
@@ -110,23 +111,17 @@ PEERS = {
 
 
 def accuracy(_server, options):
-    """Average precision. Every third set was left out of development."""
+    """Average precision."""
     rng, methods, found = np.random.default_rng(1), {"Sineless": _ours} | PEERS, []
     for _, rows, labels in collections(options.data):
         cases = [with_strangers(rng, rows, labels) for _ in range(DRAWS)]
         cases += [with_faults(rng, rows, fault) for fault in FAULTS.values()]
         found.append([[_precision(rank(one)) for rank in methods.values()] for one in cases])
-    found = np.array(found)
-    for name, sets in (("Every third set", found[2::3]), (f"All {len(found)} sets", found)):
-        means = sets.mean(axis=0)
-        lines = {
-            "another class": means[:DRAWS].mean(axis=0),
-            "any fault": means[DRAWS:].mean(axis=0),
-        }
-        yield header(name, methods)
-        for kind, line in (lines | dict(zip(FAULTS, means[DRAWS:], strict=True))).items():
-            yield row(kind, [f"{one:.2f}" for one in line])
-        yield ""
+    means = np.mean(found, axis=0)
+    lines = {"another class": means[:DRAWS].mean(axis=0), "any fault": means[DRAWS:].mean(axis=0)}
+    yield header(f"{len(found)} sets", methods)
+    for kind, line in (lines | dict(zip(FAULTS, means[DRAWS:], strict=True))).items():
+        yield row(kind, [f"{one:.2f}" for one in line])
 
 
 def _precision(scores):
@@ -141,8 +136,8 @@ def calibration(_server, _options):
         for name, cloud in CLOUDS.items()
     }
     suites = {
-        "Left out of development": UNSEEN,
-        "Used in development": ONE_GROUP | SEVERAL_GROUPS,
+        "Left out of development": NEVER_TUNED,
+        "Used in development": ONE_GROUP | SEVERAL_GROUPS | UNSEEN,
         "Points": points,
     }
     yield header("False alarms, among", [*counts, "Kinds above 10%"])
@@ -211,7 +206,7 @@ def real_cases(_server, options):
     for name, data in cases.items():
         result = sineless.anomalies(data, mode="whole", count=5)
         names = ", ".join(one.series for one in result.anomalies)
-        yield row(name, [names, f"{result.verdict.p_value:.2f}"])
+        yield row(name, [names, f"{result.verdict.p_value:.3f}"])
 
 
 def speed(_server, _options):

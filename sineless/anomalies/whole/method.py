@@ -12,6 +12,7 @@ from sineless.anomalies.whole.neighborhood import Judged
 from sineless.anomalies.whole.points import OrdinaryPoints
 from sineless.anomalies.whole.series import OrdinarySeries
 from sineless.anomalies.whole.shapes import Block
+from sineless.anomalies.whole.verdict import new_p_values, own_p_values
 from sineless.clustering.fitted import Fitted
 from sineless.clustering.partition import groups
 from sineless.data.objects import whole_series
@@ -19,18 +20,16 @@ from sineless.data.preparation.prepared import Prepared
 from sineless.kernels.arrays import Floats, Ints, sample_indices
 from sineless.kernels.parallel import spans
 from sineless.kernels.progress import Progress, portion, tracked_map
-from sineless.significance.extremes import FEWEST_PEAKS, newcomer_evidence, tail_evidence
+from sineless.significance.extremes import FEWEST_PEAKS
 from sineless.significance.verdict import ALPHA
 from sineless.task import Inputs, Outcome
 
 _LISTED = 1000
-_FEWEST_SAMPLED, _MOST_ORDINARY = 250, 4000
-_FEWEST_OF_CLUSTER = 8  # in a sample
+_MOST_ORDINARY = 4000
+_FEWEST_OF_CLUSTER = 8  # for enough neighbours
+_MOST_LENIENT = 3  # times the deviation
 _FEWEST_STEPS = 4  # fewer have no shape beside their level and size
-_SMALL = 8  # members
-_IN_SAMPLE = 1.25  # times as often, newcomers reach a score as those that the scales were fitted to
 _INVOLVED = 0.6  # of the most unusual channel's score
-_QUICK = 1 << 15  # values of members, which take some tens of milliseconds
 _MOST_TIMES = 1e40  # the clustered data's largest value, at which a new one is taken
 
 Ordinary = OrdinarySeries | OrdinaryPoints
@@ -40,20 +39,29 @@ class _Ranking(NamedTuple):
     series: Block
     judged: Judged
     ordinary: Ordinary
-    usual: Floats  # the scores of the ordinary ones
+    p_values: Floats | None
     unit: float  # of the values, which are held near 1 so that no square overflows
     notes: list[str]
 
 
+class _Normal(NamedTuple):
+    """What stored clusters show to be ordinary."""
+
+    ordinary: Ordinary
+    usual: Judged
+    leniency: Floats  # for what is nearest to each ordinary one
+    unit: float
+    notes: list[str]
+
+
 def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AnomaliesResult]:
-    rng, comparing = np.random.default_rng(plan.parameters.seed), portion(progress, 0.05, 0.9)
+    seed, comparing = plan.parameters.seed, portion(progress, 0.05, 0.9)
     if plan.normal:
-        ranking = _beside_clusters(plan.prepared, plan.normal, rng, comparing)
+        ranking = _beside_clusters(plan.prepared, plan.normal, seed, comparing)
     else:
-        ranking = _among_themselves(plan.prepared, rng, comparing)
-    series, judged, ordinary, _, unit, notes = ranking
+        ranking = _among_themselves(plan.prepared, seed, comparing)
+    series, judged, ordinary, p_values, unit, notes = ranking
     listed = np.argsort(-judged.scores, kind="stable")[: plan.parameters.count or _LISTED]
-    p_values = _p_values(ranking, listed, are_new=bool(plan.normal))
     lengths, found = plan.prepared.data.lengths.tolist(), list[Found]()
     for span in _pieces(len(listed), series):
         some = listed[slice(*span)]
@@ -63,7 +71,10 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AnomaliesResu
             observed = series.values[index, channels] * unit
             expected = np.sort(theirs[:, channels], axis=0)[len(theirs) // 2]
             differs = contrast(observed[0], expected[0], theirs[:, channels[0]])
-            verdict = float(judged.scores[index]), p_values[len(found)]
+            verdict = (
+                float(judged.scores[index]),
+                None if p_values is None else float(p_values[index]),
+            )
             found.append(
                 Found(index, 0, lengths[index], *verdict, channels, differs, observed, expected)
             )
@@ -71,43 +82,65 @@ def run(plan: Plan, inputs: Inputs, progress: Progress) -> Outcome[AnomaliesResu
     return outcome_of(plan, found, notes)
 
 
-def _among_themselves(prepared: Prepared, rng: np.random.Generator, progress: Progress) -> _Ranking:
+def _among_themselves(prepared: Prepared, seed: int, progress: Progress) -> _Ranking:
     series, unit, notes = _side_by_side(prepared)
     count = len(series.values)
-    sample = sample_indices(count, _MOST_ORDINARY, rng)
-    ordinary = _ordinary(series.take(sample), np.full(len(sample), len(sample)), prepared, series)
-    if len(sample) == count:
-        return _Ranking(series, ordinary.judged, ordinary, ordinary.judged.scores, unit, notes)
-    judged = _judge(ordinary, series, progress)
-    for column, own in zip(judged, ordinary.judged, strict=True):
-        column[sample] = own  # where none is its own neighbour
-    note = f"Each of the {count:,} was compared with a sample of {len(sample):,} of them."
-    return _Ranking(series, judged, ordinary, judged.scores, unit, [*notes, note])
+    sample = sample_indices(count, _MOST_ORDINARY, np.random.default_rng(seed))
+    sizes = np.full(len(sample), len(sample))
+    ordinary = _ordinary(series.take(sample), sizes, prepared, _has_gaps(series))
+    judged = ordinary.judged
+    if len(sample) < count:
+        judged = _judge(ordinary, series, progress)
+        for column, own in zip(judged, ordinary.judged, strict=True):
+            column[sample] = own  # where none is its own neighbour
+        note = f"Each of the {count:,} was compared with a sample of {len(sample):,} of them."
+        notes = [*notes, note]
+    p_values = own_p_values(judged) if count >= FEWEST_PEAKS else None
+    return _Ranking(series, judged, ordinary, p_values, unit, notes)
 
 
-def _beside_clusters(
-    new: Prepared, normal: Fitted, rng: np.random.Generator, progress: Progress
-) -> _Ranking:
-    known, unit, _ = _side_by_side(normal.prepared)
-    series, own_unit, notes = _side_by_side(new, known.values.shape[2])
+def _beside_clusters(new: Prepared, stored: Fitted, seed: int, progress: Progress) -> _Ranking:
+    series, own_unit, notes = _side_by_side(new, stored.derived(_members)[0].values.shape[2])
+    ordinary, usual, leniency, unit, sampled = stored.derived(_normal, seed, _has_gaps(series))
     values = np.clip(series.values * own_unit, -_MOST_TIMES * unit, _MOST_TIMES * unit) / unit
     series = series._replace(values=values)
-    labels = normal.members["cluster"]
+    judged = _eased(_judge(ordinary, series, progress), leniency)
+    p_values = new_p_values(judged, usual) if len(usual.scores) >= FEWEST_PEAKS else None
+    return _Ranking(series, judged, ordinary, p_values, unit, [*notes, *sampled])
+
+
+def _members(stored: Fitted) -> tuple[Block, float, list[str]]:
+    return _side_by_side(stored.prepared)
+
+
+def _normal(stored: Fitted, seed: int, meets_gaps: bool) -> _Normal:
+    (known, unit, _), labels, notes = stored.derived(_members), stored.members["cluster"], []
     members = np.flatnonzero(labels >= 0)
-    # A few new series should not wait for thousands of members to be measured against each other.
-    most = min(max(_QUICK // values[0].size, _FEWEST_SAMPLED, 4 * len(values)), _MOST_ORDINARY)
-    if len(members) > most:
+    if len(members) > _MOST_ORDINARY:
+        sample = sample_indices(len(members), _MOST_ORDINARY, np.random.default_rng(seed))
         few_of_each = np.concatenate([one[:_FEWEST_OF_CLUSTER] for one in groups(labels)])
-        members = np.union1d(members[sample_indices(len(members), most, rng)], few_of_each)
-        notes = [*notes, f"The new data was compared with a sample of {len(members):,} members."]
+        members = np.union1d(members[sample], few_of_each)
+        notes = [f"The new data was compared with a sample of {len(members):,} members."]
     sizes = np.bincount(labels[members])[labels[members]]
-    ordinary = _ordinary(known.take(members), sizes, normal.prepared, series)
-    judged, usual = _judge(ordinary, series, progress), ordinary.judged.scores
+    ordinary = _ordinary(
+        known.take(members), sizes, stored.prepared, meets_gaps or _has_gaps(known)
+    )
+    # A stray that some cluster took in must not excuse what is as far out.
+    is_usual = own_p_values(ordinary.judged) > ALPHA
     # A small cluster has few neighbours to choose from, so what belongs to it scores higher.
-    leniency = 1 + _SMALL / np.maximum(sizes, _SMALL / 2)
+    leniency = np.clip(_FEWEST_OF_CLUSTER / sizes, 1, _MOST_LENIENT)
     leniency /= leniency.min()
-    judged = judged._replace(scores=judged.scores / leniency[judged.neighbors[:, 0]])
-    return _Ranking(series, judged, ordinary, usual / leniency, unit, notes)
+    usual = Judged._make(one[is_usual] for one in _eased(ordinary.judged, leniency))
+    return _Normal(ordinary, usual, leniency, unit, notes)
+
+
+def _eased(judged: Judged, leniency: Floats) -> Judged:
+    by = leniency[judged.neighbors[:, 0]]
+    return judged._replace(scores=judged.scores / by, views=judged.views / by[:, None])
+
+
+def _has_gaps(series: Block) -> bool:
+    return bool(np.isnan(series.values.sum()))
 
 
 def _side_by_side(prepared: Prepared, length: int | None = None) -> tuple[Block, float, list[str]]:
@@ -119,10 +152,9 @@ def _side_by_side(prepared: Prepared, length: int | None = None) -> tuple[Block,
     return Block(series, is_stretched), objects.windows.unit, objects.notes
 
 
-def _ordinary(series: Block, cluster_sizes: Ints, source: Prepared, others: Block) -> Ordinary:
+def _ordinary(series: Block, cluster_sizes: Ints, source: Prepared, meets_gaps: bool) -> Ordinary:
     if source.dataset.kind == "points" or series.values.shape[2] < _FEWEST_STEPS:
         return OrdinaryPoints(series, cluster_sizes)
-    meets_gaps = bool(np.isnan(series.values.sum() + others.values.sum()))
     return OrdinarySeries(series, cluster_sizes, meets_gaps)
 
 
@@ -134,24 +166,6 @@ def _judge(ordinary: Ordinary, series: Block, progress: Progress) -> Judged:
     pieces = _pieces(len(series.values), series)
     found = tracked_map(lambda span: ordinary.judge(series.take(slice(*span))), pieces, progress)
     return Judged(*map(np.concatenate, zip(*found, strict=True)))
-
-
-def _p_values(ranking: _Ranking, listed: Ints, are_new: bool) -> list[float | None]:
-    shift, least_scale = ranking.ordinary.tail
-    peaks, usual = (np.log(one + shift) for one in (ranking.judged.scores, ranking.usual))
-    if len(usual) < FEWEST_PEAKS:
-        return [None] * len(listed)
-    if are_new:
-        # A stray that some cluster took in must not excuse what is as far out.
-        usual = usual[tail_evidence(usual, least_scale, heaviest=0) < -np.log(ALPHA)]
-        # Only ordinary newcomers can raise a false alarm, and half of those are below the median
-        # (Storey's estimate). So many copies of one oddity ask for no more evidence than one does.
-        tried = min(2 * int((peaks <= np.median(usual)).sum()) + 2, len(peaks))
-        share = _IN_SAMPLE * tried / len(usual)
-        evidence = newcomer_evidence(peaks[listed], usual, share, least_scale, heaviest=0)
-    else:
-        evidence = tail_evidence(peaks, least_scale, heaviest=0)[listed]
-    return list(np.exp(-evidence).tolist())
 
 
 def _involved(scores: Floats) -> list[int]:

@@ -15,15 +15,9 @@ _FEWEST, _MOST = 7, 11  # neighbours. An oddity needs most of them to be its twi
 
 class Judged(NamedTuple):
     scores: Floats
+    views: Floats  # (objects, views): standard deviations above the usual, or 0
     by_channel: Floats  # (objects, channels)
     neighbors: Ints
-
-
-class Tail(NamedTuple):
-    """Scores plus a `shift` are taken to have a Pareto tail, so that their logarithms' is exponential."""
-
-    shift: float
-    least_scale: float  # of that exponential
 
 
 class Deviations(NamedTuple):

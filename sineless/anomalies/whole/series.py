@@ -9,11 +9,10 @@ from sineless.anomalies.whole.neighborhood import (
     Deviations,
     Judged,
     Neighborhood,
-    Tail,
     median_of,
 )
-from sineless.anomalies.whole.shapes import Block, Filler, Parts, mean_where
-from sineless.anomalies.whole.traits import LEVEL, ROUGHNESS, SHARPEST_BEND, SIZE, Traits
+from sineless.anomalies.whole.shapes import Block, Filler, Parts, grain_of, mean_where
+from sineless.anomalies.whole.traits import LEVEL, ROUGHNESS, SIZE, Traits
 from sineless.anomalies.whole.yardstick import Yardstick
 from sineless.distances.filters import Scaler, responses
 from sineless.kernels.arrays import Flags, Floats, Ints, Singles
@@ -22,16 +21,16 @@ from sineless.kernels.parallel import parallel_map, spans
 _BANKS = 6  # of filters; more rank no better
 _PLACING = [LEVEL, SIZE, ROUGHNESS]  # the traits that help to choose neighbours
 _SLIGHT_TRAIT = 0.06
-# In the residual's size, peak and bump, and in the distances of filter responses and spectra.
-_SLIGHT = [0.01, 0.1, 0.1, 0.1, 0.1]
-_BUMP = 1 / 12  # of the steps
+# In the residual's size and peak, and in the distances of spectra and filter responses.
+_SLIGHT = [0.01, 0.1, 0.1, 0.1]
+_PLAIN_TO_SEE = 1.4  # the weight of level and size, each of which shows in one view alone
 _CLEARLY = 3  # standard deviations
 
 
 class _Described(NamedTuple):
     parts: Parts
     traits: Floats
-    is_plain: Flags  # neither filled nor stretched, which makes a series smoother than it is
+    is_plain: Flags  # neither coarse, nor made smoother than it is by filling or stretching
     spaces: list[Floats]  # in each of which it has neighbours. The first says what is expected
 
 
@@ -39,13 +38,11 @@ class OrdinarySeries:
     """What the ordinary series are like, and how they are `judged` among themselves."""
 
     def __init__(self, series: Block, cluster_sizes: Ints, meets_gaps: bool) -> None:
-        # Most scores come from views with thin tails, and hide from a fit that another's is heavy.
-        # The more series there are, the further out such a tail reaches.
-        self.tail = Tail(10, 0.13 * max(len(cluster_sizes) / 100, 1) ** 0.1)
         self._filler = Filler(series.values) if meets_gaps else None
         self._are_stretched = series.is_stretched.mean() > 0.5
+        self._grain = grain_of(series.values)
         parts = self._parts(series.values)
-        self._traits = Traits(parts)
+        self._traits = Traits(parts, self._grain)
         traits, is_plain = self._measured(parts, series)
         filtered = responses(parts.shape, False, _BANKS)
         self._scaler = Scaler(filtered)
@@ -59,14 +56,15 @@ class OrdinarySeries:
         by_step = np.abs(residuals).sum(axis=0) / np.maximum(parts.known.sum(axis=0), 1)
         self._leeway = by_step + by_step.mean(axis=1, keepdims=True) / 2 + _SLIGHT[0]
         deviations = self._deviations(own, neighbors, residuals)
-        slight = [_SLIGHT_TRAIT] * traits.shape[2] + _SLIGHT
+        rounding = np.median(self._grain / parts.size, axis=0)[:, 0] / 2
         # Neighbours are chosen for their roughness, which hides how much it varies by chance.
-        slight[ROUGHNESS] += 4 / np.sqrt(residuals.shape[2])
+        by_chance = [rounding, rounding, 4 / np.sqrt(residuals.shape[2]), 0]
+        slight = [_SLIGHT_TRAIT + one for one in by_chance] + _SLIGHT
         self._yardsticks = [
             Yardstick(one, slight[view], is_trait=view < traits.shape[2])
             for view, one in enumerate(deviations)
         ]
-        self.judged = self._judged(deviations)
+        self.judged = self._judged(parts, deviations)
 
     def judge(self, series: Block) -> Judged:
         """Series that are not among the ordinary ones."""
@@ -76,7 +74,7 @@ class OrdinarySeries:
         neighbors = [one.of(rows) for one, rows in zip(self._neighborhoods, spaces, strict=True)]
         residuals = self._residuals(parts, neighbors[0])
         described = _Described(parts, traits, is_plain, spaces)
-        return self._judged(self._deviations(described, neighbors, residuals))
+        return self._judged(parts, self._deviations(described, neighbors, residuals))
 
     def examples(self, series: Floats, neighbors: Ints) -> Floats:
         """(series, neighbours, ...): their shapes at its level and size, unless those are odd."""
@@ -85,7 +83,7 @@ class OrdinarySeries:
 
         def usual(trait: int, own: Floats, theirs: Floats) -> Floats:
             scores = self._yardsticks[trait](Deviations(apart[..., trait], neighbors))
-            is_odd = (scores[..., None] > _CLEARLY) | (parts.size == 0)
+            is_odd = (scores[..., None] > _CLEARLY) | (parts.size <= self._grain)
             return np.where(is_odd, median_of(theirs, neighbors), own)[:, None]
 
         size = usual(SIZE, parts.size, ordinary.size)
@@ -93,20 +91,21 @@ class OrdinarySeries:
 
     def _parts(self, series: Floats) -> Parts:
         parts = Parts.of(series)
-        return self._filler(parts) if self._filler else parts
+        return (self._filler(parts) if self._filler else parts).coarsened(self._grain)
 
     def _measured(self, parts: Parts, series: Block) -> tuple[Floats, Flags]:
         """Their traits, and which are plain. Where most are stretched, they are smoothed alike."""
         traits, is_smoothed = self._traits(parts), series.is_stretched & (not self._are_stretched)
-        for trait in (ROUGHNESS, SHARPEST_BEND):
-            traits[is_smoothed, :, trait] = np.nan
-        return traits, ~is_smoothed & parts.known.all(axis=(1, 2))
+        is_coarse = parts.size[..., 0] < 2 * self._grain[:, 0]  # flat, or hardly more than rounding
+        traits[is_smoothed[:, None] | is_coarse, ROUGHNESS:] = np.nan
+        return traits, ~is_smoothed & ~is_coarse.all(axis=1) & parts.known.all(axis=(1, 2))
 
     def _spaces(self, parts: Parts, traits: Floats, filtered: Singles) -> list[Floats]:
         """Step by step; and by filter responses and spectrum, which ignore when things happen."""
         places = np.nan_to_num(traits[..., _PLACING] - self._middle) * self._weights
         places = places.clip(-FARTHEST, FARTHEST)
-        spectra = np.sqrt(np.abs(np.fft.rfft(parts.shape, norm="ortho")))
+        amplitudes = np.abs(np.fft.rfft(parts.shape, norm="ortho"))
+        spectra = np.sqrt(np.hypot(amplitudes, self._grain / parts.size))
         spaces = np.concatenate([parts.shape, places], axis=2), self._scaler(filtered), spectra
         return [one.reshape(len(one), -1) for one in spaces]
 
@@ -123,26 +122,30 @@ class OrdinarySeries:
         usual = median_of(self._own.traits, neighbors[0])
         log_size = np.maximum(traits, usual)[..., SIZE] - self._middle[:, SIZE]
         residuals = residuals * np.exp(self._power * log_size)[..., None]
-        weighed = residuals / self._leeway
-        totals, width = weighed.cumsum(axis=2), max(int(_BUMP * residuals.shape[2]), 2)
         by_channel = [
             *np.moveaxis(self._traits.apart(traits, usual), 2, 0),
             _spread(residuals, parts),
-            np.abs(weighed).max(axis=2),
-            np.abs(totals[..., width:] - totals[..., :-width]).max(axis=2),
+            (np.hypot(residuals, self._grain / parts.size) / self._leeway).max(axis=2),
         ]
-        found = [Deviations(one, neighbors[0]) for one in by_channel]
-        found += [self._neighborhoods[i].distances(spaces[i], neighbors[i]) for i in (1, 2)]
-        for one in found[-2:]:
+        filtered, spectral = (
+            self._neighborhoods[i].distances(spaces[i], neighbors[i]) for i in (1, 2)
+        )
+        for one in (filtered, spectral):
             one.amounts[~is_plain] = np.nan
-        return found
+        # A noisy spectrum lies nearest to clean ones, which say nothing of how much it may vary.
+        amounts = *by_channel, spectral.amounts
+        return [*(Deviations(one, neighbors[0]) for one in amounts), filtered]
 
-    def _judged(self, deviations: list[Deviations]) -> Judged:
+    def _judged(self, parts: Parts, deviations: list[Deviations]) -> Judged:
         """By the 4-norm: nearly the largest deviation, but several count for more than one."""
-        views = [one(own) ** 4 for one, own in zip(self._yardsticks, deviations, strict=True)]
-        by_channel = np.sum(views[:-2], axis=0)
-        scores = np.hstack([by_channel, *views[-2:]]).sum(axis=1)
-        return Judged(scores**0.25, by_channel**0.25, deviations[0].neighbors)
+        views = [one(own) for one, own in zip(self._yardsticks, deviations, strict=True)]
+        stillness = self._traits.stillness(parts)
+        by_view = np.transpose([np.linalg.norm(one, 4, axis=1) for one in (*views, stillness)])
+        for trait in (LEVEL, SIZE):
+            views[trait] *= _PLAIN_TO_SEE
+        by_channel = np.linalg.norm([*views[:-2], stillness], 4, axis=0)
+        scores = np.linalg.norm(np.hstack([by_channel, *views[-2:]]), 4, axis=1)
+        return Judged(scores, by_view, by_channel, deviations[0].neighbors)
 
 
 def _spread(residuals: Floats, parts: Parts) -> Floats:

@@ -10,6 +10,7 @@ from sineless.distances.shared import Shared
 from sineless.kernels.arrays import Flags, Floats, Ints
 
 _FLAT = 1e-14  # of the level; less variation is rounding
+_UNMOVED = 1e-3  # of the level, as the grain of a channel that never moves
 _MOST_DONORS, _ROUNDS = 400, 3
 _SLIGHT_MISMATCH = 0.1
 _STEEPNESS = 8  # a donor at twice the distance has 1/256 of the weight
@@ -41,6 +42,18 @@ class Parts(NamedTuple):
         size = np.sqrt(mean_where(np.square(series - level), known))
         size[size <= _FLAT * np.abs(level)] = 0
         return cls(level, size, (series - level) / np.where(size, size, np.inf), known)
+
+    def coarsened(self, grain: Floats) -> Parts:
+        """With a size of at least `grain`, so that a few counts are not blown up into a shape."""
+        size = np.hypot(self.size, grain)
+        return self._replace(size=size, shape=self.shape * (self.size / size))
+
+
+def grain_of(series: Floats) -> Floats:
+    """(channels, 1): half the resolution of the values, which matters for counts and states."""
+    changes, largest = np.abs(np.diff(series)), np.fmax.reduce(np.abs(series), (0, 2), initial=0)
+    least = changes.min(axis=(0, 2), where=changes > _FLAT * largest[:, None], initial=np.inf)
+    return np.where(least < np.inf, least / 2, _UNMOVED * largest + 1e-12)[:, None]
 
 
 def mean_where(values: Floats, known: Flags) -> Floats:

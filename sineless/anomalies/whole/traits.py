@@ -6,36 +6,29 @@ from scipy.special import ndtri
 from sineless.anomalies.whole.shapes import Parts, mean_where
 from sineless.kernels.arrays import Floats
 
-LEVEL, SIZE, ROUGHNESS, SHARPEST_BEND, LONGEST_STILL, LEVEL_BY_SIZE = range(6)
+LEVEL, SIZE, ROUGHNESS = range(3)  # and then the sharpest bend
 _NEGLIGIBLE = 1e-3  # of a series' size
-_BRIEF = 3  # steps; rounded values stand still for a few by chance
 
 
 class Traits:
     """Its scales are fitted to the ordinary series."""
 
-    def __init__(self, ordinary: Parts) -> None:
-        least = np.where(ordinary.size, ordinary.size, np.inf).min(axis=0)
-        all_flat = _NEGLIGIBLE * np.abs(ordinary.level).max(axis=0) + 1e-12
-        self._least = np.where(least < np.inf, least, all_flat)
-        self._knee, self._size = np.quantile(np.maximum(ordinary.size, self._least), [0.1, 0.5], 0)
+    def __init__(self, ordinary: Parts, grain: Floats) -> None:
+        self._grain, self._ties = grain, (_changes(ordinary) == 0).mean(axis=0)
+        sizes = np.where(ordinary.size > grain, ordinary.size, ordinary.size.max(axis=0))
+        self._knee, self._size = np.quantile(sizes, [0.1, 0.5], axis=0)
         self._slope = np.hypot(np.median(np.abs(ordinary.level), axis=0), self._knee)
         self._is_long_tailed = _normality(self._logged(ordinary.level)) > _normality(ordinary.level)
 
     def __call__(self, parts: Parts) -> Floats:
-        """(series, channels, traits). A flat series has NaN for those that need a size."""
+        """(series, channels, traits)."""
         level = np.where(self._is_long_tailed, self._logged(parts.level), parts.level)
-        size, live = np.where(parts.size, parts.size, self._least), np.where(parts.size, 1, np.nan)
-        changes = np.diff(np.where(parts.known, parts.shape, np.nan))
-        bends, steps = np.abs(np.diff(changes)), np.arange(changes.shape[2])
-        still = steps - np.maximum.accumulate(np.where(changes == 0, -1, steps), axis=2)
+        bends, slight = np.abs(np.diff(_changes(parts))), self._grain / parts.size + _NEGLIGIBLE
         columns = [
             level / self._size,
-            np.log(size),
-            live * np.log(mean_where(bends, ~np.isnan(bends)) + _NEGLIGIBLE),
-            live * np.log(np.fmax.reduce(bends, axis=2, keepdims=True) + _NEGLIGIBLE),
-            np.log(still.max(axis=2, keepdims=True, initial=_BRIEF)) / 8,
-            live * np.arcsinh(parts.level / size),
+            np.log(parts.size),
+            np.log(mean_where(bends, ~np.isnan(bends)) + slight),
+            np.log(np.fmax.reduce(bends, axis=2, keepdims=True) + slight),
         ]
         return np.concatenate(columns, axis=2)
 
@@ -45,9 +38,30 @@ class Traits:
         apart[..., LEVEL] /= np.maximum(np.exp(traits[..., SIZE]) / self._size[:, 0], 1)
         return np.asarray(apart)
 
+    def stillness(self, parts: Parts) -> Floats:
+        """How unlikely its least likely run of one value is, in standard deviations.
+
+        A value repeats as often as elsewhere in the series, or as in other series at that step.
+        """
+        is_tie = _changes(parts) == 0
+        steps, longest = is_tie.shape[2], _highest_run(is_tie * 1.0)
+        elsewhere = (is_tie.sum(axis=2) - longest + 1) / (steps - longest + 1)
+        surprise = _highest_run(is_tie * -np.log(np.maximum(elsewhere[..., None], self._ties)))
+        return np.asarray(np.sqrt(2 * np.maximum(surprise - np.log(steps), 0)))
+
     def _logged(self, level: Floats) -> Floats:
         """Like a logarithm, but for either sign, and in the same units at the median level."""
         return np.asarray(np.arcsinh(level / self._knee) * self._slope)
+
+
+def _changes(parts: Parts) -> Floats:
+    return np.diff(np.where(parts.known, parts.shape, np.nan))
+
+
+def _highest_run(amounts: Floats) -> Floats:
+    """The highest total between zeros."""
+    totals = amounts.cumsum(axis=2)
+    return np.asarray((totals - np.maximum.accumulate(totals * (amounts == 0), axis=2)).max(axis=2))
 
 
 def _normality(values: Floats) -> Floats:

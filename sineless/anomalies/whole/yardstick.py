@@ -19,7 +19,9 @@ class Yardstick:
     for more only as far as neighbours do predict each other's deviations.
     """
 
-    def __init__(self, ordinary: Deviations, slight: float, is_trait: bool = False) -> None:
+    def __init__(
+        self, ordinary: Deviations, slight: float | Floats, is_trait: bool = False
+    ) -> None:
         """`slight` is an amount that does not matter, however alike the ordinary objects are."""
         is_known = ~np.isnan(ordinary.amounts)
         self._is_usable = is_known.mean(axis=0) >= 0.5

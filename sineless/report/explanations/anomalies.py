@@ -19,6 +19,7 @@ from sineless.task import Outcome
 
 _MOST_CHANNELS = 4  # that a line names
 _LONG_LIST = 100  # which may have been cut short
+_ORDINARY = 2.5  # of a whole series' score, in standard deviations
 _OF_TRANSFORM = {"difference": "changes", "returns": "returns"}
 _PLACES = ("near its start", "around its middle", "near its end")
 
@@ -35,6 +36,12 @@ def of_anomalies(plan: Plan, outcome: Outcome[AnomaliesResult]) -> AnomaliesResu
     prefix = "without the seasonal cycle: " * bool(plan.normal and plan.normal.parameters.season)
     for anomaly in result.anomalies:
         anomaly.description = prefix + _description(anomaly, dataset, result.parameters.transform)
+        if (
+            result.parameters.mode == "whole"
+            and anomaly.score < _ORDINARY
+            and not anomaly.meaningful
+        ):
+            anomaly.description = "much as expected"
     if result.verdict:
         result.verdict.explanation = _explanation(result, result.verdict, plan)
     return result

@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 
 import sineless
 from sineless.anomalies.whole import method
-from sineless.anomalies.whole.neighborhood import Neighborhood
+from sineless.anomalies.whole.neighborhood import Judged, Neighborhood
+from sineless.anomalies.whole.verdict import own_p_values
 from sineless.errors import InvalidError
 
 TIME = np.linspace(0, 1, 64)
@@ -120,6 +121,8 @@ ORDINARY = {
         *two_groups(rng),
         noisy(rng, WAVE, 1)[0, [0, 0, *range(2, 64)]],
     ],
+    "counts": lambda rng: rng.poisson(rng.lognormal(-0.5, 1, (100, 1)), (100, 40)),
+    "counters": lambda rng: rng.poisson(rng.lognormal(-0.5, 1, (100, 1)), (100, 40)).cumsum(axis=1),
     "copies": lambda rng: np.tile(WAVE, (20, 1)),
     "flat": lambda rng: np.ones((20, 10)),
     "points": lambda rng: {"points": rng.standard_normal((200, 2))},
@@ -155,6 +158,30 @@ def test_points_are_judged_by_their_own_group_in_any_units(rng):
     result = sineless.anomalies({"points": points * [1, 1e6]})
     assert meaningful(result) == [300]
     assert result.anomalies[0].traces[0].expected[0] == pytest.approx(0, abs=0.3)
+
+
+def test_a_far_point_is_meaningful_in_a_normal_cloud(rng):
+    for _ in range(10):
+        points = np.vstack([rng.standard_normal((200, 2)), [19, 1]])
+        assert 200 in meaningful(sineless.anomalies({"points": points}))
+
+
+def test_a_view_with_a_heavy_tail_does_not_hide_what_another_shows(rng):
+    views = np.column_stack([rng.exponential(2, 300), rng.standard_normal(300).clip(0)])
+    scores, none = np.arange(300.0)[::-1], np.empty(0)
+    verdicts = []
+    for first in ([12, 0], [0, 12]):
+        views[0] = first
+        verdicts.append(own_p_values(Judged(scores, views, none, none))[0] <= 0.05)
+    assert verdicts == [False, True]
+
+
+def test_an_ordinary_series_is_not_said_to_differ(rng):
+    rows = two_groups(rng)
+    rows[0] *= -1
+    first, *_, last = sineless.anomalies(rows).anomalies
+    assert "than expected" in first.description
+    assert last.description == "much as expected"
 
 
 def test_a_few_series_are_ranked_without_a_verdict(rng):
@@ -217,6 +244,13 @@ def test_new_copies_of_an_oddity_do_not_hide_each_other(rng, oddity):
     new[:100] = ODDITIES[oddity](rng, new[0])
     assert meaningful(model.anomalies(new[:1])) == [0]
     assert meaningful(model.anomalies(new)) == list(range(100))
+
+
+def test_a_stored_model_is_measured_once(rng, monkeypatch):
+    model, new = stored(two_groups(rng)), two_groups(rng, 2)
+    first = model.anomalies(new).anomalies
+    monkeypatch.delattr(method, "_ordinary")
+    assert model.anomalies(new).anomalies == first
 
 
 def test_a_small_stored_cluster_is_normal_and_stored_noise_is_not(rng):
