@@ -53,7 +53,7 @@ def grain_of(series: Floats) -> Floats:
     """(channels, 1): half the resolution of the values, which matters for counts and states."""
     changes, largest = np.abs(np.diff(series)), np.fmax.reduce(np.abs(series), (0, 2), initial=0)
     least = changes.min(axis=(0, 2), where=changes > _FLAT * largest[:, None], initial=np.inf)
-    return np.where(least < np.inf, least / 2, _UNMOVED * largest + 1e-12)[:, None]
+    return np.asarray(np.where(least < np.inf, least / 2, _UNMOVED * largest + 1e-12)[:, None])
 
 
 def mean_where(values: Floats, known: Flags) -> Floats:

@@ -8,7 +8,8 @@ from sineless.kernels.arrays import Floats, Ints
 from sineless.significance.extremes import newcomer_evidence, tail_evidence
 
 _LEAST_SCALE = 0.8  # standard deviations, in which chance falls by a factor of e
-_FEWEST_IN_TAIL = 24
+_GROSS_SCALE = 2  # the same, for so many odd ones that they fill the tail
+_FEWEST_IN_TAIL, _MOST_IN_TAIL = 24, 100  # further down, tails are thinner than at their ends
 
 
 def own_p_values(judged: Judged) -> Floats:
@@ -17,6 +18,8 @@ def own_p_values(judged: Judged) -> Floats:
     for own, view in zip(evidence.T, judged.views.T, strict=True):
         tail = _tail(view)
         own[tail] = tail_evidence(view[tail], _LEAST_SCALE, heaviest=0)
+        if len(tail) == _MOST_IN_TAIL:
+            np.maximum(own, tail_evidence(view, _GROSS_SCALE, heaviest=0), out=own)
     return _combined(evidence, judged.scores)
 
 
@@ -36,7 +39,8 @@ def new_p_values(new: Judged, usual: Judged) -> Floats:
 
 def _tail(view: Floats) -> Ints:
     """Those above the usual. The others may all be 0, which says nothing of the tail."""
-    return np.argsort(-view, kind="stable")[: max(np.count_nonzero(view), _FEWEST_IN_TAIL)]
+    count = np.clip(np.count_nonzero(view), _FEWEST_IN_TAIL, _MOST_IN_TAIL)
+    return np.argsort(-view, kind="stable")[:count]
 
 
 def _combined(evidence: Floats, scores: Floats) -> Floats:

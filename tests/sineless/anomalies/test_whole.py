@@ -160,6 +160,12 @@ def test_points_are_judged_by_their_own_group_in_any_units(rng):
     assert result.anomalies[0].traces[0].expected[0] == pytest.approx(0, abs=0.3)
 
 
+def test_dozens_of_odd_series_do_not_hide_each_other_among_many(rng):
+    rows = two_groups(rng, 2000)
+    rows[:60] += 3 * np.eye(60, 64)
+    assert meaningful(sineless.anomalies(rows, count=100)) == list(range(60))
+
+
 def test_a_far_point_is_meaningful_in_a_normal_cloud(rng):
     for _ in range(10):
         points = np.vstack([rng.standard_normal((200, 2)), [19, 1]])
