@@ -16,7 +16,7 @@ class AnomaliesOptions(Preparation):
     """Rank the most unusual stretches of a recording, or the most unusual series of many."""
 
     mode: Scope | None = optional(
-        "What is ranked: `stretches`, the default for one series or when a `length` is given, or "
+        "What is ranked: `stretches`, the default for one series, a few columns or when a `length` is given, or "
         "`whole` series, the default for a collection. With a `job_id`, as in that clustering."
     )
     length: StepsOrDuration | None = optional(
