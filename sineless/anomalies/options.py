@@ -16,8 +16,8 @@ class AnomaliesOptions(Preparation):
     """Rank the most unusual stretches of a recording, or the most unusual series of many."""
 
     mode: Scope | None = optional(
-        "What is ranked: `stretches`, the default for one series, a few columns or when a `length` is given, or "
-        "`whole` series, the default for a collection. With a `job_id`, as in that clustering."
+        "What is ranked: `stretches`, the default for one series, a few columns or a given `length`, "
+        "or `whole` series, the default for a collection. With a `job_id`, as in that clustering."
     )
     length: StepsOrDuration | None = optional(
         f"Of every stretch. {DURATION_HELP} Default: each gets its own."
