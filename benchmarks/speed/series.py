@@ -17,7 +17,7 @@ from benchmarks.speed.table import Case, Trial
 def _f1(server, case):
     def score(job, _theirs):
         found = [(m["start"], m["length"], m["cluster"]) for m in server.members(job)]
-        return f"our F1 {motif_f1(found, case.truth):.2f}"
+        return f"our F1 {motif_f1([one for one in found if one[2] >= 0], case.truth):.2f}"
 
     return score
 

@@ -88,13 +88,9 @@ def _cut(plan: Plan, members: Members) -> _Pieces:
 
 def _uncovered(data: Recordings, members: Members, length: int, step: int) -> tuple[Ints, Ints]:
     """The first position and the size of each stretch that has values and is in no member."""
-    steps, starts = data.values.shape[1], data.offsets[members["series"]] + members["start"]
-    begun, ended = (
-        np.bincount(one, minlength=steps + 1) for one in (starts, starts + members["length"])
-    )
-    is_left = np.cumsum(begun - ended)[:steps] == 0
+    is_left = data.is_outside(members["series"], members["start"], members["length"])
     if step > length:  # what lies between such windows was left out on purpose
-        is_left &= data.locate(np.arange(steps))[1] % step < length
+        is_left &= data.locate(np.arange(len(is_left)))[1] % step < length
     left = np.where(is_left, data.values.sum(axis=0, keepdims=True), np.nan)
     return Recordings(left, data.offsets).gapless_runs
 

@@ -74,6 +74,14 @@ class Recordings:
         series = np.searchsorted(self.offsets, positions, side="right") - 1
         return series, positions - self.offsets[series]
 
+    def is_outside(self, series: Ints, starts: Ints, lengths: Ints) -> Flags:
+        """For each position, whether none of these stretches holds it."""
+        size, firsts = int(self.offsets[-1]), self.offsets[series] + starts
+        begun, ended = (
+            np.bincount(one, minlength=size)[:size] for one in (firsts, firsts + lengths)
+        )
+        return np.asarray(np.cumsum(begun - ended) == 0)
+
     @cached_property
     def gapless_runs(self) -> tuple[Ints, Ints]:
         """The first position and the length of each longest piece of one series without a gap."""

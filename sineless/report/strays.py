@@ -58,12 +58,8 @@ def _uncovered(subject: Subject) -> tuple[Flags, float]:
         return np.zeros(0, np.bool_), 0
     data, members = subject.prepared.data, subject.own_members
     members = take(members, members["cluster"] >= 0)
-    firsts = data.offsets[members["series"]] + members["start"]
-    changes = np.zeros(data.offsets[-1] + 1, np.int32)
-    np.add.at(changes, firsts, 1)
-    np.add.at(changes, (firsts + members["length"]).clip(max=data.offsets[-1]), -1)
     is_known = ~np.isnan(data.values[subject.leading_channels[0]])
-    is_left = (changes.cumsum(dtype=np.int32)[:-1] == 0) & is_known
+    is_left = data.is_outside(members["series"], members["start"], members["length"]) & is_known
     return is_left, 1 - is_left.sum() / is_known.sum()
 
 

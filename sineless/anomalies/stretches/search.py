@@ -28,6 +28,7 @@ from sineless.anomalies.stretches.views import (
 )
 from sineless.clustering.fitted import Fitted
 from sineless.data.dataset import Dataset
+from sineless.data.members import take
 from sineless.data.recordings import Recordings, ranges
 from sineless.kernels.parallel import parallel_map
 from sineless.kernels.progress import Progress, counter
@@ -165,20 +166,14 @@ def _normals(stored: Fitted, length: int | None, seed: int) -> list[_Normal]:
 
 def _clustered(stored: Fitted) -> Recordings:
     """With gaps for what the clusters leave out, unless that is the background of a few shapes."""
-    data, members = stored.prepared.data, stored.members
-    is_in = members["cluster"] >= 0
-    starts = (data.offsets[members["series"]] + members["start"])[is_in]
-    size = data.values.shape[1]
-    ends = np.minimum(starts + members["length"][is_in], size)
-    depth = np.cumsum(np.bincount(starts, None, size + 1) - np.bincount(ends, None, size + 1))
-    is_left = depth[:-1] == 0
-    is_left &= np.repeat(
-        np.add.reduceat(is_left, data.offsets[:-1]) < _MOSTLY * data.lengths, data.lengths
-    )
+    data, members = stored.prepared.data, take(stored.members, stored.members["cluster"] >= 0)
     if stored.parameters.windows.mode == "random":
         return data
+    is_left = data.is_outside(members["series"], members["start"], members["length"])
+    is_covered = np.add.reduceat(is_left, data.offsets[:-1]) < _MOSTLY * data.lengths
+    is_left &= np.repeat(is_covered, data.lengths)
     firsts, lasts = np.flatnonzero(np.diff(is_left, prepend=False, append=False)).reshape(-1, 2).T
-    is_long = 2 * (lasts - firsts) >= np.median(ends - starts)  # the others only join two members
+    is_long = 2 * (lasts - firsts) >= np.median(members["length"])  # others only join two members
     values = data.values.copy()
     values[:, ranges(firsts[is_long], (lasts - firsts)[is_long])] = np.nan
     return Recordings(values, data.offsets)

@@ -122,7 +122,7 @@ def _explanation(result: AnomaliesResult, verdict: AnomaliesVerdict, plan: Plan)
 
 
 def _description(anomaly: Anomaly, dataset: Dataset, transform: Transform | None) -> str:
-    """Such as "lower than expected: averages 4,800 against 15,000"."""
+    """Such as "lower than expected, averaging 4,800 against 15,000"."""
     how = _how(anomaly, dataset, transform)
     about = [_OF_TRANSFORM[transform]] if transform in _OF_TRANSFORM else []
     if dataset.recordings.channels > 1 and anomaly.channels:
