@@ -45,9 +45,8 @@ def _along_series(plan: Plan, progress: Progress) -> tuple[Members, list[str]]:
     else:
         members, notes = assign_windows(plan, progress)
         starts_anywhere = is_sought(source, new)
-    if starts_anywhere and source.derived(
-        is_tiled
-    ):  # a poor match would only break up what is left
+    # Where shapes fill the data, a poor match would only break up what is left.
+    if starts_anywhere and source.derived(is_tiled):
         members = take(members, members["cluster"] != NOISE)
     takes_parts = starts_anywhere and source.result.has_own_lengths and not options.min_length
     rest = list_leftovers(plan, members, takes_parts, progress)

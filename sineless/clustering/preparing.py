@@ -3,7 +3,7 @@
 from sineless.clustering.options import Parameters
 from sineless.data.dataset import Dataset
 from sineless.data.matrix import as_matrix
-from sineless.data.preparation.alignment import side_by_side
+from sineless.data.preparation.alignment import as_aligned
 from sineless.data.preparation.cleaning import cleaned
 from sineless.data.preparation.cutting import cut_at
 from sineless.data.preparation.prepared import Prepared
@@ -26,7 +26,7 @@ def shaped(prepared: Prepared, parameters: Parameters, like: Prepared | None = N
     if windows.period:
         period = period_in(windows.period, prepared.dataset, "windows.period", windows.origin)
         return cut_at(prepared, period, like)
-    return prepared if align in (None, "stretch") else side_by_side(prepared, align)
+    return as_aligned(prepared, align)
 
 
 def prepare(dataset: Dataset, parameters: Parameters) -> Prepared:

@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from sineless.anomalies.listing import has_own_times
 from sineless.anomalies.result import AnomaliesResult, Anomaly, Trace
 from sineless.anomalies.table import own_times
+from sineless.clustering.fitted import Fitted
 from sineless.clustering.other_data import prepare_new
-from sineless.clustering.preparing import prepare
 from sineless.data.dataset import Dataset
 from sineless.data.options import WindowOptions
-from sineless.data.preparation.alignment import side_by_side
+from sineless.data.preparation.alignment import as_aligned
 from sineless.data.preparation.cleaning import cleaned
 from sineless.data.preparation.options import Fill
 from sineless.data.preparation.prepared import Prepared
@@ -82,11 +82,11 @@ def anomaly_findings(finished: Finished[AnomaliesResult]) -> dict[str, Any]:
 def _prepared(finished: Finished[AnomaliesResult]) -> Prepared:
     """The data as it was searched."""
     if not (source := finished.source):
-        align = finished.result.parameters.align
-        prepared = cleaned(finished.dataset, finished.result.parameters, align)
-        return prepared if align in (None, "stretch") else side_by_side(prepared, align)
-    clustered = prepare(source.dataset, source.result.parameters)
-    return prepare_new(finished.dataset, source.result, clustered, finished.request)
+        parameters = finished.result.parameters
+        return as_aligned(cleaned(finished.dataset, parameters, parameters.align), parameters.align)
+    return prepare_new(
+        finished.dataset, source.result, Fitted.of(source).prepared, finished.request
+    )
 
 
 def _stretch(anomaly: Anomaly, prepared: Prepared, fill: Fill | None) -> Stretch:

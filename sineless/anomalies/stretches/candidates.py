@@ -109,20 +109,15 @@ def _highest(places: Ints, scores: Floats, most: int) -> Ints:
 
 
 def candidates_in(profile: Profile, tail: Tail, channel: Channel) -> list[Candidate]:
-    is_own = channel.track is channel.normal
-    peaks = tail.peaks if is_own else _peaks(profile, tail.threshold, tail.block)
-    fit = tail.least_scale, tail.heaviest
-    if is_own:
-        evidence = tail_evidence(peaks.scores, *fit, max(_FEW, channel.track.size // _RARE))
-        is_striking = evidence > STRIKING
-        if _keep_time(peaks.places[is_striking], len(profile.scores)):
-            among = tail_evidence(peaks.scores[is_striking], *fit)
-            # A few may keep time by chance, and stay near the top of the list.
-            among = np.maximum(among, STRIKING * _FEWEST_ON_TIME / len(among))
-            evidence[is_striking] = np.minimum(evidence[is_striking], among)
+    if channel.track is channel.normal:
+        peaks, week = tail.peaks, channel.week
+        evidence = _own_evidence(tail, len(profile.scores), channel.track.size)
     else:
+        peaks, week = _peaks(profile, tail.threshold, tail.block), None
         share = np.count_nonzero(~np.isnan(profile.scores)) / tail.windows
-        evidence = newcomer_evidence(peaks.scores, tail.peaks.scores, share, *fit)
+        evidence = newcomer_evidence(
+            peaks.scores, tail.peaks.scores, share, tail.least_scale, tail.heaviest
+        )
     count = min(max(np.count_nonzero(evidence > STRIKING), _FEWEST_KEPT), _MOST_KEPT)
     found, half = [], profile.length // 2
     for odds, score, place, first, end in zip(
@@ -130,23 +125,32 @@ def candidates_in(profile: Profile, tail: Tail, channel: Channel) -> list[Candid
     ):
         if (excess := score - tail.threshold) <= 0:
             break
-        if (
-            is_own
-            and odds > STRIKING
-            and _is_weekly(profile, place, score - excess / 2, channel.week)
-        ):
-            continue
         # A window is half as strange when its middle reaches an incident's edge.
-        high = first + np.flatnonzero(profile.scores[first:end] >= score - excess / 2)
+        halfway = score - excess / 2
+        if odds > STRIKING and _is_weekly(profile, place, halfway, week):
+            continue
+        high = first + np.flatnonzero(profile.scores[first:end] >= halfway)
         left, right, peak = (int(one) * profile.stride + half for one in (high[0], high[-1], place))
         start, stop = min(left, peak - half), max(right + 1, peak - half + profile.length)
-        size = (excess * (1 if profile.doubts is None else profile.doubts[peak])) ** 2 * (
-            stop - start
-        )
+        doubt = 1 if profile.doubts is None else profile.doubts[peak]
+        size = (excess * doubt) ** 2 * (stop - start)
         found.append(
             Candidate(odds, size, start, stop, peak, profile.view, profile.length, channel.row)
         )
     return found
+
+
+def _own_evidence(tail: Tail, windows: int, steps: int) -> Floats:
+    """For each of the peaks that the tail was fitted to. Those on a schedule are judged among themselves."""
+    scores, fit = tail.peaks.scores, (tail.least_scale, tail.heaviest)
+    evidence = tail_evidence(scores, *fit, max(_FEW, steps // _RARE))
+    is_striking = evidence > STRIKING
+    if _keep_time(tail.peaks.places[is_striking], windows):
+        among = tail_evidence(scores[is_striking], *fit)
+        # A few may keep time by chance, and stay near the top of the list.
+        among = np.maximum(among, STRIKING * _FEWEST_ON_TIME / len(among))
+        evidence[is_striking] = np.minimum(evidence[is_striking], among)
+    return evidence
 
 
 def _keep_time(places: Ints, windows: int) -> bool:
@@ -155,9 +159,8 @@ def _keep_time(places: Ints, windows: int) -> bool:
     for wait in np.unique(np.diff(np.sort(places))):
         on_time = (np.abs(apart - wait) <= _ON_TIME * wait).any(axis=1).sum()
         due = windows / wait
-        if _MOSTLY * len(places) <= due and on_time >= max(
-            _MOSTLY * max(len(places), due), _FEWEST_ON_TIME
-        ):
+        enough = max(_MOSTLY * max(len(places), due), _FEWEST_ON_TIME)
+        if _MOSTLY * len(places) <= due and on_time >= enough:
             return True
     return False
 

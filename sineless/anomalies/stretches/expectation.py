@@ -31,12 +31,8 @@ class Expectation(NamedTuple):
 
 def expectation(channel: Channel, start: int, end: int) -> Expectation:
     track, normal, index, season, *_ = channel
-    known = _by_phase(channel, season, start, end) if season else None
-    first, last = _with_flanks(track, start, end, max(end - start, _LEAST_FLANK))
-    first, examples = known or (
-        first,
-        _analogs(channel, first, last, slice(start - first, end - first)),
-    )
+    by_phase = _by_phase(channel, season, start, end) if season else None
+    first, examples = by_phase or _by_flanks(channel, start, end)
     row, own = track.values[index, first:][: examples.shape[1]], slice(start - first, end - first)
     # The level may have drifted. A step is set against what came before it.
     side = slice(own.start) if own.start else slice(own.stop, None)
@@ -61,6 +57,11 @@ def _by_phase(channel: Channel, season: Season, start: int, end: int) -> tuple[i
     return (first, examples) if is_known.mean() > 0.9 else None
 
 
+def _by_flanks(channel: Channel, start: int, end: int) -> tuple[int, Floats]:
+    first, last = _with_flanks(channel.track, start, end, max(end - start, _LEAST_FLANK))
+    return first, _analogs(channel, first, last, slice(start - first, end - first))
+
+
 def _analogs(channel: Channel, first: int, end: int, own: slice) -> Floats:
     """The stretches nearby whose flanks are most like this one's.
 
@@ -68,10 +69,8 @@ def _analogs(channel: Channel, first: int, end: int, own: slice) -> Floats:
     """
     track, normal, index, *_ = channel
     is_own, row = track is normal, track.values[index, first:end]
-    reach, middle = (
-        max(_SEARCHED * len(row), _LEAST_SEARCHED),
-        first if is_own else normal.span_of(track.partner_of(first))[1],
-    )
+    reach = max(_SEARCHED * len(row), _LEAST_SEARCHED)
+    middle = first if is_own else normal.span_of(track.partner_of(first))[1]
     start, stop = max(middle - reach * (2 - is_own), 0), min(middle + reach, normal.size)
     known = normal.values[index, start:stop]
     if len(known) < len(row):

@@ -1,6 +1,6 @@
 """Every view of every channel at every length, and the price of trying so many."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -68,12 +68,8 @@ class _Normal(NamedTuple):
 def search_within(dataset: Dataset, length: int | None, seed: int, progress: Progress) -> Search:
     track = Track.of(dataset)
     channels, lengths = _channels(track, follows_drift=True), _lengths(track, length)
-
-    def tails(channel: Channel) -> Callable[[Profile], Tail | None]:
-        heaviest = _heaviest(channel)
-        return lambda profile: tail_of(profile, heaviest)
-
-    return _search(channels, parallel_map(tails, channels), lengths, seed, progress)
+    heaviest = parallel_map(_heaviest, channels)
+    return _search(channels, lambda row, one: tail_of(one, heaviest[row]), lengths, seed, progress)
 
 
 def search_against(
@@ -83,16 +79,16 @@ def search_against(
     known = normals[0].channel.normal
     track = Track.beside(dataset, stored.prepared.dataset, known.units)
 
-    def tails(normal: _Normal) -> Callable[[Profile], Tail | None]:
-        return lambda profile: normal.tails.get((profile.view, profile.length))
+    def stored_tail(row: int, profile: Profile) -> Tail | None:
+        return normals[row].tails.get((profile.view, profile.length))
 
     channels = [one.channel._replace(track=track) for one in normals]
-    return _search(channels, list(map(tails, normals)), _lengths(known, length), seed, progress)
+    return _search(channels, stored_tail, _lengths(known, length), seed, progress)
 
 
 def _search(
     channels: list[Channel],
-    tails: Sequence[Callable[[Profile], Tail | None]],
+    tail_for: Callable[[int, Profile], Tail | None],
     lengths: list[int],
     seed: int,
     progress: Progress,
@@ -102,7 +98,7 @@ def _search(
     def of_channel(channel: Channel) -> list[list[Candidate]]:
         tests = []
         for profile in profiles(channel, lengths, seed):
-            if not np.isnan(profile.scores).all() and (tail := tails[channel.row](profile)):
+            if not np.isnan(profile.scores).all() and (tail := tail_for(channel.row, profile)):
                 tests.append(candidates_in(profile, tail, channel))
             if profile.view == "shape":  # the dearest
                 tick()

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from sineless.anomalies.differences import mean_size
-from sineless.anomalies.stretches.track import Track
+from sineless.anomalies.stretches.track import Track, despiked
 from sineless.data.recordings import Recordings
 from sineless.data.time.times import DAY, MONTH, WEEK
 from sineless.kernels.arrays import Floats
@@ -50,7 +50,7 @@ def find_cycles(track: Track, channel: int) -> Cycles:
     row, best, gain = track.values[channel, first:end], None, 1.0
     if np.count_nonzero(~np.isnan(row)) < _FEWEST_CYCLES * _FEWEST_STEPS:
         return Cycles()
-    row = row.clip(*np.nanquantile(row, [0.005, 0.995]))
+    row = despiked(row)
     line = find_line(Recordings.of([row]), 0.01, _FEWEST_CYCLES)
     periods = sorted(set((line and periods_of(make_pyramid(row[None]), line)) or ()))
     for tried in [*_of_calendar(track, first, end), *_steady(row, periods)]:

@@ -9,10 +9,10 @@ import numpy as np
 from sineless.data.dataset import Dataset
 from sineless.data.preparation.seasons import find_namesakes
 from sineless.data.recordings import Recordings, ranges
-from sineless.data.time.times import MINUTE
+from sineless.data.time.times import MINUTE, Times
 from sineless.kernels.arrays import Flags, Floats, Ints
 
-_TRIMMED = 0.005  # at each end, so that no spike sets the unit
+_TRIMMED = 0.005  # at each end, so that no spike sets a unit or a fit
 _FARTHEST = 1e7  # units, beyond which squares would leave float32
 _LONG_ENOUGH = 200  # steps
 _COMMON = 10  # changes by the least step, from which that is the instrument's resolution
@@ -46,11 +46,24 @@ def _units(known: Floats) -> tuple[float, float, float]:
     return level, spread, least / spread if is_common else 0
 
 
+def despiked(values: Floats) -> Floats:
+    """Along the last axis, with the most extreme values drawn in to the rest."""
+    return values.clip(*np.nanquantile(values, [_TRIMMED, 1 - _TRIMMED], axis=-1, keepdims=True))
+
+
 def _clock(dataset: Dataset) -> Floats | None:
     if not (dataset.times and dataset.times.is_dated):
         return None
     positions = ranges(dataset.times.firsts, dataset.recordings.lengths)
     return dataset.times.local[positions].astype(np.float64)
+
+
+def _stored_offset(new: Times | None, stored: Times | None) -> int:
+    """The ticks that put new times in UTC on the stored data's clock, so that days agree."""
+    is_in_utc = new and new.utc and new.offsets is None
+    if is_in_utc and stored and stored.offsets is not None:
+        return int(stored.offsets[-1]) * MINUTE
+    return 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,16 +86,9 @@ class Track:
         for index in np.flatnonzero(partners < 0).tolist() if stored.recordings.count > 1 else ():
             level = np.ma.median(np.ma.masked_invalid(data.series(index)), axis=1)[:, None]
             partners[index] = (np.abs(level - units.level) / units.spread).sum(axis=0).argmin()
-        partners, own, theirs = partners.clip(0), dataset.times, stored.times
-        if (
-            clock is not None
-            and own
-            and own.utc
-            and own.offsets is None
-            and theirs
-            and theirs.offsets is not None
-        ):
-            clock += int(theirs.offsets[-1]) * MINUTE  # so that its days are the stored ones
+        partners = partners.clip(0)
+        if clock is not None:
+            clock += _stored_offset(dataset.times, stored.times)
         starts = stored.recordings.offsets[partners]
         return cls(data, clock, Units(*(one[:, partners] for one in units)), starts)
 
@@ -106,7 +112,7 @@ class Track:
         assert self.partners is not None
         return int(self.partners[np.searchsorted(self.data.offsets, position, "right") - 1])
 
-    def holds(self, gaps: Ints | None, starts: Ints, length: int) -> Flags:
+    def holds(self, gaps: Ints, starts: Ints, length: int) -> Flags:
         """The windows that lie in one series and miss no more values than is usual there.
 
         `gaps` are the positions of those that are missing.
@@ -115,7 +121,7 @@ class Track:
         is_inside = (starts >= 0) & (ends <= self.size)
         if self.data.count > 1:
             is_inside &= np.searchsorted(offsets, starts, "right") == np.searchsorted(offsets, ends)
-        if gaps is None or not len(gaps):
+        if not len(gaps):
             return is_inside
         missing = np.searchsorted(gaps, ends) - np.searchsorted(gaps, starts)
         is_inside &= 2 * missing <= length

@@ -8,7 +8,7 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from sineless.anomalies.stretches.discords import neighbor_distances
 from sineless.anomalies.stretches.seasons import Season, doubts, drift, usual_values
-from sineless.anomalies.stretches.track import Track
+from sineless.anomalies.stretches.track import Track, despiked
 from sineless.data.recordings import ranges
 from sineless.data.windows import Windows, make_windows
 from sineless.kernels.arrays import Floats, Ints
@@ -88,8 +88,7 @@ def relations(normal: Track) -> list[Floats | None]:
     channels, complete = len(normal.values), ~np.isnan(normal.values).any(axis=0)
     if channels == 1 or np.count_nonzero(complete) < 10 * channels:
         return [None] * channels
-    values = normal.values[:, complete]
-    covariance = np.cov(values.clip(*np.quantile(values, [0.005, 0.995], axis=1)[..., None]))
+    covariance = np.cov(despiked(normal.values[:, complete]))
     precision = np.linalg.inv(covariance + _PRECISION**2 * np.eye(channels))
     return [
         row / row[index] if 1 / row[index] < (1 - _RELATED) * covariance[index, index] else None
@@ -145,7 +144,7 @@ def _memory(row: Floats) -> float:
     """The autocorrelation at one step: 0 for noise, and 1 for a walk."""
     if not len(known := row[~np.isnan(row)]):
         return 0
-    known = known.clip(*np.quantile(known, [0.005, 0.995]))
+    known = despiked(known)
     return float(
         np.clip(1 - np.square(np.diff(known)).sum() / (2 * len(known) * known.var() + 1e-300), 0, 1)
     )
@@ -161,9 +160,8 @@ def _innovations(row: Floats, memory: float, offsets: Ints, lag: int = 1) -> Flo
 def _discords(channel: Channel, lengths: Sequence[int], seed: int) -> Iterator[Profile]:
     """A long window is compared by its outline, so that every length costs less than the last."""
     is_own, rng = channel.track is channel.normal, np.random.default_rng(seed)
-    if not (
-        lengths := [one for one in lengths if one <= min(channel.track.size, channel.normal.size)]
-    ):
+    lengths = [one for one in lengths if one <= min(channel.track.size, channel.normal.size)]
+    if not lengths:
         return
     normal = _Outlines.of(channel.normal, channel.row)
     new = normal if is_own else _Outlines.of(channel.track, channel.row)

@@ -3,7 +3,7 @@
 from sineless.anomalies.options import AnomaliesOptions
 from sineless.anomalies.task import Plan, settle_against_clusters, settle_data
 from sineless.clustering.task import check_align, source_clustering
-from sineless.data.preparation.alignment import side_by_side
+from sineless.data.preparation.alignment import as_aligned
 from sineless.errors import InvalidError
 from sineless.task import Inputs
 
@@ -28,9 +28,7 @@ def plan(options: AnomaliesOptions, inputs: Inputs) -> Plan:
             "has a single series or point, and nothing to compare it with. Send more, give a "
             "`job_id`, or set `mode` to 'stretches' to search within a series.",
         )
-    if (align := draft.parameters.align) is None or align == "stretch":
-        return draft
-    return draft._replace(prepared=side_by_side(draft.prepared, align))
+    return draft._replace(prepared=as_aligned(draft.prepared, draft.parameters.align))
 
 
 def _against_clusters(options: AnomaliesOptions, inputs: Inputs) -> Plan:

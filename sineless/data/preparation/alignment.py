@@ -37,6 +37,11 @@ def main_cohort(first: Ticks, last: Ticks) -> Flags:
     return np.asarray(cohorts == np.bincount(cohorts).argmax())
 
 
+def as_aligned(prepared: Prepared, align: Align | None) -> Prepared:
+    """Side by side, unless the series are to be stretched or are not compared whole."""
+    return prepared if align in (None, "stretch") else side_by_side(prepared, align)
+
+
 def side_by_side(prepared: Prepared, align: Align) -> Prepared:
     """For `dates`, the series must be on one calendar."""
     data, times = prepared.data, prepared.dataset.times if align == "dates" else None
